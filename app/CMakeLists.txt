@@ -1,0 +1,10 @@
+add_subdirectory(cli)
+if(PINSCOPE_GUI)
+    add_subdirectory(gui)
+endif()
+if(PINSCOPE_MEASURING)
+    add_subdirectory(measure)
+else()
+    # One left by an earlier configuration would be found and run.
+    file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/${PINSCOPE_HELPER_DIR})
+endif()

@@ -1,0 +1,92 @@
+#include <CLI/CLI.hpp>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/terminal.hpp"
+#include "core/base/names.hpp"
+
+namespace pinscope::cli {
+namespace {
+
+void add_lab(CLI::App& app, LabOptions& options, int& status) {
+    auto* lab = app.add_subcommand("lab", "Measure kernels by allocation mode and size");
+    const auto add_list = [&](const char* name, std::string& list, const char* help) {
+        lab->add_option(name, list, help)->capture_default_str()->join(',')->type_name("LIST");
+    };
+    add_list("-k,--kernel", options.kernels, "Kernels, or all");
+    add_list("-m,--mode", options.modes, "Allocation modes, or all");
+    add_list("-s,--size", options.sizes, "Sizes and ranges: 1M,64M or 4K..256M (steps of 4) or 1M..8M:2");
+    lab->add_option("--download-mode", options.download_mode, "Another mode for the output")->type_name("MODE");
+    auto* device = lab->add_option("-d,--device", options.device, "The GPU's number")->capture_default_str();
+    auto* no_trace = lab->add_flag("--no-trace", options.no_trace, "Only time, with no CUPTI and nothing observed");
+    lab->add_flag("--recorded", options.recorded, "Pick from the bundled measurements; needs no GPU")
+        ->excludes(device, no_trace);
+    lab->add_flag("--list", options.list, "Describe the kernels and modes");
+    lab->add_option("--format", options.format, "text, json or csv")->capture_default_str();
+    lab->add_option("-o,--output", options.output, "Save the run as a .pinscope file")->type_name("FILE");
+    lab->add_flag("-f,--force", options.force, "Replace that file if it exists");
+    lab->callback([&] { status = run_lab(options); });
+}
+
+void add_report(CLI::App& app, ReportOptions& options, int& status) {
+    auto* report = app.add_subcommand("report", "Print or export saved results");
+    report->add_option("files", options.files, ".pinscope files")->required()->type_name("FILE");
+    report->add_option("--format", options.format, "text, json or csv; by default, what -o ends with, or text");
+    report->add_option("-o,--output", options.output, "Write here, not to standard output")->type_name("FILE");
+    report->callback([&] { status = run_report(options); });
+}
+
+void add_doctor(CLI::App& app, std::string& format, int& status) {
+    auto* doctor = app.add_subcommand("doctor", "Check that this machine can measure, and say how to mend it");
+    doctor->add_option("--format", format)->check(CLI::IsMember({"text", "json"}))->capture_default_str();
+    doctor->callback([&] { status = run_doctor(format == "json"); });
+}
+
+/// CLI11 would only say that a command is required.
+void reject_unknown_command(const CLI::App& app, std::string_view word) {
+    if (word.starts_with('-')) return;
+    std::vector<std::string> names;
+    for (const auto* command : app.get_subcommands(nullptr)) names.push_back(command->get_name());
+    if (std::ranges::count(names, word) == 0) {
+        throw InputError("unknown command '" + std::string(word) + "': choose from " + join(names, ", "));
+    }
+}
+
+int run(int count, char** arguments) {
+    CLI::App app("pinscope: how data gets between host and GPU, what that costs, and how to fix it", "pinscope");
+    app.set_version_flag("--version", "pinscope " PINSCOPE_VERSION);
+    app.require_subcommand(1);
+    int status = exit_status::done;
+    LabOptions lab;
+    ReportOptions report;
+    std::string doctor_format = "text";
+    add_lab(app, lab, status);
+    add_report(app, report, status);
+    add_doctor(app, doctor_format, status);
+
+    if (count < 2) {
+        std::cerr << app.help();
+        return exit_status::bad_input;
+    }
+    reject_unknown_command(app, arguments[1]);
+    try {
+        app.parse(count, arguments);
+    } catch (const CLI::Success& request) {
+        return app.exit(request);
+    } catch (const CLI::ParseError& error) {
+        throw InputError(std::string(error.what()) + ". See --help.");
+    }
+    return status;
+}
+
+}  // namespace
+}  // namespace pinscope::cli
+
+int main(int count, char** arguments) {
+    using namespace pinscope;
+    try {
+        return cli::run(count, arguments);
+    } catch (const std::exception& error) {
+        cli::say(error.what());
+        return dynamic_cast<const GpuError*>(&error) != nullptr ? cli::exit_status::no_gpu : cli::exit_status::bad_input;
+    }
+}

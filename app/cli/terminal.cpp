@@ -1,0 +1,61 @@
+#include "app/cli/terminal.hpp"
+
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace pinscope::cli {
+namespace {
+
+constexpr std::array stop_signals{SIGINT, SIGTERM, SIGHUP};
+constexpr const char* clear_line = "\r\x1b[K";
+volatile std::sig_atomic_t received_signal = 0;
+
+/// A signal that was ignored when we started, as under nohup, stays ignored.
+void handle_stop_signals(void (*handler)(int)) {
+    for (const int number : stop_signals) {
+        if (std::signal(number, handler) == SIG_IGN) std::signal(number, SIG_IGN);
+    }
+}
+
+}  // namespace
+
+void print(std::string_view text) {
+    if (std::fwrite(text.begin(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+        throw InputError("cannot write to standard output: " + describe_errno(errno));
+    }
+}
+
+void say(std::string_view message) {
+    std::fprintf(stderr, "pinscope: %s\n", printable(message).c_str());
+}
+
+ProgressLine::ProgressLine() : is_terminal_(isatty(STDERR_FILENO) != 0) {}
+
+ProgressLine::~ProgressLine() {
+    if (is_terminal_) std::fputs(clear_line, stderr);
+}
+
+void ProgressLine::show(std::string_view text) const {
+    std::fprintf(stderr, "%s%s%s", is_terminal_ ? clear_line : "", printable(text).c_str(), is_terminal_ ? "" : "\n");
+}
+
+StopSignals::StopSignals() {
+    handle_stop_signals([](int number) { received_signal = number; });
+}
+
+StopSignals::~StopSignals() {
+    handle_stop_signals(SIG_DFL);
+}
+
+int StopSignals::received() {
+    return received_signal;
+}
+
+}  // namespace pinscope::cli

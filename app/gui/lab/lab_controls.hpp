@@ -1,0 +1,66 @@
+#pragma once
+
+#include <QCheckBox>
+#include <QComboBox>
+#include <QLabel>
+#include <QProgressBar>
+#include <QPushButton>
+
+#include "core/lab/results.hpp"
+
+namespace pinscope::gui {
+
+/// The pickers. They choose what is shown and, on a GPU, what Run measures.
+class LabControls : public QWidget {
+    Q_OBJECT
+
+public:
+    LabControls();
+
+    void set_sources(const QStringList& names, int current);
+    [[nodiscard]] int source() const { return source_->currentIndex(); }
+
+    /// Offers everything, for a GPU.
+    void offer_everything();
+    /// Offers only what a stored run holds. `why_no_run` takes the place of Run.
+    void offer_only(const lab::Run& run, const QString& why_no_run);
+
+    /// The kernel on show, with the picked modes and sizes. Throws InputError if a size is mistyped.
+    [[nodiscard]] lab::Plan picked() const;
+    [[nodiscard]] bool wants_every_kernel() const { return every_kernel_->isChecked(); }
+
+    void show_running(bool running);
+    void show_progress(std::size_t done, std::size_t planned);
+
+signals:
+    void source_changed();
+    void picks_changed();
+    void run_clicked();
+    void cancel_clicked();
+
+private:
+    struct Offer {
+        QStringList kernels;
+        QSet<QString> modes;
+        QStringList download_modes;
+        QStringList sizes;
+    };
+    void offer(const Offer& choices, bool can_run);
+    void describe_kernel();
+
+    QComboBox* source_ = new QComboBox;
+    QComboBox* kernel_ = new QComboBox;
+    QLabel* summary_;
+    std::vector<QCheckBox*> modes_;
+    QComboBox* download_mode_ = new QComboBox;
+    QComboBox* from_ = new QComboBox;
+    QComboBox* to_ = new QComboBox;
+    QCheckBox* every_kernel_ = new QCheckBox("Measure &every kernel");
+    QPushButton* run_ = new QPushButton("&Run");
+    QPushButton* cancel_ = new QPushButton("&Cancel");
+    QProgressBar* progress_ = new QProgressBar;
+    QLabel* why_no_run_;
+    std::vector<Bytes> stored_sizes_;
+};
+
+}  // namespace pinscope::gui

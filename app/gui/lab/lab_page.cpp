@@ -1,0 +1,202 @@
+#include "app/gui/lab/lab_page.hpp"
+
+#include <QHBoxLayout>
+
+#include "app/gui/common/style.hpp"
+#include "app/gui/lab/lab_controls.hpp"
+#include "app/gui/lab/lab_results.hpp"
+#include "core/base/error.hpp"
+#include "core/base/file.hpp"
+#include "core/format/pinscope_file.hpp"
+#include "core/sweep/measuring_process.hpp"
+#include "core/sweep/recorded.hpp"
+
+namespace pinscope::gui {
+namespace {
+
+bool is_picked(const lab::Case& point, const lab::Plan& plan) {
+    return point.kernel == plan.kernels.front() && point.download_mode == plan.download_mode &&
+           std::ranges::count(plan.modes, point.mode) > 0 && !plan.sizes.empty() && point.size >= plan.sizes.front() &&
+           point.size <= plan.sizes.back();
+}
+
+void show_notes(QLabel* label, const QStringList& notes) {
+    constexpr qsizetype room = 3;
+    QStringList shown = notes.mid(0, room);
+    if (notes.size() > room) shown.back() += QString(" (%1 more in this note's tooltip, and in the report.)").arg(notes.size() - room);
+    set_or_hide(label, shown.join('\n'));
+    label->setToolTip(plain_tooltip(notes.mid(room, 30).join('\n')));
+}
+
+}  // namespace
+
+LabPage::LabPage() : LabPage(std::vector<lab::Run>()) {
+    find_sources();
+}
+
+LabPage::LabPage(std::vector<lab::Run> runs)
+    : controls_(new LabControls), provenance_(plain_label("provenance")), notes_(notice_label("notes")), results_(new LabResults) {
+    lay_out();
+    for (auto& run : runs) sources_.push_back({.name = qt("Saved: " + run.start.machine.gpu), .run = std::move(run)});
+    list_sources(0);
+}
+
+void LabPage::lay_out() {
+    auto* right = new QVBoxLayout;
+    right->setSpacing(4);
+    right->addWidget(provenance_);
+    right->addWidget(notes_);
+    right->addWidget(results_, 1);
+    auto* layout = new QHBoxLayout(this);
+    layout->addWidget(controls_);
+    layout->addLayout(right, 1);
+
+    // Small points arrive faster than they can be drawn.
+    refresh_soon_.setSingleShot(true);
+    refresh_soon_.setInterval(100);
+    connect(&refresh_soon_, &QTimer::timeout, this, &LabPage::refresh);
+    connect(controls_, &LabControls::source_changed, this, &LabPage::show_source);
+    connect(controls_, &LabControls::picks_changed, this, &LabPage::refresh);
+    connect(controls_, &LabControls::run_clicked, this, &LabPage::run);
+    connect(controls_, &LabControls::cancel_clicked, this, [this] { job_.cancel(); });
+}
+
+void LabPage::find_sources() {
+    const auto work = [this](const std::stop_token& stop) {
+        job_.post([this, found = sweep::find_gpus([&] { return stop.stop_requested(); })] {
+            for (const auto& gpu : found.gpus) {
+                sources_.push_back({.name = QString("%1: %2").arg(gpu.device).arg(qt(gpu.gpu)), .device = gpu.device});
+            }
+            const auto* failure = found.first_failure();
+            why_no_run_ = failure != nullptr ? "This machine cannot measure: " + qt(failure->text) + "."
+                                             : "Pick a GPU under Device to measure it.";
+        });
+        job_.post([this, run = sweep::bundled_run()] {
+            sources_.push_back({.name = qt("Recorded: " + run.start.machine.gpu), .run = run});
+        });
+    };
+    job_.start(work, [this](const QString& problem) {
+        problem_ = problem;
+        list_sources(0);
+    });
+    refresh();
+}
+
+void LabPage::list_sources(int current) {
+    QStringList names;
+    for (const auto& entry : sources_) names.append(entry.name);
+    controls_->set_sources(names, current);
+    show_source();
+}
+
+const LabPage::Source* LabPage::source() const {
+    return controls_->source() >= 0 ? &sources_.at(static_cast<std::size_t>(controls_->source())) : nullptr;
+}
+
+LabPage::Source& LabPage::current_source() {
+    return sources_.at(static_cast<std::size_t>(controls_->source()));
+}
+
+void LabPage::show_source() {
+    const Source* shown = source();
+    if (shown != nullptr && shown->device) {
+        controls_->offer_everything();
+    } else {
+        controls_->offer_only(shown != nullptr ? shown->run : lab::Run(), why_no_run_);
+    }
+    refresh();
+}
+
+void LabPage::refresh() {
+    const Source* shown = source();
+    QStringList notes;
+    if (!problem_.isEmpty()) notes.append(problem_);
+    QString if_empty = is_busy() ? "Looking for a GPU…" : "There is nothing to show.";
+    analysis::LabAnalysis analysed;
+    if (shown != nullptr) {
+        if_empty = "No point matches these picks.";
+        if (shown->device) if_empty = is_busy() ? "Measuring…" : "Pick a kernel, modes and sizes, and press Run.";
+        if (shown->run.start.planned > 0) analysed = analysis::analyse(shown->run);
+    }
+    // While it runs, the first note only says that it has not finished.
+    for (const auto& note : std::span(analysed.notes).subspan(is_busy() && !analysed.complete && !analysed.notes.empty() ? 1 : 0)) {
+        notes.append(qt(note));
+    }
+    try {
+        const lab::Plan plan = controls_->picked();
+        std::erase_if(analysed.rows, [&](const auto& row) { return !is_picked(row.point.asked, plan); });
+    } catch (const InputError& error) {
+        analysed.rows.clear();
+        if_empty = QString("Check the sizes: ") + error.what() + '.';
+    }
+    set_or_hide(provenance_, qt(analysed.provenance));
+    provenance_->setStyleSheet(analysed.start.bundled ? notes_->styleSheet() : QString());
+    show_notes(notes_, notes);
+    results_->show_rows(std::move(analysed.rows), analysed.start.machine.link, if_empty);
+    emit changed();
+}
+
+void LabPage::run() {
+    lab::Plan plan;
+    try {
+        plan = controls_->picked();
+        if (plan.modes.empty()) throw InputError("tick at least one mode");
+    } catch (const InputError& error) {
+        problem_ = QString("Cannot run: ") + error.what() + '.';
+        refresh();
+        return;
+    }
+    plan.device = current_source().device.value_or(0);
+    if (controls_->wants_every_kernel()) plan.kernels = lab::parse_kernels("all");
+    const auto planned = std::make_shared<const std::vector<lab::Case>>(plan.cases());
+    problem_.clear();
+    done_ = 0;
+    controls_->show_progress(0, planned->size());
+    controls_->show_running(true);
+
+    const auto work = [this, plan, planned](const std::stop_token& stop) {
+        const auto listen = [&](const lab::Message& message) { job_.post([this, message, planned] { take(message, *planned); }); };
+        sweep::measure(plan, listen, [&] { return stop.stop_requested(); });
+    };
+    job_.start(work, [this](const QString& problem) {
+        if (!problem.isEmpty()) problem_ = "Cannot run: " + problem + '.';
+        controls_->show_running(false);
+        refresh();
+    });
+    refresh();
+}
+
+void LabPage::take(const lab::Message& message, const std::vector<lab::Case>& planned) {
+    Source& gpu = current_source();
+    gpu.run.apply(message);
+    if (std::holds_alternative<lab::RunStart>(message)) {
+        for (const auto& earlier : gpu.run.points) gpu.run.start.planned += std::ranges::count(planned, earlier.asked) == 0 ? 1U : 0U;
+    }
+    if (std::holds_alternative<lab::Point>(message)) gpu.is_unsaved = true;
+    if (std::holds_alternative<lab::Point>(message) || std::holds_alternative<lab::Skip>(message)) {
+        controls_->show_progress(++done_, planned.size());
+    }
+    if (!refresh_soon_.isActive()) refresh_soon_.start();
+}
+
+bool LabPage::has_results() const {
+    return source() != nullptr && !source()->run.points.empty();
+}
+
+format::Document LabPage::results() const {
+    return has_results() ? format::Document{.runs = {source()->run}} : format::Document();
+}
+
+void LabPage::save(const std::filesystem::path& path) {
+    replace_file(path, format::serialise(current_source().run));
+    current_source().is_unsaved = false;
+}
+
+bool LabPage::show_unsaved() {
+    const auto unsaved = std::ranges::find(sources_, true, &Source::is_unsaved);
+    if (unsaved == sources_.end()) return false;
+    if (&*unsaved != source() && !is_busy()) list_sources(static_cast<int>(unsaved - sources_.begin()));
+    return true;
+}
+
+}  // namespace pinscope::gui

@@ -1,0 +1,61 @@
+#include <QApplication>
+#include <QCommandLineParser>
+#include <QTimer>
+#include <cstdio>
+
+#include "app/gui/main_window.hpp"
+#include "core/base/text.hpp"
+
+namespace {
+
+constexpr int bad_input = 2;
+
+int fail(const QString& message) {
+    std::fprintf(stderr, "pinscope-gui: %s\n", pinscope::printable(message.toStdString()).c_str());
+    return bad_input;
+}
+
+bool has_display() {
+    return !qEnvironmentVariableIsEmpty("DISPLAY") || !qEnvironmentVariableIsEmpty("WAYLAND_DISPLAY") ||
+           !qEnvironmentVariableIsEmpty("QT_QPA_PLATFORM");
+}
+
+/// Waits until all is loaded and drawn, saves the picture, and ends the program.
+void take_screenshot_when_ready(pinscope::gui::MainWindow& window, const QString& path) {
+    QObject::connect(&window, &pinscope::gui::MainWindow::failed, [](const QString& message) { QApplication::exit(fail(message)); });
+    auto* timer = new QTimer(&window);
+    QObject::connect(timer, &QTimer::timeout, [&window, path, was_ready = false]() mutable {
+        if (!std::exchange(was_ready, !window.is_busy())) return;
+        QApplication::exit(window.grab().save(path, "PNG") ? 0 : fail("cannot write " + path));
+    });
+    timer->start(50);
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+    const bool is_headless = !has_display();
+    if (is_headless) qputenv("QT_QPA_PLATFORM", "offscreen");
+    const QApplication application(count, arguments);
+    QApplication::setApplicationName("pinscope");
+    QApplication::setApplicationVersion(PINSCOPE_VERSION);
+
+    QCommandLineParser parser;
+    parser.setApplicationDescription("The pinscope window.");
+    const QCommandLineOption screenshot("screenshot", "Save a picture of the window, and exit. Needs no display.", "OUT.png");
+    parser.addOption(screenshot);
+    parser.addHelpOption();
+    parser.addVersionOption();
+    parser.addPositionalArgument("FILE", "Files to open.", "[FILE...]");
+    if (!parser.parse(QApplication::arguments())) return fail(parser.errorText());
+    parser.process(application);
+    if (is_headless && !parser.isSet(screenshot)) {
+        return fail("there is no display. Use --screenshot, or `pinscope lab` and `pinscope report` in the terminal");
+    }
+
+    pinscope::gui::MainWindow window;
+    if (parser.isSet(screenshot)) take_screenshot_when_ready(window, parser.value(screenshot));
+    for (const QString& path : parser.positionalArguments()) window.open_file(path);
+    window.show();
+    return QApplication::exec();
+}

@@ -1,0 +1,55 @@
+// The child process that touches the GPU. It answers on standard output: a lab run as the chunks of a
+// .pinscope file, a diagnosis as JSON. core/sweep is its only caller.
+#include <sys/prctl.h>
+#include <unistd.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "core/base/error.hpp"
+#include "core/base/file.hpp"
+#include "core/format/lab_chunks.hpp"
+#include "core/measure/diagnose.hpp"
+#include "core/measure/runner.hpp"
+
+namespace {
+
+using namespace pinscope;
+
+int run_lab(std::string_view plan, const File& answer) {
+    const auto report = [&](const lab::Message& message) { answer.write(format::encode(format::to_chunk(message))); };
+    answer.write(format::file_header());
+    try {
+        measure::run_plan(format::decode_plan(plan), report);
+        report(lab::RunEnd{.outcome = lab::Outcome::complete});
+        return 0;
+    } catch (const std::exception& error) {
+        report(lab::RunEnd{.outcome = lab::Outcome::failed, .reason = error.what()});
+        return dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 3;
+    }
+}
+
+int run(const std::vector<std::string_view>& arguments) {
+    prctl(PR_SET_PDEATHSIG, SIGKILL);
+    // Whatever a library prints must not land in the answer.
+    const File answer(dup(STDOUT_FILENO), "the answer");
+    dup2(STDERR_FILENO, STDOUT_FILENO);
+
+    if (arguments.size() == 2 && arguments[0] == "lab") return run_lab(arguments[1], answer);
+    if (arguments.size() != 1 || (arguments[0] != "gpus" && arguments[0] != "doctor")) {
+        throw InputError("this is a helper: run `pinscope lab` or `pinscope doctor`");
+    }
+    answer.write(format::encode_diagnosis(arguments[0] == "gpus" ? measure::find_gpus() : measure::diagnose()));
+    return 0;
+}
+
+}  // namespace
+
+int main(int count, char** arguments) {
+    try {
+        return run({arguments + 1, arguments + count});
+    } catch (const std::exception& error) {
+        std::fprintf(stderr, "pinscope-measure: %s\n", error.what());
+        return 2;
+    }
+}

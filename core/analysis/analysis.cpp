@@ -1,0 +1,16 @@
+#include "core/analysis/analysis.hpp"
+
+namespace pinscope::analysis {
+
+Analysis analyse(const format::Document& document) {
+    Analysis result;
+    for (const auto& run : document.runs) {
+        result.complete = result.labs.emplace_back(analyse(run)).complete && result.complete;
+        for (const auto& point : run.points) {
+            if (point.traced) result.totals.add(point.traced->trace);
+        }
+    }
+    return result;
+}
+
+}  // namespace pinscope::analysis

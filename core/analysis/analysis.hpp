@@ -1,0 +1,18 @@
+#pragma once
+
+#include "core/analysis/lab_analysis.hpp"
+#include "core/analysis/totals.hpp"
+#include "core/format/document.hpp"
+
+namespace pinscope::analysis {
+
+/// Everything that a report or the window shows. Neither adds anything up for itself.
+struct Analysis {
+    bool complete = true;
+    Totals totals;  ///< For a lab run, of its traced passes.
+    std::vector<LabAnalysis> labs;
+};
+
+Analysis analyse(const format::Document& document);
+
+}  // namespace pinscope::analysis

@@ -1,0 +1,42 @@
+#pragma once
+
+#include "core/analysis/observation.hpp"
+#include "core/analysis/verdict.hpp"
+
+namespace pinscope::analysis {
+
+struct LabRow {
+    lab::Point point;
+    Observation seen;
+    std::optional<std::string> disagreement;
+
+    /// The arrays' bytes over a pass's time: an effective rate, whatever really crossed the link.
+    [[nodiscard]] double gb_per_s(Nanos time) const { return point.payload.as_double() / as_double(time); }
+    [[nodiscard]] double gb_per_s() const { return gb_per_s(point.pass.median); }
+
+    /// "pinned"; "pinned / mapped" when the directions differ; "not traced".
+    [[nodiscard]] std::string observed_label() const;
+};
+
+LabRow analyse(const lab::Point& point);
+
+struct LabAnalysis {
+    lab::RunStart start;
+    std::string provenance;  ///< Where and when it was measured.
+    bool complete = false;
+    std::vector<LabRow> rows;
+    std::vector<std::string> kernels;
+    std::vector<Verdict> verdicts;  ///< One for each kernel.
+    std::vector<lab::Skip> skips;
+    std::vector<std::string> notes;  ///< What was lost or went wrong comes first.
+};
+
+LabAnalysis analyse(const lab::Run& run);
+
+/// "NVIDIA H100, PCIe 5 x16, driver 580, NUMA node 0".
+std::string describe(const lab::Machine& machine);
+
+/// Judges the rows of one kernel.
+std::optional<Verdict> judge(std::span<const LabRow> rows, std::string_view kernel, std::optional<Bytes> size = std::nullopt);
+
+}  // namespace pinscope::analysis

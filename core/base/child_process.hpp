@@ -1,0 +1,55 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+namespace pinscope {
+
+struct ExitStatus {
+    int code = 0;
+    int signal = 0;  ///< Non-zero when a signal ended the process.
+
+    /// As a shell would report it.
+    [[nodiscard]] int shell_code() const { return signal != 0 ? 128 + signal : code; }
+    /// "exited with status 1", "was ended by signal 9 (Killed)".
+    [[nodiscard]] std::string describe() const;
+};
+
+struct Command {
+    std::vector<std::string> arguments{};
+    std::map<std::string, std::string> environment{};  ///< Added to the inherited one.
+    std::filesystem::path folder{};
+    std::map<int, int> descriptors{};  ///< The child's descriptor, and ours that it should be.
+    bool own_process_group = false;    ///< Keeps the terminal's Ctrl-C from reaching it.
+};
+
+/// A running program. It is killed if it outlives this object.
+class ChildProcess {
+public:
+    /// Throws InputError if the program cannot be started.
+    explicit ChildProcess(const Command& command);
+    ChildProcess(const ChildProcess&) = delete;
+    ChildProcess& operator=(const ChildProcess&) = delete;
+    ~ChildProcess();
+
+    [[nodiscard]] pid_t pid() const { return pid_; }
+
+    /// Signals the process, or its whole group if it has its own.
+    void send(int signal) const;
+    ExitStatus wait();
+    std::optional<ExitStatus> poll();
+
+private:
+    void reap(int options);
+
+    pid_t pid_ = -1;
+    bool own_process_group_;
+    std::optional<ExitStatus> status_;
+};
+
+}  // namespace pinscope

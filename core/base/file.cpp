@@ -1,0 +1,117 @@
+#include "core/base/file.hpp"
+
+#include <fcntl.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include <array>
+#include <cerrno>
+
+#include "core/base/error.hpp"
+
+namespace pinscope {
+namespace {
+
+[[noreturn]] void fail(std::string_view action, const std::string& name, int number = errno) {
+    throw InputError("cannot " + std::string(action) + " " + name + ": " + describe_errno(number));
+}
+
+}  // namespace
+
+File& File::operator=(File&& other) noexcept {
+    std::swap(descriptor_, other.descriptor_);
+    std::swap(name_, other.name_);
+    return *this;
+}
+
+File::~File() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+File File::open(const std::filesystem::path& path) {
+    const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
+    if (descriptor < 0) fail("open", path.native());
+    File file(descriptor, path);
+    if (std::error_code problem; std::filesystem::is_directory(path, problem)) fail("open", path.native(), EISDIR);
+    return file;
+}
+
+File File::create(const std::filesystem::path& path, IfExists if_exists) {
+    const int existing = if_exists == IfExists::refuse ? O_EXCL : 0;
+    int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | existing, 0666);
+    if (descriptor < 0 && errno == EEXIST) {
+        // An empty file, as mktemp makes, or a device holds nothing to lose.
+        struct stat status {};
+        if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
+            throw InputError(path.string() + " exists already: choose another name, or replace it with --force");
+        }
+        descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
+    }
+    if (descriptor < 0) fail("write", path.native());
+    return {descriptor, path};
+}
+
+std::string File::read_some() const {
+    std::string data(std::size_t{64} << 10U, '\0');
+    ssize_t count = 0;
+    while ((count = ::read(descriptor_, data.data(), data.size())) < 0) {
+        if (errno != EINTR) fail("read", name_);
+    }
+    data.resize(static_cast<std::size_t>(count));
+    return data;
+}
+
+void File::write(std::string_view data) const {
+    while (!data.empty()) {
+        const ssize_t count = ::write(descriptor_, data.data(), data.size());
+        if (count < 0 && errno != EINTR) fail("write", name_);
+        if (count > 0) data.remove_prefix(static_cast<std::size_t>(count));
+    }
+}
+
+Pipe Pipe::open() {
+    std::array<int, 2> ends{};
+    if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail("open", "a pipe");
+    return {.reader = {ends[0], "a pipe"}, .writer = {ends[1], "a pipe"}};
+}
+
+std::string read_file(const std::filesystem::path& path) {
+    const File file = File::open(path);
+    std::string content;
+    for (std::string part = file.read_some(); !part.empty(); part = file.read_some()) content += part;
+    return content;
+}
+
+std::optional<std::string> try_read_file(const std::filesystem::path& path) {
+    try {
+        return read_file(path);
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+}
+
+void replace_file(const std::filesystem::path& path, std::string_view content) {
+    std::error_code problem;
+    const auto status = std::filesystem::status(path, problem);
+    const bool existed = std::filesystem::exists(status);
+    if (existed && !std::filesystem::is_regular_file(status)) {
+        File::create(path, File::IfExists::keep).write(content);
+        return;
+    }
+    const auto target = existed ? std::filesystem::canonical(path) : path;
+    const auto scratch = target.parent_path() / (".pinscope-" + std::to_string(::gettid()) + ".part");
+    const File file(::open(scratch.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path);
+    if (!file) fail("write", path.native());
+    try {
+        file.write(content);
+        if (existed) std::filesystem::permissions(scratch, status.permissions(), problem);
+        if (::fsync(file.descriptor()) != 0 || ::rename(scratch.c_str(), target.c_str()) != 0) {
+            fail("write", path.native());
+        }
+    } catch (const InputError&) {
+        std::filesystem::remove(scratch, problem);
+        throw;
+    }
+}
+
+}  // namespace pinscope

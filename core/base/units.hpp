@@ -1,0 +1,30 @@
+#pragma once
+
+#include <chrono>
+#include <optional>
+#include <string>
+#include <string_view>
+
+#include "core/base/bytes.hpp"
+
+namespace pinscope {
+
+using Nanos = std::chrono::nanoseconds;
+
+constexpr double as_double(Nanos time) {
+    return static_cast<double>(time.count());
+}
+
+/// 10^9 bytes a second; unknown when no time passed.
+std::optional<double> gb_per_s(Bytes bytes, Nanos time);
+
+/// Reads a binary size such as "64K", "64KiB", "64 kb" or "1.5M". Throws InputError.
+Bytes parse_size(std::string_view text);
+
+std::string format_bytes(Bytes bytes);
+std::string format_duration(Nanos time);
+
+/// Three significant digits, never an exponent.
+std::string format_number(double value);
+
+}  // namespace pinscope

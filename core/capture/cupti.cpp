@@ -1,0 +1,108 @@
+#include "core/capture/cupti.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+
+#include <cstdlib>
+#include <utility>
+#include <vector>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace pinscope::capture {
+namespace {
+
+std::string loaded_cupti() {
+    std::string found;
+    dl_iterate_phdr(
+        [](dl_phdr_info* module, std::size_t /*size*/, void* result) {
+            const std::string_view path = module->dlpi_name;
+            if (!path.substr(path.rfind('/') + 1).starts_with("libcupti")) return 0;
+            *static_cast<std::string*>(result) = path;
+            return 1;
+        },
+        &found);
+    return found;
+}
+
+/// A CUPTI of a newer major version than the driver does not work with it.
+int driver_major_version() {
+    int version = 0;
+    const auto get_version = SharedLibrary("libcuda.so.1").find<CUresult(int*)>("cuDriverGetVersion");
+    return get_version != nullptr && get_version(&version) == CUDA_SUCCESS ? version / 1000 : 13;
+}
+
+std::vector<std::string> candidates() {
+    if (std::string loaded = loaded_cupti(); !loaded.empty()) return {loaded};
+    if (const char* chosen = std::getenv("PINSCOPE_CUPTI")) return {chosen};
+
+    std::vector<std::string> roots;
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
+        if (const char* root = std::getenv(variable)) roots.emplace_back(root);
+    }
+    roots.insert(roots.end(), {"/usr/local/cuda", PINSCOPE_CUDA_ROOT});
+    std::vector<std::string> paths;
+    for (int major = std::min(driver_major_version(), 13); major >= 12; --major) {
+        const std::string name = "libcupti.so." + std::to_string(major);
+        paths.push_back(name);
+        for (const auto& root : roots) {
+            for (const char* folder : {"/lib64/", "/lib/", "/extras/CUPTI/lib64/"}) {
+                paths.push_back(std::string(root).append(folder).append(name));
+            }
+        }
+    }
+    return paths;
+}
+
+template <class Function>
+void bind(const Cupti& cupti, const char* name, Function*& entry) {
+    entry = cupti.library.find<Function>(name);
+    if (entry == nullptr) throw GpuError(cupti.path + " has no " + name + ": pinscope needs CUPTI 12 or 13");
+}
+
+std::string_view remedy(CUptiResult result) {
+    switch (result) {
+        case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
+            return "Another profiler is active in this process, and CUPTI serves one at a time: run without it";
+        case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
+            return "The driver keeps the counters for administrators: run as root, or set the nvidia module's "
+                   "option NVreg_RestrictProfilingToAdminUsers=0";
+        case CUPTI_ERROR_NOT_INITIALIZED:
+        case CUPTI_ERROR_NOT_COMPATIBLE:
+        case CUPTI_ERROR_INVALID_DEVICE:
+            return "This CUPTI may not suit the driver or the GPU: name another in PINSCOPE_CUPTI";
+        case CUPTI_ERROR_HARDWARE_BUSY: return "Another profiler or monitor, such as DCGM, holds the counters";
+        default: return "Run `pinscope doctor`";
+    }
+}
+
+}  // namespace
+
+Cupti Cupti::load() {
+    std::string problem = "the driver is older than CUDA 12";
+    bool is_first = true;
+    for (const auto& candidate : candidates()) {
+        Cupti cupti{.library = SharedLibrary(candidate), .path = candidate};
+        if (std::exchange(is_first, false)) problem = cupti.library.problem();
+        if (!cupti.library) continue;
+#define PINSCOPE_BIND(function) bind(cupti, #function, cupti.function);
+        PINSCOPE_CUPTI_FUNCTIONS(PINSCOPE_BIND)
+        if (Dl_info where{}; dladdr(reinterpret_cast<void*>(cupti.cuptiSubscribe), &where) != 0) {
+            cupti.path = where.dli_fname;
+        }
+        return cupti;
+    }
+    throw GpuError("CUPTI was not found (" + problem +
+                   "). Install the CUDA toolkit's cupti package, or set PINSCOPE_CUPTI to libcupti's path");
+}
+
+void Cupti::check(CUptiResult result, const char* call) const {
+    if (result == CUPTI_SUCCESS) return;
+    const char* name = nullptr;
+    cuptiGetResultString(result, &name);
+    throw GpuError(std::string(call) + " failed: " + (name != nullptr ? name : std::to_string(result)) + ". " +
+                   std::string(remedy(result)));
+}
+
+}  // namespace pinscope::capture

@@ -1,0 +1,1 @@
+pinscope_library(pinscope_events SOURCES trace_builder.cpp PUBLIC pinscope_trace)

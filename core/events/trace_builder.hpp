@@ -1,0 +1,36 @@
+#pragma once
+
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "core/trace/trace.hpp"
+
+namespace pinscope::events {
+
+/// Joins the events of any number of processes, in any order, into one Trace.
+class TraceBuilder {
+public:
+    TraceBuilder();
+    TraceBuilder(const TraceBuilder&) = delete;
+    TraceBuilder& operator=(const TraceBuilder&) = delete;
+    ~TraceBuilder();
+
+    trace::Id<trace::Process> add_process(trace::Process process);
+
+    /// Throws InputError on malformed events.
+    void add_events(trace::Id<trace::Process> process, std::string_view encoded);
+
+    trace::Trace finish() &&;
+
+private:
+    class ProcessEvents;
+
+    trace::Trace trace_;
+    std::vector<std::unique_ptr<ProcessEvents>> processes_;
+};
+
+/// The trace of one process.
+trace::Trace decode_trace(std::string_view encoded);
+
+}  // namespace pinscope::events

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/format/chunks.hpp"
+#include "core/lab/diagnosis.hpp"
+#include "core/lab/results.hpp"
+
+// A lab run as chunks: in a file, and on the pipe from the measuring process. Decoding throws InputError.
+namespace pinscope::format {
+
+Chunk to_chunk(const lab::Message& message);
+
+/// None if the chunk is of another kind.
+std::optional<lab::Message> to_lab_message(const Chunk& chunk);
+
+std::string encode_plan(const lab::Plan& plan);
+lab::Plan decode_plan(std::string_view text);
+
+std::string encode_diagnosis(const lab::Diagnosis& diagnosis);
+lab::Diagnosis decode_diagnosis(std::string_view text);
+
+}  // namespace pinscope::format

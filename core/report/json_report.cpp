@@ -1,0 +1,121 @@
+#include "core/format/machine_json.hpp"
+#include "core/report/report.hpp"
+
+namespace pinscope::report {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int schema = 1;
+
+Json kind_or_null(std::optional<trace::HostKind> kind) {
+    return kind ? Json(trace::name(*kind)) : Json(nullptr);
+}
+
+Json list_of(const auto& items, const auto& convert) {
+    Json list = Json::array();
+    for (const auto& item : items) list.push_back(convert(item));
+    return list;
+}
+
+Json transfer_json(const analysis::TransferRow& row) {
+    return {{"direction", trace::name(row.direction)},
+            {"host_kind", trace::name(row.host_kind)},
+            {"count", row.count},
+            {"bytes", row.bytes},
+            {"duration_ns", row.duration}};
+}
+
+Json case_json(const lab::Case& asked) {
+    Json json{{"kernel", asked.kernel}, {"mode", lab::name(asked.mode)}, {"bytes", asked.size}};
+    if (asked.download_mode) json["download_mode"] = lab::name(*asked.download_mode);
+    return json;
+}
+
+Json lab_row_json(const analysis::LabRow& row, std::size_t run) {
+    const auto& point = row.point;
+    const auto& link = row.seen.link;
+    Json json = case_json(point.asked);
+    if (point.asked.download_mode) json["download_observed"] = kind_or_null(row.seen.download);
+    json.update({{"gb_per_s", row.gb_per_s()},
+                 {"observed", kind_or_null(row.seen.overall)},
+                 {"verified", point.verified()},
+                 {"payload_bytes", point.payload},
+                 {"median_ns", point.pass.median},
+                 {"low_ns", point.pass.low},
+                 {"high_ns", point.pass.high},
+                 {"samples", point.pass.samples},
+                 {"settled", point.pass.settled},
+                 {"allocate_ns", point.phases.allocate},
+                 {"upload_ns", point.phases.upload},
+                 {"kernel_ns", point.phases.kernel},
+                 {"download_ns", point.phases.download},
+                 {"free_ns", point.phases.free},
+                 {"pinning_ns", point.pinning},
+                 {"copies", point.traced ? Json(row.seen.copies) : Json(nullptr)},
+                 {"launches", point.traced ? Json(row.seen.launches) : Json(nullptr)},
+                 {"link_to_device_bytes", link ? Json(link->to_device) : Json(nullptr)},
+                 {"link_to_host_bytes", link ? Json(link->to_host) : Json(nullptr)},
+                 {"run", run}});
+    return json;
+}
+
+Json verdict_json(const analysis::Verdict& verdict) {
+    const auto lead_json = [](const analysis::Lead& lead) {
+        return Json{{"mode", lead.mode}, {"from_bytes", lead.from}, {"to_bytes", lead.to}};
+    };
+    const auto payback_json = [](const analysis::Payback& payback) {
+        return Json{{"mode", payback.mode}, {"reuses", payback.reuses}};
+    };
+    return {{"kernel", verdict.kernel},
+            {"bytes", verdict.size},
+            {"winner", verdict.winner},
+            {"level_with_winner", verdict.level_with_winner},
+            {"leads", list_of(verdict.leads, lead_json)},
+            {"paybacks", list_of(verdict.paybacks, payback_json)},
+            {"text", verdict.detail.empty() ? verdict.headline : verdict.headline + ' ' + verdict.detail}};
+}
+
+Json run_json(const analysis::LabAnalysis& lab) {
+    const auto skip_json = [](const lab::Skip& skip) {
+        Json json = case_json(skip.asked);
+        json["why"] = skip.reason;
+        return json;
+    };
+    return {{"date", lab.start.date},
+            {"bundled", lab.start.bundled},
+            {"complete", lab.complete},
+            {"machine", Json(nlohmann::json(lab.start.machine))},
+            {"verdicts", list_of(lab.verdicts, verdict_json)},
+            {"skipped", list_of(lab.skips, skip_json)}};
+}
+
+Json note_json(const std::string& text) {
+    return {{"site", nullptr}, {"text", text}};
+}
+
+}  // namespace
+
+std::string as_json(const analysis::Analysis& analysis) {
+    Json notes = Json::array();
+    Json rows = Json::array();
+    for (std::size_t run = 0; run < analysis.labs.size(); ++run) {
+        const auto& lab = analysis.labs[run];
+        if (lab.start.bundled) notes.push_back(note_json(lab.provenance));
+        for (const auto& note : lab.notes) notes.push_back(note_json(note));
+        for (const auto& row : lab.rows) rows.push_back(lab_row_json(row, run));
+    }
+    const Json report{
+        {"schema", schema},
+        {"source", {{"format", "pinscope"}, {"complete", analysis.complete}, {"lost_records", analysis.totals.lost_records()}}},
+        {"kernel_count", analysis.totals.kernel_count()},
+        {"transfers", list_of(analysis.totals.transfers(), transfer_json)},
+        {"findings", Json::array()},
+        {"notes", notes},
+        {"not_evaluated", Json::array()},
+        {"lab", rows},
+        {"lab_runs", list_of(analysis.labs, run_json)}};
+    return format::dump(report, 2) + '\n';
+}
+
+}  // namespace pinscope::report

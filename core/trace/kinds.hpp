@@ -1,0 +1,49 @@
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+// The values of these enums are stored in files: add at the end, and never renumber.
+namespace pinscope::trace {
+
+enum class Direction : std::uint8_t { h2d, d2h, d2d, p2p, h2h, unknown, last = unknown };
+
+/// How the GPU reached the host's end of a transfer.
+enum class HostKind : std::uint8_t { pageable, pinned, mapped, managed, unknown, none, last = none };
+
+/// How host memory was obtained, which says nothing of how it is then accessed.
+enum class Flavour : std::uint8_t {
+    unknown,
+    pageable,
+    pinned,
+    write_combined,
+    registered,
+    mapped,
+    managed,
+    last = managed
+};
+
+enum class CallKind : std::uint8_t {
+    other,
+    copy,
+    async_copy,
+    launch,
+    graph_launch,
+    memset,
+    wait,
+    pin,
+    unpin,
+    host_callback,
+    load,  ///< Start-up work: creating a context, loading or compiling a module.
+    last = load
+};
+
+/// How a launch came by a pointer into host memory.
+enum class PointerRoute : std::uint8_t { argument, inside_struct, module_global, last = module_global };
+
+std::string_view name(Direction direction);
+std::string_view name(HostKind kind);
+std::string_view name(Flavour flavour);
+std::string_view name(PointerRoute route);
+
+}  // namespace pinscope::trace

@@ -1,0 +1,28 @@
+#include "core/trace/trace.hpp"
+
+#include <algorithm>
+
+namespace pinscope::trace {
+
+std::string_view Trace::text(TextId id) const {
+    return id ? std::string_view(texts[id]) : std::string_view();
+}
+
+std::optional<Span> Trace::extent() const {
+    Span whole{.start = Nanos::max(), .end = Nanos::min()};
+    const auto cover = [&](const auto& rows) {
+        for (const auto& row : rows) {
+            whole = {.start = std::min(whole.start, row.span.start), .end = std::max(whole.end, row.span.end)};
+        }
+    };
+    cover(calls);
+    cover(copies);
+    cover(launches);
+    return whole.start <= whole.end ? std::optional(whole) : std::nullopt;
+}
+
+bool Trace::was_given_host_memory(Id<Call> call) const {
+    return call && std::ranges::binary_search(host_pointers, call, {}, &HostPointer::call);
+}
+
+}  // namespace pinscope::trace

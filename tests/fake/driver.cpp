@@ -1,0 +1,239 @@
+// The driver's side of the fake.
+#include <dlfcn.h>
+
+#include <atomic>
+#include <bit>
+#include <cstdlib>
+#include <cstring>
+#include <map>
+#include <mutex>
+#include <thread>
+
+#include "tests/fake/fake.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name, readability-named-parameter)
+namespace {
+
+constexpr std::size_t device_memory = std::size_t{1} << 30U;
+
+std::atomic<int> live_objects = 0;
+
+CUresult made(auto* handle, auto* object) {
+    *handle = reinterpret_cast<std::remove_pointer_t<decltype(handle)>>(object);
+    ++live_objects;
+    return CUDA_SUCCESS;
+}
+
+CUresult destroyed(void* object) {
+    std::free(object);
+    --live_objects;
+    return CUDA_SUCCESS;
+}
+
+void* allocate(std::size_t bytes) {
+    return std::aligned_alloc(256, (bytes + 255) / 256 * 256);
+}
+
+CUresult answer(auto* where, auto value) {
+    *where = value;
+    return CUDA_SUCCESS;
+}
+
+/// Locked ranges, from their start to their end. Never destroyed, as calls come from static destructors too.
+class LockedRanges {
+public:
+    static LockedRanges& all() {
+        static auto* ranges = new LockedRanges;
+        return *ranges;
+    }
+    void add(const void* start, std::size_t bytes) {
+        const std::scoped_lock lock(mutex_);
+        ranges_[static_cast<const char*>(start)] = static_cast<const char*>(start) + bytes;
+    }
+    void remove(const void* start) {
+        const std::scoped_lock lock(mutex_);
+        ranges_.erase(static_cast<const char*>(start));
+    }
+    /// How many bytes are locked from here on.
+    std::size_t room_at(const void* pointer) {
+        const std::scoped_lock lock(mutex_);
+        const auto* at = static_cast<const char*>(pointer);
+        const auto next = ranges_.upper_bound(at);
+        if (next == ranges_.begin() || std::prev(next)->second <= at) return 0;
+        return static_cast<std::size_t>(std::prev(next)->second - at);
+    }
+
+private:
+    std::mutex mutex_;
+    std::map<const char*, const char*> ranges_;
+};
+
+/// The quirks that strike at large copies let a sweep measure its small points first.
+CUresult copy(void* to, const void* from, std::size_t bytes, CUpti_ActivityMemcpyKind kind) {
+    const bool is_large = bytes >= std::size_t{1} << 20U;
+    if (is_large && fake::has_quirk("crash-on-large")) std::abort();
+    if (is_large && fake::has_quirk("fault-on-large")) return CUDA_ERROR_ILLEGAL_ADDRESS;
+    if (is_large && fake::has_quirk("stall-on-large")) std::this_thread::sleep_for(std::chrono::seconds(60));
+    const std::size_t locked = LockedRanges::all().room_at(kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? from : to);
+    if (locked > 0 && locked < bytes) return CUDA_ERROR_INVALID_VALUE;
+    const std::uint64_t start = fake::now();
+    std::memcpy(to, from, fake::has_quirk("short-copies") ? bytes - 1 : bytes);
+    fake::record_copy(kind, locked > 0, bytes, start);
+    return CUDA_SUCCESS;
+}
+
+}  // namespace
+
+bool fake::has_quirk(std::string_view word) {
+    const char* quirks = std::getenv("FAKE_CUDA");
+    return quirks != nullptr && std::string_view(quirks).find(word) != std::string_view::npos;
+}
+
+extern "C" int fake_cuda_live_objects() {
+    return live_objects;
+}
+
+CUresult cuInit(unsigned) {
+    static const bool injected = [] {
+        const char* path = std::getenv("CUDA_INJECTION64_PATH");
+        void* library = path != nullptr ? dlopen(path, RTLD_NOW) : nullptr;
+        return library != nullptr && reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))() != 0;
+    }();
+    static_cast<void>(injected);
+    return fake::has_quirk("no-device") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
+}
+CUresult cuDriverGetVersion(int* version) { return answer(version, 13000); }
+CUresult cuDeviceGetCount(int* count) { return answer(count, 1); }
+CUresult cuDeviceGet(CUdevice* device, int ordinal) { return answer(device, ordinal); }
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute, CUdevice) { return answer(value, 9); }
+CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice) { return answer(bytes, device_memory); }
+CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) { return answer(free, *total = device_memory); }
+CUresult cuDeviceGetName(char* name, int size, CUdevice) {
+    std::strncpy(name, "Fake GPU", static_cast<std::size_t>(size));
+    return CUDA_SUCCESS;
+}
+CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice) {
+    std::strncpy(address, "FFFF:FF:1F.7", static_cast<std::size_t>(size));
+    return CUDA_SUCCESS;
+}
+CUresult cuGetErrorName(CUresult result, const char** name) {
+    static const auto& names = *new std::map<CUresult, const char*>{
+        {CUDA_ERROR_INVALID_VALUE, "CUDA_ERROR_INVALID_VALUE"}, {CUDA_ERROR_OUT_OF_MEMORY, "CUDA_ERROR_OUT_OF_MEMORY"},
+        {CUDA_ERROR_NO_DEVICE, "CUDA_ERROR_NO_DEVICE"}, {CUDA_ERROR_NOT_FOUND, "CUDA_ERROR_NOT_FOUND"},
+        {CUDA_ERROR_ILLEGAL_ADDRESS, "CUDA_ERROR_ILLEGAL_ADDRESS"}};
+    return answer(name, names.contains(result) ? names.at(result) : "CUDA_ERROR_UNKNOWN");
+}
+CUresult cuGetErrorString(CUresult, const char** text) { return answer(text, "the fake says no"); }
+
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) { return made(context, &live_objects); }
+CUresult cuDevicePrimaryCtxRelease(CUdevice) { return destroyed(nullptr); }
+CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
+CUresult cuCtxSynchronize() {
+    return fake::traced("cuCtxSynchronize", nullptr, [] { return CUDA_SUCCESS; });
+}
+
+CUresult cuStreamCreate(CUstream* stream, unsigned) { return made(stream, allocate(1)); }
+CUresult cuStreamDestroy(CUstream stream) { return destroyed(stream); }
+CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { return CUDA_SUCCESS; }
+CUresult cuStreamSynchronize(CUstream stream) {
+    const cuStreamSynchronize_params parameters{stream};
+    return fake::traced("cuStreamSynchronize", &parameters, [] { return CUDA_SUCCESS; });
+}
+
+CUresult cuEventCreate(CUevent* event, unsigned) { return made(event, allocate(sizeof(std::uint64_t))); }
+CUresult cuEventDestroy(CUevent event) { return destroyed(event); }
+CUresult cuEventRecord(CUevent event, CUstream) { return answer(reinterpret_cast<std::uint64_t*>(event), fake::now()); }
+CUresult cuEventSynchronize(CUevent) { return CUDA_SUCCESS; }
+CUresult cuEventQuery(CUevent) {
+    static std::atomic<unsigned> queries = 0;
+    return ++queries % 3 == 0 ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
+}
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
+    const auto time = [](CUevent event) { return *reinterpret_cast<std::int64_t*>(event); };
+    return answer(milliseconds, static_cast<float>(time(end) - time(start)) / 1e6F);
+}
+
+CUresult cuMemAlloc(CUdeviceptr* pointer, std::size_t bytes) {
+    const cuMemAlloc_v2_params parameters{pointer, bytes};
+    return fake::traced("cuMemAlloc_v2", &parameters, [&] {
+        return bytes > device_memory ? CUDA_ERROR_OUT_OF_MEMORY : made(pointer, allocate(bytes));
+    });
+}
+CUresult cuMemFree(CUdeviceptr pointer) { return destroyed(std::bit_cast<void*>(pointer)); }
+CUresult cuMemHostAlloc(void** pointer, std::size_t bytes, unsigned flags) {
+    const cuMemHostAlloc_params parameters{pointer, bytes, flags};
+    return fake::traced("cuMemHostAlloc", &parameters, [&] {
+        if (bytes > std::size_t{4} << 20U && fake::has_quirk("little-to-lock")) return CUDA_ERROR_OUT_OF_MEMORY;
+        made(pointer, allocate(bytes));
+        LockedRanges::all().add(*pointer, bytes);
+        return CUDA_SUCCESS;
+    });
+}
+CUresult cuMemFreeHost(void* pointer) {
+    const cuMemFreeHost_params parameters{pointer};
+    return fake::traced("cuMemFreeHost", &parameters, [&] {
+        LockedRanges::all().remove(pointer);
+        return destroyed(pointer);
+    });
+}
+CUresult cuMemHostRegister(void* pointer, std::size_t bytes, unsigned flags) {
+    const cuMemHostRegister_v2_params parameters{pointer, bytes, flags};
+    return fake::traced("cuMemHostRegister_v2", &parameters, [&] {
+        if (LockedRanges::all().room_at(pointer) > 0) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+        LockedRanges::all().add(pointer, bytes);
+        ++live_objects;
+        return CUDA_SUCCESS;
+    });
+}
+CUresult cuMemHostUnregister(void* pointer) {
+    const cuMemHostUnregister_params parameters{pointer};
+    return fake::traced("cuMemHostUnregister", &parameters, [&] {
+        LockedRanges::all().remove(pointer);
+        return destroyed(nullptr);
+    });
+}
+CUresult cuMemHostGetDevicePointer(CUdeviceptr* device, void* host, unsigned) {
+    return answer(device, std::bit_cast<CUdeviceptr>(host));
+}
+
+CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream stream) {
+    const cuMemcpyHtoDAsync_v2_params parameters{to, from, bytes, stream};
+    return fake::traced("cuMemcpyHtoDAsync_v2", &parameters,
+                        [&] { return copy(std::bit_cast<void*>(to), from, bytes, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD); });
+}
+CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
+    const cuMemcpyDtoHAsync_v2_params parameters{to, from, bytes, stream};
+    return fake::traced("cuMemcpyDtoHAsync_v2", &parameters,
+                        [&] { return copy(to, std::bit_cast<void*>(from), bytes, CUPTI_ACTIVITY_MEMCPY_KIND_DTOH); });
+}
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, std::size_t bytes, CUstream) {
+    std::memset(std::bit_cast<void*>(to), value, bytes);
+    return CUDA_SUCCESS;
+}
+
+CUresult cuModuleLoadData(CUmodule* module, const void*) { return made(module, allocate(1)); }
+CUresult cuModuleUnload(CUmodule module) {
+    const cuModuleUnload_params parameters{module};
+    return fake::traced("cuModuleUnload", &parameters, [&] { return destroyed(module); });
+}
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
+    *function = std::bit_cast<CUfunction>(fake::find_function(name));
+    return *function != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
+}
+extern "C" CUresult cuFuncGetParamInfo(CUfunction function, std::size_t index, std::size_t* offset, std::size_t* size) {
+    if (index >= std::bit_cast<const fake::Function*>(function)->parameters) return CUDA_ERROR_INVALID_VALUE;
+    return answer(offset, index * (*size = 8));
+}
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
+                        unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void** arguments, void** extra) {
+    const cuLaunchKernel_params parameters{function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared, stream, arguments, extra};
+    return fake::traced("cuLaunchKernel", &parameters, [&] {
+        const auto& kernel = *std::bit_cast<const fake::Function*>(function);
+        const std::uint64_t start = fake::now();
+        fake::run_function(kernel, arguments);
+        fake::record_kernel(kernel.name.c_str(), start);
+        return CUDA_SUCCESS;
+    });
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name, readability-named-parameter)

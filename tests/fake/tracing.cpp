@@ -1,0 +1,162 @@
+// CUPTI's side of the fake.
+#include <algorithm>
+#include <array>
+#include <atomic>
+#include <chrono>
+#include <cstring>
+#include <mutex>
+#include <utility>
+
+#include "tests/fake/fake.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+namespace {
+
+constexpr std::array<std::string_view, 13> callback_names{
+    "", "cuMemHostAlloc", "cuMemFreeHost", "cuMemHostRegister_v2", "cuMemHostUnregister", "cuMemcpyHtoDAsync_v2",
+    "cuMemcpyDtoHAsync_v2", "cuLaunchKernel", "cuStreamSynchronize", "cuCtxSynchronize", "cuModuleUnload",
+    "cuMemAlloc_v2", "cuModuleGetGlobal_v2"};
+
+constexpr std::size_t record_size = 256;
+
+std::atomic<CUpti_CallbackFunc> subscriber = nullptr;
+void* subscriber_data = nullptr;
+std::array<std::atomic<bool>, callback_names.size()> enabled_callbacks;
+std::array<std::atomic<bool>, CUPTI_ACTIVITY_KIND_COUNT> enabled_activities;
+std::atomic<std::uint32_t> last_correlation = 0;
+thread_local std::uint32_t correlation = 0;
+
+std::mutex buffer_mutex;
+CUpti_BuffersCallbackRequestFunc request_buffer = nullptr;
+CUpti_BuffersCallbackCompleteFunc return_buffer = nullptr;
+std::uint8_t* buffer = nullptr;
+std::size_t buffer_size = 0;
+std::size_t buffer_used = 0;
+
+void hand_over_buffer() {
+    if (buffer == nullptr) return;
+    return_buffer(nullptr, 0, std::exchange(buffer, nullptr), buffer_size, std::exchange(buffer_used, 0));
+}
+
+void add_record(auto record, std::uint64_t start) {
+    static_assert(sizeof record <= record_size);
+    if (!enabled_activities.at(record.kind)) return;
+    record.start = start;
+    record.end = fake::now() + 1;
+    record.correlationId = correlation;
+    const std::scoped_lock lock(buffer_mutex);
+    if (buffer_used + record_size > buffer_size) hand_over_buffer();
+    std::size_t most_records = 0;
+    if (buffer == nullptr) request_buffer(&buffer, &buffer_size, &most_records);
+    std::memcpy(buffer + buffer_used, &record, sizeof record);
+    buffer_used += record_size;
+}
+
+}  // namespace
+
+std::uint64_t fake::now() {
+    return static_cast<std::uint64_t>(std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+}
+
+CUresult fake::traced(const char* name, const void* parameters, const std::function<CUresult()>& work) {
+    const auto id = static_cast<CUpti_CallbackId>(std::ranges::find(callback_names, name) - callback_names.begin());
+    correlation = ++last_correlation;
+    const CUpti_CallbackFunc callback = subscriber;
+    if (callback == nullptr || !enabled_callbacks.at(id)) return work();
+    CUresult result = CUDA_SUCCESS;
+    std::uint64_t carried = 0;
+    CUpti_CallbackData data{.callbackSite = CUPTI_API_ENTER,
+                            .functionName = name,
+                            .functionParams = parameters,
+                            .functionReturnValue = &result,
+                            .correlationData = &carried,
+                            .correlationId = correlation};
+    callback(subscriber_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    result = work();
+    data.callbackSite = CUPTI_API_EXIT;
+    callback(subscriber_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    return result;
+}
+
+void fake::record_copy(CUpti_ActivityMemcpyKind kind, bool host_is_locked, std::size_t bytes, std::uint64_t start) {
+    const bool locked = host_is_locked && !has_quirk("all-pageable");
+    const std::uint8_t host = locked ? CUPTI_ACTIVITY_MEMORY_KIND_PINNED : CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+    const std::uint8_t device = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE;
+    const bool is_upload = kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
+    add_record(CUpti_ActivityMemcpy5{.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
+                                     .copyKind = static_cast<std::uint8_t>(kind),
+                                     .srcKind = is_upload ? host : device,
+                                     .dstKind = is_upload ? device : host,
+                                     .bytes = bytes},
+               start);
+}
+
+void fake::record_kernel(const char* name, std::uint64_t start) {
+    add_record(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .name = name}, start);
+}
+
+CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc callback, void* data) {
+    if (subscriber != nullptr || fake::has_quirk("other-profiler")) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+    subscriber_data = data;
+    subscriber = callback;
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle /*handle*/) {
+    subscriber = nullptr;
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*handle*/, CUpti_CallbackDomain domain,
+                                CUpti_CallbackId id) {
+    if (domain == CUPTI_CB_DOMAIN_DRIVER_API) enabled_callbacks.at(id) = enable != 0;
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t id, const char** name) {
+    if (id == 0 || id >= callback_names.size()) return CUPTI_ERROR_INVALID_PARAMETER;
+    *name = callback_names.at(id).begin();
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
+    enabled_activities.at(kind) = true;
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+    enabled_activities.at(kind) = false;
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request, CUpti_BuffersCallbackCompleteFunc complete) {
+    request_buffer = request;
+    return_buffer = complete;
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/) {
+    const std::scoped_lock lock(buffer_mutex);
+    hand_over_buffer();
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiActivityGetNextRecord(std::uint8_t* records, std::size_t size, CUpti_Activity** record) {
+    std::uint8_t* next = *record == nullptr ? records : reinterpret_cast<std::uint8_t*>(*record) + record_size;
+    if (next >= records + size) return CUPTI_ERROR_MAX_LIMIT_REACHED;
+    *record = reinterpret_cast<CUpti_Activity*>(next);
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, std::uint32_t /*stream*/, std::size_t* dropped) {
+    static std::atomic<std::size_t> to_report = fake::has_quirk("drops") ? 7 : 0;
+    *dropped = to_report.exchange(0);
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*attribute*/, std::size_t* /*size*/, void* /*value*/) {
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text) {
+    *text = "CUPTI_ERROR_FROM_THE_FAKE";
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiGetTimestamp(std::uint64_t* time) {
+    *time = fake::now();
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiGetVersion(std::uint32_t* version) {
+    *version = CUPTI_API_VERSION;
+    return CUPTI_SUCCESS;
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
