@@ -3,7 +3,7 @@ project(pinscope VERSION 0.1.0 LANGUAGES CXX)
 
 option(PINSCOPE_CUDA "Build the measuring, if a CUDA toolkit is found" ON)
 option(PINSCOPE_GUI "Build the window" ON)
-option(PINSCOPE_TESTS "Build the tests and benchmarks" ON)
+option(PINSCOPE_TESTS "Build the tests and benchmarks" OFF)
 option(PINSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 
 include(cmake/Settings.cmake)

@@ -30,6 +30,9 @@ endif()
 set(PINSCOPE_HELPER_DIR libexec/pinscope)
 set(PINSCOPE_DATA_DIR share/pinscope)
 
+# Everything but the tests.
+add_custom_target(programs)
+
 function(pinscope_library name)
     cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;PUBLIC;PRIVATE")
     add_library(${name} STATIC ${arg_SOURCES})
@@ -42,5 +45,6 @@ function(pinscope_program name)
     add_executable(${name} ${arg_SOURCES})
     target_link_libraries(${name} PRIVATE ${arg_PRIVATE})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${arg_FOLDER})
+    add_dependencies(programs ${name})
     install(TARGETS ${name} DESTINATION ${arg_FOLDER})
 endfunction()

@@ -1,4 +1,5 @@
-// Looks up a few scattered values in a large table. A copy moves the whole table; zero-copy moves what is read.
+// Looks up a few scattered values in a large table. A copy moves the whole table; zero-copy moves what is
+// read.
 #include "common.cuh"
 
 extern "C" __global__ void gather_kernel(const unsigned* table, unsigned* out, size_t n, size_t first,

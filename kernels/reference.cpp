@@ -21,7 +21,8 @@ Word index(const Inputs& /*inputs*/, std::size_t position) {
 }
 
 Word saxpy(const Inputs& inputs, std::size_t position) {
-    return std::bit_cast<Word>((saxpy_scale * as_float(inputs.first[position])) + as_float(inputs.second[position]));
+    return std::bit_cast<Word>((saxpy_scale * as_float(inputs.first[position])) +
+                               as_float(inputs.second[position]));
 }
 
 Word reduce(const Inputs& inputs, std::size_t position) {

@@ -13,12 +13,14 @@ std::string as_text(const lab::Diagnosis& diagnosis) {
     constexpr std::array statuses{"ok", "warning", "FAILED"};
     std::string text;
     for (const auto& check : diagnosis.checks) {
-        const std::string lead = fmt::format("{:8} {:14} ", statuses.at(static_cast<std::size_t>(check.status)), check.id);
+        const std::string lead =
+            fmt::format("{:8} {:14} ", statuses.at(static_cast<std::size_t>(check.status)), check.id);
         text += report::paragraph(check.text, lead, std::string(lead.size(), ' '));
     }
     return text + (diagnosis.first_failure() == nullptr
                        ? "\nThis machine can measure.\n"
-                       : "\nThis machine cannot measure. `pinscope lab --recorded`, `pinscope report` and the window still work.\n");
+                       : "\nThis machine cannot measure. `pinscope lab --recorded`, `pinscope report` and "
+                         "the window still work.\n");
 }
 
 }  // namespace

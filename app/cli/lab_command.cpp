@@ -3,8 +3,8 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/error.hpp"
-#include "core/format/output_file.hpp"
 #include "core/format/lab_chunks.hpp"
+#include "core/format/output_file.hpp"
 #include "core/report/report.hpp"
 #include "core/report/table.hpp"
 #include "core/sweep/measuring_process.hpp"
@@ -16,9 +16,11 @@ namespace {
 std::string list_choices() {
     constexpr auto left = report::Table::Align::left;
     report::Table kernels{.columns = {{"kernel", left}, {"", left}}};
-    for (const auto& kernel : kernels::catalog()) kernels.rows.push_back({std::string(kernel.name), std::string(kernel.summary)});
+    for (const auto& kernel : kernels::catalog())
+        kernels.rows.push_back({std::string(kernel.name), std::string(kernel.summary)});
     report::Table modes{.columns = {{"mode", left}, {"", left}}};
-    for (const auto& mode : lab::all_modes()) modes.rows.push_back({std::string(mode.name), std::string(mode.summary)});
+    for (const auto& mode : lab::all_modes())
+        modes.rows.push_back({std::string(mode.name), std::string(mode.summary)});
     return kernels.as_text() + '\n' + modes.as_text();
 }
 
@@ -26,7 +28,8 @@ lab::Plan plan_from(const LabOptions& options) {
     return {.device = options.device,
             .kernels = lab::parse_kernels(options.kernels),
             .modes = lab::parse_modes(options.modes),
-            .download_mode = options.download_mode ? std::optional(lab::parse_mode(*options.download_mode)) : std::nullopt,
+            .download_mode =
+                options.download_mode ? std::optional(lab::parse_mode(*options.download_mode)) : std::nullopt,
             .sizes = lab::parse_sizes(options.sizes),
             .trace = !options.no_trace};
 }
@@ -39,7 +42,8 @@ void measure_showing_progress(const lab::Plan& plan, const sweep::Listener& keep
     const auto listen = [&](const lab::Message& message) {
         keep(message);
         if (const auto* point = std::get_if<lab::Point>(&message)) {
-            progress.show(fmt::format("[{}/{}] {}: {}", ++done, planned, point->asked.label(), format_duration(point->pass.median)));
+            progress.show(fmt::format("[{}/{}] {}: {}", ++done, planned, point->asked.label(),
+                                      format_duration(point->pass.median)));
         } else if (const auto* skip = std::get_if<lab::Skip>(&message)) {
             progress.show(fmt::format("[{}/{}] {}: skipped", ++done, planned, skip->asked.label()));
         }
@@ -47,7 +51,8 @@ void measure_showing_progress(const lab::Plan& plan, const sweep::Listener& keep
     try {
         sweep::measure(plan, listen, [] { return StopSignals::received() != 0; });
     } catch (const GpuError& error) {
-        throw GpuError(fmt::format("{}. `pinscope lab --recorded` shows measurements that need no GPU.", error.what()));
+        throw GpuError(
+            fmt::format("{}. `pinscope lab --recorded` shows measurements that need no GPU.", error.what()));
     }
 }
 

@@ -15,9 +15,11 @@ void add_lab(CLI::App& app, LabOptions& options, int& status) {
     add_list("-k,--kernel", options.kernels, "Kernels, or all");
     add_list("-m,--mode", options.modes, "Allocation modes, or all");
     add_list("-s,--size", options.sizes, "Sizes and ranges: 1M,64M or 4K..256M (steps of 4) or 1M..8M:2");
-    lab->add_option("--download-mode", options.download_mode, "Another mode for the output")->type_name("MODE");
+    lab->add_option("--download-mode", options.download_mode, "Another mode for the output")
+        ->type_name("MODE");
     auto* device = lab->add_option("-d,--device", options.device, "The GPU's number")->capture_default_str();
-    auto* no_trace = lab->add_flag("--no-trace", options.no_trace, "Only time, with no CUPTI and nothing observed");
+    auto* no_trace =
+        lab->add_flag("--no-trace", options.no_trace, "Only time, with no CUPTI and nothing observed");
     lab->add_flag("--recorded", options.recorded, "Pick from the bundled measurements; needs no GPU")
         ->excludes(device, no_trace);
     lab->add_flag("--list", options.list, "Describe the kernels and modes");
@@ -30,13 +32,16 @@ void add_lab(CLI::App& app, LabOptions& options, int& status) {
 void add_report(CLI::App& app, ReportOptions& options, int& status) {
     auto* report = app.add_subcommand("report", "Print or export saved results");
     report->add_option("files", options.files, ".pinscope files")->required()->type_name("FILE");
-    report->add_option("--format", options.format, "text, json or csv; by default, what -o ends with, or text");
-    report->add_option("-o,--output", options.output, "Write here, not to standard output")->type_name("FILE");
+    report->add_option("--format", options.format,
+                       "text, json or csv; by default, what -o ends with, or text");
+    report->add_option("-o,--output", options.output, "Write here, not to standard output")
+        ->type_name("FILE");
     report->callback([&] { status = run_report(options); });
 }
 
 void add_doctor(CLI::App& app, std::string& format, int& status) {
-    auto* doctor = app.add_subcommand("doctor", "Check that this machine can measure, and say how to mend it");
+    auto* doctor =
+        app.add_subcommand("doctor", "Check that this machine can measure, and say how to mend it");
     doctor->add_option("--format", format)->check(CLI::IsMember({"text", "json"}))->capture_default_str();
     doctor->callback([&] { status = run_doctor(format == "json"); });
 }
@@ -52,7 +57,8 @@ void reject_unknown_command(const CLI::App& app, std::string_view word) {
 }
 
 int run(int count, char** arguments) {
-    CLI::App app("pinscope: how data gets between host and GPU, what that costs, and how to fix it", "pinscope");
+    CLI::App app("pinscope: how data gets between host and GPU, what that costs, and how to fix it",
+                 "pinscope");
     app.set_version_flag("--version", "pinscope " PINSCOPE_VERSION);
     app.require_subcommand(1);
     int status = exit_status::done;
@@ -87,6 +93,7 @@ int main(int count, char** arguments) {
         return cli::run(count, arguments);
     } catch (const std::exception& error) {
         cli::say(error.what());
-        return dynamic_cast<const GpuError*>(&error) != nullptr ? cli::exit_status::no_gpu : cli::exit_status::bad_input;
+        return dynamic_cast<const GpuError*>(&error) != nullptr ? cli::exit_status::no_gpu
+                                                                : cli::exit_status::bad_input;
     }
 }

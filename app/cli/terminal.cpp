@@ -43,7 +43,8 @@ ProgressLine::~ProgressLine() {
 }
 
 void ProgressLine::show(std::string_view text) const {
-    std::fprintf(stderr, "%s%s%s", is_terminal_ ? clear_line : "", printable(text).c_str(), is_terminal_ ? "" : "\n");
+    std::fprintf(stderr, "%s%s%s", is_terminal_ ? clear_line : "", printable(text).c_str(),
+                 is_terminal_ ? "" : "\n");
 }
 
 StopSignals::StopSignals() {

@@ -22,7 +22,8 @@ bool has_display() {
 
 /// Waits until all is loaded and drawn, saves the picture, and ends the program.
 void take_screenshot_when_ready(pinscope::gui::MainWindow& window, const QString& path) {
-    QObject::connect(&window, &pinscope::gui::MainWindow::failed, [](const QString& message) { QApplication::exit(fail(message)); });
+    QObject::connect(&window, &pinscope::gui::MainWindow::failed,
+                     [](const QString& message) { QApplication::exit(fail(message)); });
     auto* timer = new QTimer(&window);
     QObject::connect(timer, &QTimer::timeout, [&window, path, was_ready = false]() mutable {
         if (!std::exchange(was_ready, !window.is_busy())) return;
@@ -42,7 +43,8 @@ int main(int count, char** arguments) {
 
     QCommandLineParser parser;
     parser.setApplicationDescription("The pinscope window.");
-    const QCommandLineOption screenshot("screenshot", "Save a picture of the window, and exit. Needs no display.", "OUT.png");
+    const QCommandLineOption screenshot(
+        "screenshot", "Save a picture of the window, and exit. Needs no display.", "OUT.png");
     parser.addOption(screenshot);
     parser.addHelpOption();
     parser.addVersionOption();
@@ -50,7 +52,8 @@ int main(int count, char** arguments) {
     if (!parser.parse(QApplication::arguments())) return fail(parser.errorText());
     parser.process(application);
     if (is_headless && !parser.isSet(screenshot)) {
-        return fail("there is no display. Use --screenshot, or `pinscope lab` and `pinscope report` in the terminal");
+        return fail(
+            "there is no display. Use --screenshot, or `pinscope lab` and `pinscope report` in the terminal");
     }
 
     pinscope::gui::MainWindow window;

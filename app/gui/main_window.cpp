@@ -26,7 +26,9 @@ QString ask_for_new_file(QWidget* parent, const QString& title, const QStringLis
     QFileDialog dialog(parent, title);
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setNameFilters(filters);
-    const auto use_ending_of = [&](const QString& filter) { dialog.setDefaultSuffix(filter.section('.', -1).chopped(1)); };
+    const auto use_ending_of = [&](const QString& filter) {
+        dialog.setDefaultSuffix(filter.section('.', -1).chopped(1));
+    };
     use_ending_of(filters.front());
     QObject::connect(&dialog, &QFileDialog::filterSelected, use_ending_of);
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
@@ -55,7 +57,8 @@ MainWindow::MainWindow() {
         pages_->setCurrentIndex(row);
         update_actions();
     });
-    connect(this, &MainWindow::failed, this, [this](const QString& message) { show_error(this, "pinscope", message); });
+    connect(this, &MainWindow::failed, this,
+            [this](const QString& message) { show_error(this, "pinscope", message); });
     add_page("Lab", new LabPage);
     fixed_pages_ = pages_->count();
     sidebar_->setCurrentRow(0);
@@ -72,9 +75,11 @@ void MainWindow::add_menus() {
     file->addSeparator();
     file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
     menuBar()->addMenu("&Help")->addAction("&About", this, [this] {
-        QMessageBox::about(this, "About pinscope",
-                           "pinscope " PINSCOPE_VERSION "\n\nHow data gets between host and GPU, what that costs, and how to fix it."
-                           "\n\nThis window uses Qt and QCustomPlot, and so is under the GNU GPL, version 3 or later.");
+        QMessageBox::about(
+            this, "About pinscope",
+            "pinscope " PINSCOPE_VERSION
+            "\n\nHow data gets between host and GPU, what that costs, and how to fix it."
+            "\n\nThis window uses Qt and QCustomPlot, and so is under the GNU GPL, version 3 or later.");
     });
 }
 
@@ -139,7 +144,8 @@ bool MainWindow::attempt(const std::function<void()>& action) {
 }
 
 void MainWindow::ask_to_open() {
-    for (const QString& path : QFileDialog::getOpenFileNames(this, "Open", {}, file_filter + QString(";;All files (*)"))) {
+    for (const QString& path :
+         QFileDialog::getOpenFileNames(this, "Open", {}, file_filter + QString(";;All files (*)"))) {
         open_file(path);
     }
 }
@@ -151,12 +157,14 @@ bool MainWindow::ask_to_save() {
 
 void MainWindow::ask_to_export() {
     QStringList filters;
-    for (const auto& format : report::formats()) filters.append(qt(format.name) + " (*" + qt(format.extension) + ')');
+    for (const auto& format : report::formats())
+        filters.append(qt(format.name) + " (*" + qt(format.extension) + ')');
     const QString path = ask_for_new_file(this, "Export Report", filters);
     if (path.isEmpty()) return;
     attempt([&] {
         const auto target = native_path(path);
-        report::write(target, report::format_for(target.native()).render(analysis::analyse(current_page()->results())));
+        report::write(
+            target, report::format_for(target.native()).render(analysis::analyse(current_page()->results())));
     });
 }
 
@@ -172,8 +180,9 @@ void MainWindow::closeEvent(QCloseEvent* event) {
     for (int index = 0; index < pages_->count(); ++index) {
         while (page_at(index)->show_unsaved()) {
             sidebar_->setCurrentRow(index);
-            const auto answer = QMessageBox::question(this, "pinscope", "Save these measurements before closing?",
-                                                      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+            const auto answer =
+                QMessageBox::question(this, "pinscope", "Save these measurements before closing?",
+                                      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
             if (answer == QMessageBox::Discard) break;
             if (answer != QMessageBox::Save || !ask_to_save()) {
                 event->ignore();

@@ -17,7 +17,9 @@ namespace {
 using namespace pinscope;
 
 int run_lab(std::string_view plan, const File& answer) {
-    const auto report = [&](const lab::Message& message) { answer.write(format::encode(format::to_chunk(message))); };
+    const auto report = [&](const lab::Message& message) {
+        answer.write(format::encode(format::to_chunk(message)));
+    };
     answer.write(format::file_header());
     try {
         measure::run_plan(format::decode_plan(plan), report);
@@ -39,7 +41,8 @@ int run(const std::vector<std::string_view>& arguments) {
     if (arguments.size() != 1 || (arguments[0] != "gpus" && arguments[0] != "doctor")) {
         throw InputError("this is a helper: run `pinscope lab` or `pinscope doctor`");
     }
-    answer.write(format::encode_diagnosis(arguments[0] == "gpus" ? measure::find_gpus() : measure::diagnose()));
+    answer.write(
+        format::encode_diagnosis(arguments[0] == "gpus" ? measure::find_gpus() : measure::diagnose()));
     return 0;
 }
 

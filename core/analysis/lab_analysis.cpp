@@ -11,17 +11,21 @@ namespace pinscope::analysis {
 namespace {
 
 std::string provenance_of(const lab::RunStart& start) {
-    const std::string where = fmt::format("{} on {}", start.date.substr(0, start.date.find('T')), describe(start.machine));
-    return start.bundled ? fmt::format("Recorded {}. It comes with pinscope, and is not from this machine.", where)
-                         : fmt::format("Measured {}.", where);
+    const std::string where =
+        fmt::format("{} on {}", start.date.substr(0, start.date.find('T')), describe(start.machine));
+    return start.bundled
+               ? fmt::format("Recorded {}. It comes with pinscope, and is not from this machine.", where)
+               : fmt::format("Measured {}.", where);
 }
 
 std::optional<std::string> describe_ending(const lab::Run& run) {
-    const std::string kept = fmt::format("{} of {} planned", counted(run.points.size(), "point", "points"), run.start.planned);
+    const std::string kept =
+        fmt::format("{} of {} planned", counted(run.points.size(), "point", "points"), run.start.planned);
     switch (run.end.outcome) {
         case lab::Outcome::complete: return std::nullopt;
         case lab::Outcome::cancelled: return fmt::format("The run was cancelled, and holds {}.", kept);
-        case lab::Outcome::failed: return fmt::format("The run failed, and holds {}: {}.", kept, run.end.reason);
+        case lab::Outcome::failed:
+            return fmt::format("The run failed, and holds {}: {}.", kept, run.end.reason);
         case lab::Outcome::cut_off: break;
     }
     return fmt::format("The run is incomplete: it holds {}.", kept);
@@ -42,10 +46,12 @@ void note_faults(const LabRow& row, std::vector<std::string>& notes) {
 /// One note for each reason, kernel and size, naming its modes.
 void note_skips(const std::vector<lab::Skip>& skips, std::vector<std::string>& notes) {
     std::map<std::tuple<std::string, Bytes, std::string>, std::vector<std::string>> modes;
-    for (const auto& [asked, reason] : skips) modes[{asked.kernel, asked.size, reason}].push_back(asked.mode_label());
+    for (const auto& [asked, reason] : skips)
+        modes[{asked.kernel, asked.size, reason}].push_back(asked.mode_label());
     for (const auto& [key, names] : modes) {
         const auto& [kernel, size, reason] = key;
-        notes.push_back(fmt::format("Skipped {} at {} ({}): {}.", kernel, format_bytes(size), join(names, ", "), reason));
+        notes.push_back(
+            fmt::format("Skipped {} at {} ({}): {}.", kernel, format_bytes(size), join(names, ", "), reason));
     }
 }
 
@@ -65,12 +71,14 @@ LabRow analyse(const lab::Point& point) {
 }
 
 std::string describe(const lab::Machine& machine) {
-    return fmt::format("{}, {}, driver {}, NUMA node {}", machine.gpu, machine.link ? machine.link->label() : "link unknown",
+    return fmt::format("{}, {}, driver {}, NUMA node {}", machine.gpu,
+                       machine.link ? machine.link->label() : "link unknown",
                        machine.driver.value_or("for CUDA " + machine.cuda),
                        machine.numa_node ? std::to_string(*machine.numa_node) : "unknown");
 }
 
-std::optional<Verdict> judge(std::span<const LabRow> rows, std::string_view kernel, std::optional<Bytes> size) {
+std::optional<Verdict> judge(std::span<const LabRow> rows, std::string_view kernel,
+                             std::optional<Bytes> size) {
     std::vector<const lab::Point*> points;
     for (const auto& row : rows) {
         if (row.point.asked.kernel == kernel) points.push_back(&row.point);

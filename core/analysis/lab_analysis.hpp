@@ -37,6 +37,7 @@ LabAnalysis analyse(const lab::Run& run);
 std::string describe(const lab::Machine& machine);
 
 /// Judges the rows of one kernel.
-std::optional<Verdict> judge(std::span<const LabRow> rows, std::string_view kernel, std::optional<Bytes> size = std::nullopt);
+std::optional<Verdict> judge(std::span<const LabRow> rows, std::string_view kernel,
+                             std::optional<Bytes> size = std::nullopt);
 
 }  // namespace pinscope::analysis

@@ -56,8 +56,9 @@ std::optional<std::string> disagreement(const lab::Point& point, const Observati
     std::vector<std::string> differences;
     const auto compare = [&](std::string_view side, lab::Mode asked, std::optional<HostKind> kind) {
         if (kind == lab::info(asked).expected) return;
-        differences.push_back(fmt::format("the {} was asked to be {}, but the trace shows {}", side, lab::name(asked),
-                                          kind ? trace::name(*kind) : "neither a copy nor a launch with its pointer"));
+        differences.push_back(
+            fmt::format("the {} was asked to be {}, but the trace shows {}", side, lab::name(asked),
+                        kind ? trace::name(*kind) : "neither a copy nor a launch with its pointer"));
     };
     if (!point.traced->inputs.empty()) compare("upload", point.asked.mode, seen.upload);
     if (point.traced->output != 0) compare("download", point.asked.output_mode(), seen.download);

@@ -18,10 +18,11 @@ TimelineRow call_row(const trace::Trace& trace) {
     for (const auto& call : trace.calls) {
         const auto id = trace.calls.id_of(call);
         const std::string name(trace.text(call.name));
-        row.bars.push_back({.span = call.span,
-                            .kind = trace.was_given_host_memory(id) ? HostKind::mapped : kinds[id.index],
-                            .label = name,
-                            .detail = fmt::format("{} held the CPU for {}", name, format_duration(call.span.duration()))});
+        row.bars.push_back(
+            {.span = call.span,
+             .kind = trace.was_given_host_memory(id) ? HostKind::mapped : kinds[id.index],
+             .label = name,
+             .detail = fmt::format("{} held the CPU for {}", name, format_duration(call.span.duration()))});
     }
     return row;
 }
@@ -45,17 +46,21 @@ TimelineRow kernel_row(const trace::Trace& trace) {
     TimelineRow row{.name = "kernels"};
     for (const auto& launch : trace.launches) {
         const bool mapped = trace.was_given_host_memory(launch.call);
-        const std::string label = fmt::format("{}{}", trace.text(launch.name), mapped ? " on mapped memory" : "");
-        row.bars.push_back({.span = launch.span,
-                            .kind = mapped ? std::optional(HostKind::mapped) : std::nullopt,
-                            .label = label,
-                            .detail = fmt::format("{} ran for {}", label, format_duration(launch.span.duration()))});
+        const std::string label =
+            fmt::format("{}{}", trace.text(launch.name), mapped ? " on mapped memory" : "");
+        row.bars.push_back(
+            {.span = launch.span,
+             .kind = mapped ? std::optional(HostKind::mapped) : std::nullopt,
+             .label = label,
+             .detail = fmt::format("{} ran for {}", label, format_duration(launch.span.duration()))});
     }
     return row;
 }
 
-TimelineRow link_row(const trace::Trace& trace, Bytes trace::LinkSample::*direction, std::string name) {
-    const auto rate = [](Bytes bytes, trace::Span span) { return gb_per_s(bytes, span.duration()).value_or(0); };
+TimelineRow link_row(const trace::Trace& trace, Bytes trace::LinkSample::* direction, std::string name) {
+    const auto rate = [](Bytes bytes, trace::Span span) {
+        return gb_per_s(bytes, span.duration()).value_or(0);
+    };
     double busiest = 0;
     for (const auto& sample : trace.link) {
         busiest = std::max(busiest, rate(std::max(sample.to_device, sample.to_host), sample.span));
@@ -63,10 +68,11 @@ TimelineRow link_row(const trace::Trace& trace, Bytes trace::LinkSample::*direct
     TimelineRow row{.name = std::move(name)};
     for (const auto& sample : trace.link) {
         const double speed = rate(sample.*direction, sample.span);
-        row.bars.push_back({.span = sample.span,
-                            .height = busiest > 0 ? speed / busiest : 0,
-                            .detail = fmt::format("Measured on the link: {} in {}, {} GB/s", format_bytes(sample.*direction),
-                                                  format_duration(sample.span.duration()), format_number(speed))});
+        row.bars.push_back(
+            {.span = sample.span,
+             .height = busiest > 0 ? speed / busiest : 0,
+             .detail = fmt::format("Measured on the link: {} in {}, {} GB/s", format_bytes(sample.*direction),
+                                   format_duration(sample.span.duration()), format_number(speed))});
     }
     return row;
 }
@@ -84,7 +90,8 @@ std::vector<TimelineRow> timeline_of(const trace::Trace& trace) {
                      link_row(trace, &trace::LinkSample::to_host, "link down")};
     std::erase_if(rows, [](const TimelineRow& row) { return row.bars.empty(); });
     for (auto& row : rows) {
-        for (auto& bar : row.bars) bar.span = {.start = bar.span.start - extent->start, .end = bar.span.end - extent->start};
+        for (auto& bar : row.bars)
+            bar.span = {.start = bar.span.start - extent->start, .end = bar.span.end - extent->start};
     }
     return rows;
 }

@@ -7,7 +7,7 @@ namespace pinscope::analysis {
 struct TimelineBar {
     trace::Span span;                       ///< From the start of the trace.
     std::optional<trace::HostKind> kind{};  ///< None for work that does not cross the link.
-    double height = 1;                      ///< As a share of the row's; for link samples, of the busiest one.
+    double height = 1;  ///< As a share of the row's; for link samples, of the busiest one.
     std::string label{};
     std::string detail{};
 };

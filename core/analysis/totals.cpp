@@ -5,7 +5,8 @@
 namespace pinscope::analysis {
 namespace {
 
-/// The bytes in the link samples that a launch touches. Each sample is given out once, as launches come in order.
+/// The bytes in the link samples that a launch touches. Each sample is given out once, as launches come in
+/// order.
 class LinkShare {
 public:
     explicit LinkShare(const trace::Trace& trace) : trace_(&trace), taken_(trace.link.size()) {
@@ -49,7 +50,8 @@ private:
 
 }  // namespace
 
-void Totals::add(trace::Direction direction, trace::HostKind kind, std::optional<Bytes> bytes, Nanos duration) {
+void Totals::add(trace::Direction direction, trace::HostKind kind, std::optional<Bytes> bytes,
+                 Nanos duration) {
     const TransferRow empty{.direction = direction, .host_kind = kind, .bytes = 0_B};
     TransferRow& row = rows_.try_emplace({direction, kind}, empty).first->second;
     ++row.count;
@@ -60,7 +62,8 @@ void Totals::add(trace::Direction direction, trace::HostKind kind, std::optional
 void Totals::add(const trace::Trace& trace) {
     kernel_count_ += trace.launches.size();
     lost_records_ += trace.lost_records;
-    for (const auto& copy : trace.copies) add(copy.direction, copy.host_kind, copy.bytes, copy.span.duration());
+    for (const auto& copy : trace.copies)
+        add(copy.direction, copy.host_kind, copy.bytes, copy.span.duration());
     if (trace.host_pointers.empty()) return;
     LinkShare link(trace);
     for (const auto& launch : trace.launches) {

@@ -43,7 +43,8 @@ std::vector<Lead> find_leads(const std::map<Bytes, Points>& by_size) {
     std::vector<std::string> still_in_front;
     for (const auto& [size, points] : std::views::reverse(by_size)) {
         const auto in_front = front_runners(points);
-        std::erase_if(still_in_front, [&](const auto& mode) { return std::ranges::count(in_front, mode) == 0; });
+        std::erase_if(still_in_front,
+                      [&](const auto& mode) { return std::ranges::count(in_front, mode) == 0; });
         if (still_in_front.empty()) {
             still_in_front = in_front;
             leads.push_back({.to = size});
@@ -56,7 +57,8 @@ std::vector<Lead> find_leads(const std::map<Bytes, Points>& by_size) {
 }
 
 const lab::Point* find_mode(const Points& points, Mode mode) {
-    const auto found = std::ranges::find(points, mode, [](const lab::Point* point) { return point->asked.mode; });
+    const auto found =
+        std::ranges::find(points, mode, [](const lab::Point* point) { return point->asked.mode; });
     return found != points.end() ? *found : nullptr;
 }
 
@@ -66,18 +68,21 @@ std::vector<Payback> find_paybacks(const Points& points, const std::string& winn
     for (const auto* point : points) {
         const Mode mode = point->asked.mode;
         const bool pins = mode != Mode::pageable && mode != Mode::pooled && mode != Mode::staged;
-        const bool is_of_interest = mode == Mode::pinned || mode == Mode::registered || point->asked.mode_label() == winner;
+        const bool is_of_interest =
+            mode == Mode::pinned || mode == Mode::registered || point->asked.mode_label() == winner;
         if (pageable == nullptr || !pins || !is_of_interest) continue;
         Payback& payback = paybacks.emplace_back(Payback{.mode = point->asked.mode_label()});
         if (!is_clearly_faster(*point, *pageable)) continue;
-        const double reuses = as_double(point->pinning - pageable->pinning) / as_double(pageable->pass.median - point->pass.median);
+        const double reuses = as_double(point->pinning - pageable->pinning) /
+                              as_double(pageable->pass.median - point->pass.median);
         payback.reuses = static_cast<std::uint64_t>(std::max(1.0, std::ceil(reuses)));
     }
     return paybacks;
 }
 
 std::string write_headline(const Verdict& verdict, const Points& points) {
-    const auto& winner = **std::ranges::find(points, verdict.winner, [](const auto* point) { return point->asked.mode_label(); });
+    const auto& winner = **std::ranges::find(points, verdict.winner,
+                                             [](const auto* point) { return point->asked.mode_label(); });
     const std::string opening = fmt::format("At {}, {}", format_bytes(verdict.size), verdict.winner);
     if (points.size() == 1) {
         return fmt::format("{} takes {}: {} GB/s.", opening, format_duration(winner.pass.median),
@@ -87,19 +92,21 @@ std::string write_headline(const Verdict& verdict, const Points& points) {
     const bool beats_pageable = pageable != nullptr && is_clearly_faster(winner, *pageable);
     const lab::Point& loser = beats_pageable ? *pageable : *std::ranges::max(points, {}, median_of);
     if (!is_clearly_faster(winner, loser)) {
-        return fmt::format("At {}, no mode is clearly the fastest: each takes about {}.", format_bytes(verdict.size),
-                           format_duration(winner.pass.median));
+        return fmt::format("At {}, no mode is clearly the fastest: each takes about {}.",
+                           format_bytes(verdict.size), format_duration(winner.pass.median));
     }
     const double ratio = as_double(loser.pass.median) / as_double(winner.pass.median);
-    return fmt::format("{} wins: {:.{}f}x as fast as {}.", opening, ratio, ratio < 2 ? 2 : 1, loser.asked.mode_label());
+    return fmt::format("{} wins: {:.{}f}x as fast as {}.", opening, ratio, ratio < 2 ? 2 : 1,
+                       loser.asked.mode_label());
 }
 
 std::string describe_leads(const std::vector<Lead>& leads) {
     if (leads.size() == 1) return fmt::format("No mode beats {} at any size.", leads.front().mode);
     std::vector<std::string> parts;
     for (const Lead& lead : leads) {
-        parts.push_back(&lead == &leads.front() ? fmt::format("{} up to {}", lead.mode, format_bytes(lead.to))
-                                                : fmt::format("{} from {}", lead.mode, format_bytes(lead.from)));
+        parts.push_back(&lead == &leads.front()
+                            ? fmt::format("{} up to {}", lead.mode, format_bytes(lead.to))
+                            : fmt::format("{} from {}", lead.mode, format_bytes(lead.from)));
     }
     return fmt::format("The winner changes with size: {}.", join(parts, ", "));
 }

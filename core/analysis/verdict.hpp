@@ -32,6 +32,7 @@ struct Verdict {
 };
 
 /// Judges the points of one kernel at `size`, or at their largest. Wrong results take no part.
-std::optional<Verdict> judge(std::span<const lab::Point* const> points, std::optional<Bytes> size = std::nullopt);
+std::optional<Verdict> judge(std::span<const lab::Point* const> points,
+                             std::optional<Bytes> size = std::nullopt);
 
 }  // namespace pinscope::analysis

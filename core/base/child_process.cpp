@@ -90,7 +90,8 @@ void ChildProcess::reap(int options) {
     while ((reaped = ::waitpid(pid_, &status, options)) < 0 && errno == EINTR) {
     }
     if (reaped == 0) return;
-    status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)} : ExitStatus{.code = WEXITSTATUS(status)};
+    status_ = WIFSIGNALED(status) ? ExitStatus{.signal = WTERMSIG(status)}
+                                  : ExitStatus{.code = WEXITSTATUS(status)};
 }
 
 }  // namespace pinscope

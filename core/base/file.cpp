@@ -32,7 +32,8 @@ File File::open(const std::filesystem::path& path) {
     const int descriptor = ::open(path.c_str(), O_RDONLY | O_CLOEXEC);
     if (descriptor < 0) fail("open", path.native());
     File file(descriptor, path);
-    if (std::error_code problem; std::filesystem::is_directory(path, problem)) fail("open", path.native(), EISDIR);
+    if (std::error_code problem; std::filesystem::is_directory(path, problem))
+        fail("open", path.native(), EISDIR);
     return file;
 }
 
@@ -41,9 +42,10 @@ File File::create(const std::filesystem::path& path, IfExists if_exists) {
     int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | existing, 0666);
     if (descriptor < 0 && errno == EEXIST) {
         // An empty file, as mktemp makes, or a device holds nothing to lose.
-        struct stat status {};
+        struct stat status{};
         if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
-            throw InputError(path.string() + " exists already: choose another name, or replace it with --force");
+            throw InputError(path.string() +
+                             " exists already: choose another name, or replace it with --force");
         }
         descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
     }

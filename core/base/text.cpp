@@ -15,7 +15,8 @@ std::size_t printable_length(std::string_view text) {
     if (first < 0x80) return first >= 0x20 && first != 0x7F ? 1 : 0;
     if (first < 0xC2 || first > 0xF4) return 0;
     const std::size_t length = 2U + (first >= 0xE0 ? 1U : 0U) + (first >= 0xF0 ? 1U : 0U);
-    if (text.size() < length || !std::ranges::all_of(text.substr(1, length - 1), continues_character)) return 0;
+    if (text.size() < length || !std::ranges::all_of(text.substr(1, length - 1), continues_character))
+        return 0;
     const bool c1_control = first == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
     return c1_control ? 0 : length;
 }

@@ -2,4 +2,4 @@ pinscope_library(pinscope_capture
     SOURCES activity_records.cpp api_table.cpp block_registry.cpp capture.cpp copy_parameters.cpp cupti.cpp
             event_log.cpp launch_arguments.cpp link_counters.cpp
     PUBLIC pinscope_events cuda_headers)
-set_source_files_properties(cupti.cpp PROPERTIES COMPILE_DEFINITIONS PINSCOPE_CUDA_ROOT="${PINSCOPE_CUDA_ROOT}")
+target_compile_definitions(pinscope_capture PRIVATE PINSCOPE_CUDA_ROOT="${PINSCOPE_CUDA_ROOT}")

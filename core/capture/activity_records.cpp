@@ -56,11 +56,12 @@ template <class Record>
 void log_copy(const CUpti_Activity& activity, EventLog& log) {
     const auto& record = reinterpret_cast<const Record&>(activity);
     // HostKind runs from the most telling to the least: pageable at either end decides the speed.
-    add_if_timed(events::Copy{.work = work_of(record),
-                              .bytes = {record.bytes},
-                              .direction = direction_of(record.copyKind),
-                              .host_kind = std::min(kind_of_end(record.srcKind), kind_of_end(record.dstKind))},
-                 log);
+    add_if_timed(
+        events::Copy{.work = work_of(record),
+                     .bytes = {record.bytes},
+                     .direction = direction_of(record.copyKind),
+                     .host_kind = std::min(kind_of_end(record.srcKind), kind_of_end(record.dstKind))},
+        log);
 }
 
 void log_kernel(const CUpti_Activity& activity, EventLog& log) {

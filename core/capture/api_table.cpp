@@ -15,7 +15,8 @@ events::BlockPinned read_host_alloc(const void* parameters) {
     Flavour flavour = Flavour::pinned;
     if ((call.Flags & unsigned{CU_MEMHOSTALLOC_WRITECOMBINED}) != 0) flavour = Flavour::write_combined;
     if ((call.Flags & unsigned{CU_MEMHOSTALLOC_DEVICEMAP}) != 0) flavour = Flavour::mapped;
-    return {.address = address_of(*call.pp), .bytes = {call.bytesize}, .flavour = flavour, .flags = call.Flags};
+    return {
+        .address = address_of(*call.pp), .bytes = {call.bytesize}, .flavour = flavour, .flags = call.Flags};
 }
 
 events::BlockPinned read_alloc_host(const void* parameters) {
@@ -51,7 +52,8 @@ CallKind kind_of(std::string_view name) {
     if (name.starts_with("cuLaunch")) return CallKind::launch;
     if (pin_reader_for(name) != nullptr) return CallKind::pin;
     if (name == "cuMemFreeHost" || name == "cuMemHostUnregister") return CallKind::unpin;
-    if (starts_with_any(name, {"cuModuleLoad", "cuLibraryLoad", "cuLink", "cuCtxCreate", "cuDevicePrimaryCtxRetain"})) {
+    if (starts_with_any(
+            name, {"cuModuleLoad", "cuLibraryLoad", "cuLink", "cuCtxCreate", "cuDevicePrimaryCtxRetain"})) {
         return CallKind::load;
     }
     return CallKind::other;
@@ -62,14 +64,18 @@ CallKind kind_of(std::string_view name) {
 ApiInfo describe_api(std::string_view callback_name) {
     const std::string_view name = callback_name.substr(0, callback_name.find('_'));
     // The first versions of most copies, from before CUDA 3.2, have 32-bit arguments.
-    const bool is_wide = name != callback_name || starts_with_any(name, {"cuMemcpyAsync", "cuMemcpyPeer", "cuMemcpyBatch", "cuMemcpy3DPeer"}) || name == "cuMemcpy";
+    const bool is_wide =
+        name != callback_name ||
+        starts_with_any(name, {"cuMemcpyAsync", "cuMemcpyPeer", "cuMemcpyBatch", "cuMemcpy3DPeer"}) ||
+        name == "cuMemcpy";
     return {.name = name,
             .kind = kind_of(name),
             .read_copies = is_wide ? copy_reader_for(name) : nullptr,
             .read_launch = launch_reader_for(name),
             .read_pin = pin_reader_for(name),
-            .unloads_code = starts_with_any(name, {"cuModuleUnload", "cuLibraryUnload", "cuCtxDestroy", "cuCtxDetach",
-                                                   "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"})};
+            .unloads_code =
+                starts_with_any(name, {"cuModuleUnload", "cuLibraryUnload", "cuCtxDestroy", "cuCtxDetach",
+                                       "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"})};
 }
 
 }  // namespace pinscope::capture

@@ -4,7 +4,8 @@
 
 namespace pinscope::capture {
 
-BlockRegistry::BlocksByEnd::const_iterator BlockRegistry::first_overlap(trace::Address address, Bytes bytes) const {
+BlockRegistry::BlocksByEnd::const_iterator BlockRegistry::first_overlap(trace::Address address,
+                                                                        Bytes bytes) const {
     const auto next = blocks_.upper_bound(address);
     return next != blocks_.end() && next->second.address < address + bytes.count ? next : blocks_.end();
 }

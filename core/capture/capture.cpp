@@ -14,7 +14,8 @@ constexpr std::size_t activity_buffer_size = (1_MiB).count;
 constexpr CUpti_CallbackId most_callbacks = 2048;
 
 const char* error_name(CUresult result) {
-    static const auto get_name = SharedLibrary("libcuda.so.1").find<CUresult(CUresult, const char**)>("cuGetErrorName");
+    static const auto get_name =
+        SharedLibrary("libcuda.so.1").find<CUresult(CUresult, const char**)>("cuGetErrorName");
     const char* name = nullptr;
     if (get_name != nullptr) get_name(result, &name);
     return name != nullptr ? name : "CUDA_ERROR_UNKNOWN";
@@ -38,7 +39,8 @@ struct Capture::ThreadState {
 Capture::Capture(Cupti cupti) : cupti_(std::move(cupti)) {
     for (CUpti_CallbackId id = 0; id < most_callbacks; ++id) {
         const char* name = nullptr;
-        const bool exists = cupti_.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS;
+        const bool exists =
+            cupti_.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS;
         apis_.emplace_back().info = describe_api(exists && name != nullptr ? name : "");
     }
     PINSCOPE_CUPTI(cupti_, cuptiSubscribe, &subscriber_, on_callback, this);
@@ -68,7 +70,8 @@ void Capture::enable_callbacks(bool tracing) {
         const ApiInfo& api = apis_[id].info;
         if (api.kind == trace::CallKind::other && !api.changes_state()) continue;
         const bool wanted = tracing || api.changes_state();
-        PINSCOPE_CUPTI(cupti_, cuptiEnableCallback, wanted ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
+        PINSCOPE_CUPTI(cupti_, cuptiEnableCallback, wanted ? 1 : 0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API,
+                       id);
     }
     tracing_ = tracing;
 }
@@ -144,12 +147,13 @@ void Capture::log_effects(const ApiInfo& api, const CUpti_CallbackData& call, Th
         api.read_copies(call.functionParams, thread.copies);
         for (const AskedCopy& copy : thread.copies) {
             const std::uint32_t source_block = blocks_.overlapping(copy.source, copy.bytes);
-            log_.add(events::CopyRequest{
-                .correlation = correlation,
-                .source = copy.source,
-                .destination = copy.destination,
-                .bytes = copy.bytes,
-                .block = source_block != 0 ? source_block : blocks_.overlapping(copy.destination, copy.bytes)});
+            log_.add(events::CopyRequest{.correlation = correlation,
+                                         .source = copy.source,
+                                         .destination = copy.destination,
+                                         .bytes = copy.bytes,
+                                         .block = source_block != 0
+                                                      ? source_block
+                                                      : blocks_.overlapping(copy.destination, copy.bytes)});
         }
     } else if (api.read_launch != nullptr) {
         thread.pointers.clear();
@@ -178,7 +182,8 @@ void Capture::read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t*
                           std::size_t used) {
     if (Capture* capture = active) {
         CUpti_Activity* record = nullptr;
-        while (used > 0 && capture->cupti_.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) {
+        while (used > 0 &&
+               capture->cupti_.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) {
             log_activity(*record, capture->log_);
         }
         std::size_t dropped = 0;

@@ -22,7 +22,9 @@ trace::Address end_of(CUarray /*array*/) {
 template <class Parameters, auto source, auto destination>
 void read_linear(const void* parameters, Copies& copies) {
     const auto& call = as<Parameters>(parameters);
-    copies.push_back({.source = end_of(call.*source), .destination = end_of(call.*destination), .bytes = {call.ByteCount}});
+    copies.push_back({.source = end_of(call.*source),
+                      .destination = end_of(call.*destination),
+                      .bytes = {call.ByteCount}});
 }
 
 trace::Address end_of(CUmemorytype type, const void* host, CUdeviceptr device, std::size_t offset) {
@@ -63,14 +65,16 @@ void read_batch(const void* parameters, Copies& copies) {
     const auto& batch = as<BatchParameters>(parameters);
     if (batch.destinations == nullptr || batch.sources == nullptr || batch.sizes == nullptr) return;
     for (std::size_t at = 0; at < batch.count; ++at) {
-        copies.push_back({.source = batch.sources[at], .destination = batch.destinations[at], .bytes = {batch.sizes[at]}});
+        copies.push_back(
+            {.source = batch.sources[at], .destination = batch.destinations[at], .bytes = {batch.sizes[at]}});
     }
 }
 
 }  // namespace
 
 CopyReader copy_reader_for(std::string_view function) {
-#define PINSCOPE_LINEAR(type, source, destination) read_linear<type, &type::source, &type::destination>  // NOLINT
+#define PINSCOPE_LINEAR(type, source, destination) \
+    read_linear<type, &type::source, &type::destination>  // NOLINT
     // An Async call's arguments are those of its blocking twin, followed by the stream.
     static const std::map<std::string_view, CopyReader> readers{
         {"cuMemcpy", PINSCOPE_LINEAR(cuMemcpy_params, src, dst)},

@@ -64,15 +64,18 @@ void bind(const Cupti& cupti, const char* name, Function*& entry) {
 std::string_view remedy(CUptiResult result) {
     switch (result) {
         case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
-            return "Another profiler is active in this process, and CUPTI serves one at a time: run without it";
+            return "Another profiler is active in this process, and CUPTI serves one at a time: run without "
+                   "it";
         case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
-            return "The driver keeps the counters for administrators: run as root, or set the nvidia module's "
+            return "The driver keeps the counters for administrators: run as root, or set the nvidia "
+                   "module's "
                    "option NVreg_RestrictProfilingToAdminUsers=0";
         case CUPTI_ERROR_NOT_INITIALIZED:
         case CUPTI_ERROR_NOT_COMPATIBLE:
         case CUPTI_ERROR_INVALID_DEVICE:
             return "This CUPTI may not suit the driver or the GPU: name another in PINSCOPE_CUPTI";
-        case CUPTI_ERROR_HARDWARE_BUSY: return "Another profiler or monitor, such as DCGM, holds the counters";
+        case CUPTI_ERROR_HARDWARE_BUSY:
+            return "Another profiler or monitor, such as DCGM, holds the counters";
         default: return "Run `pinscope doctor`";
     }
 }
@@ -101,8 +104,8 @@ void Cupti::check(CUptiResult result, const char* call) const {
     if (result == CUPTI_SUCCESS) return;
     const char* name = nullptr;
     cuptiGetResultString(result, &name);
-    throw GpuError(std::string(call) + " failed: " + (name != nullptr ? name : std::to_string(result)) + ". " +
-                   std::string(remedy(result)));
+    throw GpuError(std::string(call) + " failed: " + (name != nullptr ? name : std::to_string(result)) +
+                   ". " + std::string(remedy(result)));
 }
 
 }  // namespace pinscope::capture

@@ -4,7 +4,8 @@ namespace pinscope::capture {
 
 // A key, not thread_local: CUDA is still called from static destructors, after a thread_local is destroyed.
 EventLog::EventLog() {
-    pthread_key_create(&key_, [](void* buffer) { static_cast<ThreadBuffer*>(buffer)->thread_has_ended = true; });
+    pthread_key_create(&key_,
+                       [](void* buffer) { static_cast<ThreadBuffer*>(buffer)->thread_has_ended = true; });
 }
 
 EventLog::~EventLog() {

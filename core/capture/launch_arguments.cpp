@@ -31,12 +31,14 @@ Memory packed_arguments(void** extra) {
         if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = extra[1];
         if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE) size = static_cast<const std::size_t*>(extra[1]);
     }
-    return buffer != nullptr && size != nullptr ? Memory(static_cast<const std::byte*>(buffer), *size) : Memory();
+    return buffer != nullptr && size != nullptr ? Memory(static_cast<const std::byte*>(buffer), *size)
+                                                : Memory();
 }
 
 void scan_words(Memory memory, const BlockRegistry& blocks, std::vector<events::HostPointer>& found) {
     trace::Address word = 0;
-    const auto route = memory.size() == sizeof word ? trace::PointerRoute::argument : trace::PointerRoute::inside_struct;
+    const auto route =
+        memory.size() == sizeof word ? trace::PointerRoute::argument : trace::PointerRoute::inside_struct;
     for (; memory.size() >= sizeof word; memory = memory.subspan(sizeof word)) {
         std::memcpy(&word, memory.data(), sizeof word);
         const std::uint32_t block = blocks.overlapping(word);

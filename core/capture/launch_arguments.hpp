@@ -32,7 +32,8 @@ public:
     static void forget_kernels() { ++generation; }
 
     /// Adds one pointer for each block that is found. False if the arguments could not be read.
-    bool scan(const AskedLaunch& launch, const BlockRegistry& blocks, std::vector<events::HostPointer>& found);
+    bool scan(const AskedLaunch& launch, const BlockRegistry& blocks,
+              std::vector<events::HostPointer>& found);
 
 private:
     struct Parameter {

@@ -22,8 +22,10 @@ Device describe(int ordinal) {
     PINSCOPE_CALL(cuDeviceGetPCIBusId, text.data(), text.size(), handle);
     device.pci_address = lower(text.data());
     PINSCOPE_CALL(cuDeviceTotalMem, &device.memory.count, handle);
-    PINSCOPE_CALL(cuDeviceGetAttribute, &device.compute_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR, handle);
-    PINSCOPE_CALL(cuDeviceGetAttribute, &device.compute_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR, handle);
+    PINSCOPE_CALL(cuDeviceGetAttribute, &device.compute_major, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR,
+                  handle);
+    PINSCOPE_CALL(cuDeviceGetAttribute, &device.compute_minor, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR,
+                  handle);
     return device;
 }
 

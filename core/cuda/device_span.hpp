@@ -19,7 +19,8 @@ struct DeviceSpan {
     Bytes size;
 
     [[nodiscard]] DeviceSpan subspan(Bytes offset, Bytes length) const {
-        if (offset > size || length > size - offset) throw std::out_of_range("a subspan leaves its DeviceSpan");
+        if (offset > size || length > size - offset)
+            throw std::out_of_range("a subspan leaves its DeviceSpan");
         return {.address = address + offset.count, .size = length};
     }
 

@@ -19,10 +19,10 @@ void bind(const SharedLibrary& library, const char* name, Function*& entry) {
 Driver load() {
     const SharedLibrary library("libcuda.so.1");
     if (!library) {
-        throw GpuError(fmt::format(
-            "no NVIDIA driver was found ({}). Measuring needs an NVIDIA GPU and its driver; "
-            "in a container, pass the GPU through",
-            library.problem()));
+        throw GpuError(
+            fmt::format("no NVIDIA driver was found ({}). Measuring needs an NVIDIA GPU and its driver; "
+                        "in a container, pass the GPU through",
+                        library.problem()));
     }
     Driver loaded;
 #define PINSCOPE_QUOTE(symbol) #symbol

@@ -49,7 +49,8 @@ DeviceSpan LockedMemory::mapped() const {
 }
 
 PinnedBuffer::PinnedBuffer(Bytes size, Pinning pinning)
-    : LockedMemory(allocate_pinned(size, pinning), size, [](std::byte* data) { driver().cuMemFreeHost(data); }) {}
+    : LockedMemory(allocate_pinned(size, pinning), size,
+                   [](std::byte* data) { driver().cuMemFreeHost(data); }) {}
 
 Registration::Registration(HostSpan array, Use use)
     : LockedMemory(register_array(array, use), {array.size()},

@@ -24,7 +24,8 @@ public:
 
 protected:
     using Release = void (*)(std::byte*);
-    HostMemory(void* data, Bytes size, Release release) : data_(static_cast<std::byte*>(data), release), size_(size) {}
+    HostMemory(void* data, Bytes size, Release release)
+        : data_(static_cast<std::byte*>(data), release), size_(size) {}
 
 private:
     std::unique_ptr<std::byte, Release> data_;

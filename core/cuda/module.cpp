@@ -27,8 +27,8 @@ LaunchShape LaunchShape::covering(std::uint64_t items, unsigned threads_per_bloc
 
 void detail::launch(CUfunction function, const Stream& stream, const LaunchShape& shape, void** arguments) {
     PINSCOPE_CALL(cuLaunchKernel, function, shape.grid.x, shape.grid.y, shape.grid.z, shape.block.x,
-                  shape.block.y, shape.block.z, static_cast<unsigned>(shape.shared_memory.count), stream.handle(),
-                  arguments, nullptr);
+                  shape.block.y, shape.block.z, static_cast<unsigned>(shape.shared_memory.count),
+                  stream.handle(), arguments, nullptr);
 }
 
 Module::Module(const void* image)
@@ -36,7 +36,8 @@ Module::Module(const void* image)
 
 CUfunction Module::function(const std::string& name) const {
     CUfunction function = nullptr;
-    check(driver().cuModuleGetFunction(&function, module_.get(), name.c_str()), "cuModuleGetFunction(" + name + ")");
+    check(driver().cuModuleGetFunction(&function, module_.get(), name.c_str()),
+          "cuModuleGetFunction(" + name + ")");
     return function;
 }
 

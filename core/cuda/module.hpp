@@ -35,7 +35,8 @@ void launch(CUfunc_st* function, const Stream& stream, const LaunchShape& shape,
 /// Its Module must outlive it.
 template <class... Parameters>
 class Kernel {
-    static_assert((std::is_trivially_copyable_v<Parameters> && ...), "a kernel's arguments are copied as bytes");
+    static_assert((std::is_trivially_copyable_v<Parameters> && ...),
+                  "a kernel's arguments are copied as bytes");
     static_assert((!std::is_pointer_v<Parameters> && ...), "pass a DevicePointer, not a host pointer");
 
 public:

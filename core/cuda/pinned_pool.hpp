@@ -15,7 +15,9 @@ public:
     /// A block on loan. Wait for the copies that use it before letting it go.
     class Lease {
     public:
-        [[nodiscard]] HostSpan bytes() const { return block_ ? block_->bytes().first(size_.count) : HostSpan(); }
+        [[nodiscard]] HostSpan bytes() const {
+            return block_ ? block_->bytes().first(size_.count) : HostSpan();
+        }
 
     private:
         friend class PinnedPool;

@@ -28,7 +28,8 @@ void copy_past_cache(std::byte* to, const std::byte* from, std::size_t bytes) {
 #ifdef __SSE2__
     for (; done + 64 <= bytes; done += 64) {
         for (std::size_t part = done; part < done + 64; part += sizeof(__m128i)) {
-            _mm_stream_si128(reinterpret_cast<__m128i*>(to + part), _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + part)));
+            _mm_stream_si128(reinterpret_cast<__m128i*>(to + part),
+                             _mm_loadu_si128(reinterpret_cast<const __m128i*>(from + part)));
         }
     }
     _mm_sfence();
@@ -52,7 +53,8 @@ void StagingLane::begin(const StagedCopier::Download& download) {
 void StagingLane::begin(std::byte* host, DeviceSpan device, const Stream* stream, bool uploading) {
     if (device.size == 0_B) return;
     if (stream == nullptr) throw std::invalid_argument("a staged copy needs a stream");
-    if (options_.slots == 0 || options_.slot_size == 0_B || options_.slot_size.count % chunk_size.count != 0) {
+    if (options_.slots == 0 || options_.slot_size == 0_B ||
+        options_.slot_size.count % chunk_size.count != 0) {
         throw std::invalid_argument("a staging ring needs at least one slot, of a multiple of 64 KiB");
     }
     events_.resize(options_.slots);
@@ -61,8 +63,8 @@ void StagingLane::begin(std::byte* host, DeviceSpan device, const Stream* stream
     device_ = device;
     stream_ = stream;
     uploading_ = uploading;
-    piece_size_ =
-        std::min(options_.slot_size, std::max(smallest_piece, round_up(device.size / wanted_pieces, chunk_size)));
+    piece_size_ = std::min(options_.slot_size,
+                           std::max(smallest_piece, round_up(device.size / wanted_pieces, chunk_size)));
     pieces_ = divide_up(device.size.count, piece_size_.count);
     entered_ = handed_on_ = finished_ = 0;
     first_chunk_ = open_chunks_.load();

@@ -9,7 +9,8 @@ namespace {
 
 CUevent create_event(Event::Timing timing) {
     CUevent event = nullptr;
-    PINSCOPE_CALL(cuEventCreate, &event, timing == Event::Timing::on ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING);
+    PINSCOPE_CALL(cuEventCreate, &event,
+                  timing == Event::Timing::on ? CU_EVENT_DEFAULT : CU_EVENT_DISABLE_TIMING);
     return event;
 }
 
@@ -28,7 +29,8 @@ void require_same_size(ConstHostSpan host, DeviceSpan device) {
                     host.size(), device.size.count));
 }
 
-Event::Event(Timing timing) : event_(create_event(timing), [](CUevent event) { driver().cuEventDestroy(event); }) {}
+Event::Event(Timing timing)
+    : event_(create_event(timing), [](CUevent event) { driver().cuEventDestroy(event); }) {}
 
 bool Event::is_reached() const {
     const CUresult result = driver().cuEventQuery(handle());
@@ -44,7 +46,8 @@ void Event::synchronize() const {
 std::chrono::nanoseconds Event::time_since(const Event& earlier) const {
     float milliseconds = 0;
     check(driver().elapsed_time(&milliseconds, earlier.handle(), handle()), "cuEventElapsedTime");
-    return std::chrono::round<std::chrono::nanoseconds>(std::chrono::duration<double, std::milli>(milliseconds));
+    return std::chrono::round<std::chrono::nanoseconds>(
+        std::chrono::duration<double, std::milli>(milliseconds));
 }
 
 Stream::Stream() : stream_(create_stream(), [](CUstream stream) { driver().cuStreamDestroy(stream); }) {}

@@ -33,7 +33,8 @@ class Stream {
 public:
     Stream();
 
-    /// The two ends must be of one size. With pageable memory the call may hold the CPU until the copy is over.
+    /// The two ends must be of one size. With pageable memory the call may hold the CPU until the copy is
+    /// over.
     void upload(DeviceSpan destination, ConstHostSpan source) const;
     void download(HostSpan destination, DeviceSpan source) const;
     void fill(DeviceSpan destination, std::byte value) const;

@@ -61,7 +61,9 @@ private:
     }
     void put(std::uint32_t value) { put(std::uint64_t{value}); }
     void put(Bytes bytes) { put(bytes.count); }
-    void put(Correlation correlation) { put_difference(static_cast<std::int64_t>(correlation), correlation_); }
+    void put(Correlation correlation) {
+        put_difference(static_cast<std::int64_t>(correlation), correlation_);
+    }
     void put(const trace::Span& span) {
         put_difference(span.start.count(), time_);
         put(static_cast<std::uint64_t>(std::max(span.duration(), Nanos::zero()).count()));

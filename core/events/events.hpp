@@ -52,7 +52,9 @@ struct DeviceWork {
     std::uint32_t device = 0;
     std::uint32_t stream = 0;
 
-    static void fields(auto& self, auto& codec) { codec(self.correlation, self.device, self.stream, self.span); }
+    static void fields(auto& self, auto& codec) {
+        codec(self.correlation, self.device, self.stream, self.span);
+    }
 };
 
 struct Copy {
@@ -61,7 +63,9 @@ struct Copy {
     trace::Direction direction{};
     trace::HostKind host_kind{};
 
-    static void fields(auto& self, auto& codec) { codec(self.bytes, self.direction, self.host_kind, self.work); }
+    static void fields(auto& self, auto& codec) {
+        codec(self.bytes, self.direction, self.host_kind, self.work);
+    }
 };
 
 struct Kernel {
@@ -97,7 +101,9 @@ struct HostPointer {
     trace::Address address = 0;
     trace::PointerRoute route{};
 
-    static void fields(auto& self, auto& codec) { codec(self.correlation, self.block, self.address, self.route); }
+    static void fields(auto& self, auto& codec) {
+        codec(self.correlation, self.block, self.address, self.route);
+    }
 };
 
 struct LinkSample {

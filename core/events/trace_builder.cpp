@@ -34,7 +34,8 @@ private:
 class Awaiting {
 public:
     void add(Correlation correlation, std::size_t row) {
-        if (correlation != Correlation::none) rows_.emplace_back(correlation, static_cast<std::uint32_t>(row));
+        if (correlation != Correlation::none)
+            rows_.emplace_back(correlation, static_cast<std::uint32_t>(row));
     }
 
     /// Calls `link(row, other's row)` for each row with a match; of several matches, the last.
@@ -44,7 +45,8 @@ public:
         auto next = others.rows_.begin();
         for (const auto& [correlation, row] : rows_) {
             while (next != others.rows_.end() && next->first <= correlation) ++next;
-            if (next != others.rows_.begin() && (next - 1)->first == correlation) link(row, (next - 1)->second);
+            if (next != others.rows_.begin() && (next - 1)->first == correlation)
+                link(row, (next - 1)->second);
         }
     }
 
@@ -65,7 +67,8 @@ void sort_by_start(auto& rows) {
 void match_requests(trace::Trace& trace) {
     std::vector<Id<trace::CopyRequest>> first(trace.calls.size());
     for (const auto& request : trace.requests) {
-        if (request.call && !first[request.call.index]) first[request.call.index] = trace.requests.id_of(request);
+        if (request.call && !first[request.call.index])
+            first[request.call.index] = trace.requests.id_of(request);
     }
     for (auto& copy : trace.copies) {
         if (!copy.call) continue;
@@ -94,11 +97,12 @@ public:
 
     void operator()(const Call& event) {
         calls_.add(event.correlation, trace_->calls.size());
-        trace_->calls.add({.span = event.span,
-                           .name = texts_.row_or_none(event.name),
-                           .error = texts_.row_or_none(event.error),
-                           .thread = threads_.row_for(event.thread, {.process = process_, .number = event.thread}),
-                           .kind = event.kind});
+        trace_->calls.add(
+            {.span = event.span,
+             .name = texts_.row_or_none(event.name),
+             .error = texts_.row_or_none(event.error),
+             .thread = threads_.row_for(event.thread, {.process = process_, .number = event.thread}),
+             .kind = event.kind});
     }
 
     void operator()(const CopyRequest& event) {
@@ -159,7 +163,9 @@ public:
     }
 
 private:
-    Id<trace::HostBlock> block(std::uint32_t number) { return blocks_.row_or_none(number, {.process = process_}); }
+    Id<trace::HostBlock> block(std::uint32_t number) {
+        return blocks_.row_or_none(number, {.process = process_});
+    }
 
     Id<trace::Stream> stream(const DeviceWork& work) {
         return streams_.row_for((std::uint64_t{work.device} << 32U) | work.stream,

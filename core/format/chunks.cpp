@@ -57,8 +57,8 @@ std::string encode(const Chunk& chunk) {
         throw Error(fmt::format("cannot save a chunk of more than {}", format_bytes(largest_chunk)));
     }
     std::string stored(ZSTD_compressBound(chunk.payload.size()), '\0');
-    const std::size_t size =
-        ZSTD_compress(stored.data(), stored.size(), chunk.payload.data(), chunk.payload.size(), compression_level);
+    const std::size_t size = ZSTD_compress(stored.data(), stored.size(), chunk.payload.data(),
+                                           chunk.payload.size(), compression_level);
     if (ZSTD_isError(size) != 0) throw Error(fmt::format("cannot compress: {}", ZSTD_getErrorName(size)));
     stored.resize(size);
 
@@ -83,8 +83,8 @@ bool ChunkReader::take_header() {
     if (unread().size() < magic.size() + sizeof version) return false;
     const auto found = value_at<std::uint32_t>(unread().substr(magic.size()));
     if (found == 0 || found > version) {
-        throw InputError(fmt::format("it has format version {}, and this pinscope reads up to {}: update pinscope",
-                                     found, version));
+        throw InputError(fmt::format(
+            "it has format version {}, and this pinscope reads up to {}: update pinscope", found, version));
     }
     read_ += magic.size() + sizeof version;
     return has_header_ = true;
@@ -101,7 +101,8 @@ std::optional<Chunk> ChunkReader::next() {
     };
     const auto header = value_at<ChunkHeader>(unread());
     if (header.header_checksum != checksum(header)) throw damaged("a chunk's header fails its checksum");
-    if (header.payload_size > largest_chunk.count || header.stored_size > ZSTD_compressBound(header.payload_size)) {
+    if (header.payload_size > largest_chunk.count ||
+        header.stored_size > ZSTD_compressBound(header.payload_size)) {
         throw damaged(fmt::format("a chunk is larger than the limit of {}", format_bytes(largest_chunk)));
     }
     const auto stored = unread().substr(sizeof header, header.stored_size);

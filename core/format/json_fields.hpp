@@ -52,7 +52,8 @@ std::string dump(const auto& json, int indent = -1) {
 
 /// Parses `text` and hands it to `read`. Any fault in either becomes an InputError about `what`.
 auto read_json(std::string_view text, std::string_view what, auto read) {
-    const auto limit_depth = [](int depth, nlohmann::json::parse_event_t /*event*/, nlohmann::json& /*value*/) {
+    const auto limit_depth = [](int depth, nlohmann::json::parse_event_t /*event*/,
+                                nlohmann::json& /*value*/) {
         if (depth > 16) throw InputError("its JSON is nested more than 16 deep");
         return true;
     };

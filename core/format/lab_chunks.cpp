@@ -42,7 +42,8 @@ namespace {
 using nlohmann::json;
 
 /// In the order of lab::Message.
-constexpr std::array<std::string_view, std::variant_size_v<lab::Message>> tags{"LBEG", "LPNT", "LSKP", "LNOT", "LEND"};
+constexpr std::array<std::string_view, std::variant_size_v<lab::Message>> tags{"LBEG", "LPNT", "LSKP", "LNOT",
+                                                                               "LEND"};
 
 std::string payload_of(const auto& message) {
     return dump(json(message));
@@ -66,11 +67,11 @@ lab::Point read_point(std::string_view payload) {
         }
         if (newline == std::string_view::npos) return point;
         const auto captured = payload.substr(newline + 1);
-        point.traced = std::make_shared<lab::TracedPass>(lab::TracedPass{
-            .events = std::string(captured),
-            .trace = events::decode_trace(captured),
-            .inputs = fields.at("inputs").get<std::vector<trace::Address>>(),
-            .output = fields.at("output").get<trace::Address>()});
+        point.traced = std::make_shared<lab::TracedPass>(
+            lab::TracedPass{.events = std::string(captured),
+                            .trace = events::decode_trace(captured),
+                            .inputs = fields.at("inputs").get<std::vector<trace::Address>>(),
+                            .output = fields.at("output").get<trace::Address>()});
         return point;
     });
 }
@@ -87,7 +88,8 @@ std::optional<lab::Message> read_message(const Chunk& chunk) {
     } else if constexpr (std::is_same_v<MessageAt<index>, lab::Point>) {
         return read_point(chunk.payload);
     } else {
-        return read_json(chunk.payload, "a lab chunk", [](const json& fields) { return fields.get<MessageAt<index>>(); });
+        return read_json(chunk.payload, "a lab chunk",
+                         [](const json& fields) { return fields.get<MessageAt<index>>(); });
     }
 }
 

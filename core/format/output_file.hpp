@@ -9,7 +9,8 @@ namespace pinscope::format {
 /// Until the first chunk, an earlier file of that name stays whole; with no chunk, no new file is left.
 class OutputFile {
 public:
-    /// Throws InputError now, before any work is done, if it cannot be written or would replace a file unasked.
+    /// Throws InputError now, before any work is done, if it cannot be written or would replace a file
+    /// unasked.
     OutputFile(std::filesystem::path path, bool may_replace);
     OutputFile(const OutputFile&) = delete;
     OutputFile& operator=(const OutputFile&) = delete;

@@ -21,7 +21,7 @@ void read_chunks(const File& file, auto take) {
     }
     if (any) return;
     throw InputError(reader.has_header() || reader.has_leftover() ? "it is cut off before its first result"
-                                                                   : "it is empty");
+                                                                  : "it is empty");
 }
 
 void load_into(Document& document, const std::filesystem::path& path) {
@@ -30,9 +30,11 @@ void load_into(Document& document, const std::filesystem::path& path) {
     try {
         read_chunks(file, [&](const Chunk& chunk) {
             const auto message = to_lab_message(chunk);
-            if (!message) throw InputError(fmt::format("it holds a chunk of the unknown kind '{}'", chunk.tag));
+            if (!message)
+                throw InputError(fmt::format("it holds a chunk of the unknown kind '{}'", chunk.tag));
             if (std::holds_alternative<lab::RunStart>(*message)) document.runs.emplace_back();
-            if (document.runs.size() == earlier_runs) throw InputError("it holds results that belong to no run");
+            if (document.runs.size() == earlier_runs)
+                throw InputError("it holds results that belong to no run");
             document.runs.back().apply(*message);
         });
     } catch (const InputError& error) {
@@ -51,7 +53,8 @@ Document load(const std::vector<std::filesystem::path>& paths) {
 bool is_pinscope_file(const std::filesystem::path& path) {
     try {
         std::error_code problem;
-        return std::filesystem::is_regular_file(path, problem) && File::open(path).read_some().starts_with(magic);
+        return std::filesystem::is_regular_file(path, problem) &&
+               File::open(path).read_some().starts_with(magic);
     } catch (const InputError&) {
         return false;
     }

@@ -15,7 +15,8 @@ struct Link {
     /// GB/s one way after line coding, before packet headers; unknown for a generation not listed.
     [[nodiscard]] std::optional<double> ceiling() const {
         constexpr std::array per_lane{0.25, 0.5, 0.9846, 1.9692, 3.9385, 7.5625};
-        if (generation < 1 || generation > static_cast<int>(per_lane.size()) || lanes < 1) return std::nullopt;
+        if (generation < 1 || generation > static_cast<int>(per_lane.size()) || lanes < 1)
+            return std::nullopt;
         return per_lane.at(static_cast<std::size_t>(generation) - 1) * lanes;
     }
     [[nodiscard]] std::string label() const {

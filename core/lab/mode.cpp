@@ -12,7 +12,8 @@ using trace::HostKind;
 constexpr std::array<ModeInfo, 9> modes{{
     {Mode::pageable, "pageable", HostKind::pageable,
      "An ordinary array. The driver stages it through a pinned buffer of its own."},
-    {Mode::pinned, "pinned", HostKind::pinned, "Allocated locked in RAM, so the copy engine reaches it directly."},
+    {Mode::pinned, "pinned", HostKind::pinned,
+     "Allocated locked in RAM, so the copy engine reaches it directly."},
     {Mode::write_combined, "write-combined", HostKind::pinned,
      "Pinned, and not cached by the CPU, whose reads of it are very slow."},
     {Mode::registered, "registered", HostKind::pinned, "An existing array, pinned in place."},
@@ -22,7 +23,8 @@ constexpr std::array<ModeInfo, 9> modes{{
      "Zero-copy on an existing array, pinned in place."},
     {Mode::overlapped, "overlapped", HostKind::pinned,
      "Pinned, in pieces, with a stream each for uploads, kernels and downloads."},
-    {Mode::staged, "staged", HostKind::pinned, "An ordinary array that threads push through a small pinned ring."},
+    {Mode::staged, "staged", HostKind::pinned,
+     "An ordinary array that threads push through a small pinned ring."},
 }};
 
 }  // namespace

@@ -4,8 +4,8 @@
 
 #include <charconv>
 
-#include "core/base/units.hpp"
 #include "core/base/names.hpp"
+#include "core/base/units.hpp"
 
 namespace pinscope::lab {
 namespace {
@@ -32,7 +32,8 @@ std::uint64_t parse_factor(std::string_view text) {
     std::uint64_t factor = 0;
     const auto [end, problem] = std::from_chars(digits.data(), last, factor);
     if (problem != std::errc() || end != last || factor < 2 || factor > 1024) {
-        throw InputError(fmt::format("the step '{}' is not a whole number from 2 to 1024, as in 1M..64M:2", text));
+        throw InputError(
+            fmt::format("the step '{}' is not a whole number from 2 to 1024, as in 1M..64M:2", text));
     }
     return factor;
 }

@@ -10,7 +10,8 @@
 
 namespace pinscope::lab {
 
-/// Upload, kernel and download add up to the pass. Where they overlap, time goes to the earliest still running.
+/// Upload, kernel and download add up to the pass. Where they overlap, time goes to the earliest still
+/// running.
 struct Phases {
     Nanos allocate{};
     Nanos upload{};

@@ -36,7 +36,8 @@ Timing sample(const std::function<Nanos()>& pass, const SamplingRule& rule) {
     // A pass counts for at least this, so that the loops end whatever the clock says.
     constexpr Nanos least_step = std::chrono::microseconds(1);
     Nanos warmed{};
-    for (std::uint32_t passes = 0; rule.warm_up.wants_more(passes, warmed); ++passes) warmed += std::max(pass(), least_step);
+    for (std::uint32_t passes = 0; rule.warm_up.wants_more(passes, warmed); ++passes)
+        warmed += std::max(pass(), least_step);
 
     std::vector<Nanos> samples;
     Nanos spent{};

@@ -32,16 +32,18 @@ std::string run_a_kernel(Workbench& bench) {
     buffers.allocate();
     buffers.poison_results();
     Pass(bench, arrays, buffers).run();
-    if (const auto wrong = buffers.wrong_result()) throw GpuError("a test kernel gave a wrong result: " + *wrong);
+    if (const auto wrong = buffers.wrong_result())
+        throw GpuError("a test kernel gave a wrong result: " + *wrong);
     return "a test kernel wrote the right values into mapped memory";
 }
 
 std::string check_link(const lab::Machine& machine) {
     if (!machine.link) throw Error("neither NVML nor /sys gives the link's speed, so plots show no ceiling");
     if (machine.best_link && machine.link->ceiling() < machine.best_link->ceiling()) {
-        throw Error(fmt::format("under load it runs at {}, and can do {}. Check the slot, the riser and the "
-                                "firmware's PCIe settings",
-                                machine.link->label(), machine.best_link->label()));
+        throw Error(
+            fmt::format("under load it runs at {}, and can do {}. Check the slot, the riser and the "
+                        "firmware's PCIe settings",
+                        machine.link->label(), machine.best_link->label()));
     }
     return machine.link->label() + " under load";
 }
@@ -51,9 +53,10 @@ std::string check_numa(const cuda::Device& device, const lab::Machine& machine) 
     const auto near = HostSystem().cores_near(device.pci_address);
     const auto allowed = allowed_cores();
     if (!near.empty() && std::ranges::find_first_of(allowed, near) == allowed.end()) {
-        throw Error(fmt::format("the GPU is on node {0}, and this process may only use other cores. Start it with "
-                                "numactl --cpunodebind={0} --membind={0}",
-                                *machine.numa_node));
+        throw Error(
+            fmt::format("the GPU is on node {0}, and this process may only use other cores. Start it with "
+                        "numactl --cpunodebind={0} --membind={0}",
+                        *machine.numa_node));
     }
     return fmt::format("the GPU is on node {}, where the lab runs", *machine.numa_node);
 }
@@ -63,7 +66,8 @@ std::string check_locked_memory() {
     if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return "no limit";
     const std::string amount = format_bytes({limit.rlim_cur});
     if (Bytes{limit.rlim_cur} >= 1_GiB) return "limited to " + amount;
-    throw Error(fmt::format("limited to {}. Most drivers pin regardless; if pinning fails, raise `ulimit -l`", amount));
+    throw Error(fmt::format("limited to {}. Most drivers pin regardless; if pinning fails, raise `ulimit -l`",
+                            amount));
 }
 
 void check_gpu(lab::Machine& machine, std::vector<Check>& checks, const capture::Cupti* cupti) {
@@ -75,7 +79,8 @@ void check_gpu(lab::Machine& machine, std::vector<Check>& checks, const capture:
     }));
     if (bench) {
         checks.push_back(try_out("link", Status::warning, [&] { return check_link(machine); }));
-        checks.push_back(try_out("numa", Status::warning, [&] { return check_numa(bench->context.device(), machine); }));
+        checks.push_back(
+            try_out("numa", Status::warning, [&] { return check_numa(bench->context.device(), machine); }));
     }
     if (bench && cupti != nullptr) {
         checks.push_back(try_out("counters", Status::warning, [&] {
@@ -85,7 +90,8 @@ void check_gpu(lab::Machine& machine, std::vector<Check>& checks, const capture:
             return "PCIe bytes can be measured";
         }));
     }
-    for (auto& check : std::span(checks).subspan(first)) check.text = fmt::format("GPU {}: {}", machine.device, check.text);
+    for (auto& check : std::span(checks).subspan(first))
+        check.text = fmt::format("GPU {}: {}", machine.device, check.text);
 }
 
 }  // namespace
@@ -110,7 +116,8 @@ lab::Diagnosis diagnose() {
         capture->stop();
         return capture->cupti().path + " can trace";
     }));
-    for (auto& machine : diagnosis.gpus) check_gpu(machine, diagnosis.checks, capture ? &capture->cupti() : nullptr);
+    for (auto& machine : diagnosis.gpus)
+        check_gpu(machine, diagnosis.checks, capture ? &capture->cupti() : nullptr);
     diagnosis.checks.push_back(try_out("locked-memory", Status::warning, check_locked_memory));
     return diagnosis;
 }

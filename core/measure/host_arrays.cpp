@@ -21,7 +21,8 @@ using kernels::Word;
 
 /// Calls `work(first, last)` on parts of [0, count), one part to a core, each of at least `grain`.
 void in_parallel(std::size_t count, std::size_t grain, const auto& work) {
-    const std::size_t parts = std::clamp<std::size_t>(count / grain, 1, std::clamp<std::size_t>(allowed_cores().size(), 1, 16));
+    const std::size_t parts =
+        std::clamp<std::size_t>(count / grain, 1, std::clamp<std::size_t>(allowed_cores().size(), 1, 16));
     const std::size_t length = divide_up(divide_up(count, parts), 64) * 64;
     std::vector<std::jthread> threads;
     for (std::size_t first = length; first < count; first += length) {
@@ -81,7 +82,8 @@ HostArrays::HostArrays(const kernels::KernelInfo& kernel, Bytes size)
 void copy_to_ram(cuda::HostSpan destination, cuda::ConstHostSpan source) {
     in_parallel(destination.size(), byte_grain, [&](std::size_t first, std::size_t last) {
         const auto part = destination.subspan(first, last - first);
-        if (destination.data() != source.data()) std::ranges::copy(source.subspan(first, part.size()), part.begin());
+        if (destination.data() != source.data())
+            std::ranges::copy(source.subspan(first, part.size()), part.begin());
         evict_tail(part);
     });
 }
@@ -107,7 +109,8 @@ std::optional<std::string> first_difference(cuda::ConstHostSpan actual, cuda::Co
         std::memcpy(&word, &array[position * sizeof word], sizeof word);
         return word;
     };
-    return fmt::format("word {} is {:#010x} and should be {:#010x}", position, word_of(actual), word_of(expected));
+    return fmt::format("word {} is {:#010x} and should be {:#010x}", position, word_of(actual),
+                       word_of(expected));
 }
 
 }  // namespace pinscope::measure

@@ -24,7 +24,9 @@ public:
 
     [[nodiscard]] cuda::HostSpan input(std::size_t index) const { return inputs_.at(index).bytes(); }
     [[nodiscard]] cuda::HostSpan output() const { return scratch().first(sizes_.output.count); }
-    [[nodiscard]] cuda::ConstHostSpan expected() const { return expected_.bytes().first(sizes_.output.count); }
+    [[nodiscard]] cuda::ConstHostSpan expected() const {
+        return expected_.bytes().first(sizes_.output.count);
+    }
 
     /// The output's memory, which for movement alone is large enough to read an upload back into.
     [[nodiscard]] cuda::HostSpan scratch() const { return output_.bytes(); }

@@ -42,8 +42,10 @@ std::string HostSystem::read(const std::filesystem::path& path) const {
 }
 
 std::optional<Bytes> HostSystem::room_in_group(const std::filesystem::path& group, bool is_version_2) const {
-    const auto limit = leading_number<std::uint64_t>(read(group / (is_version_2 ? "memory.max" : "memory.limit_in_bytes")));
-    const auto used = leading_number<std::uint64_t>(read(group / (is_version_2 ? "memory.current" : "memory.usage_in_bytes")));
+    const auto limit =
+        leading_number<std::uint64_t>(read(group / (is_version_2 ? "memory.max" : "memory.limit_in_bytes")));
+    const auto used = leading_number<std::uint64_t>(
+        read(group / (is_version_2 ? "memory.current" : "memory.usage_in_bytes")));
     if (!limit || !used) return std::nullopt;
     const auto reclaimable = leading_number<std::uint64_t>(
         value_of(read(group / "memory.stat"), is_version_2 ? "inactive_file" : "total_inactive_file"));
@@ -52,7 +54,8 @@ std::optional<Bytes> HostSystem::room_in_group(const std::filesystem::path& grou
 
 std::optional<Bytes> HostSystem::available_memory() const {
     std::optional<Bytes> least;
-    if (const auto kibibytes = leading_number<std::uint64_t>(value_of(read("proc/meminfo"), "MemAvailable"))) {
+    if (const auto kibibytes =
+            leading_number<std::uint64_t>(value_of(read("proc/meminfo"), "MemAvailable"))) {
         least = 1_KiB * *kibibytes;
     }
     const std::string groups = read("proc/self/cgroup");
@@ -60,9 +63,11 @@ std::optional<Bytes> HostSystem::available_memory() const {
         const bool is_version_2 = line.starts_with("0::");
         if (!is_version_2 && !contains(line, ":memory:")) continue;
         const std::filesystem::path top = is_version_2 ? "sys/fs/cgroup" : "sys/fs/cgroup/memory";
-        auto group = std::filesystem::path(line.substr(line.find(':', line.find(':') + 1) + 1)).relative_path();
+        auto group =
+            std::filesystem::path(line.substr(line.find(':', line.find(':') + 1) + 1)).relative_path();
         for (bool more = true; more; group = group.parent_path()) {
-            if (const auto room = room_in_group(top / group, is_version_2)) least = std::min(least.value_or(*room), *room);
+            if (const auto room = room_in_group(top / group, is_version_2))
+                least = std::min(least.value_or(*room), *room);
             more = !group.empty();
         }
     }

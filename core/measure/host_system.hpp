@@ -22,11 +22,13 @@ public:
     [[nodiscard]] std::vector<int> cores_near(const std::string& pci_address) const;
 
     /// `which` is "current" or "max".
-    [[nodiscard]] std::optional<lab::Link> link(const std::string& pci_address, const std::string& which) const;
+    [[nodiscard]] std::optional<lab::Link> link(const std::string& pci_address,
+                                                const std::string& which) const;
 
 private:
     [[nodiscard]] std::string read(const std::filesystem::path& path) const;
-    [[nodiscard]] std::optional<Bytes> room_in_group(const std::filesystem::path& group, bool is_version_2) const;
+    [[nodiscard]] std::optional<Bytes> room_in_group(const std::filesystem::path& group,
+                                                     bool is_version_2) const;
 
     std::filesystem::path root_;
 };

@@ -12,7 +12,8 @@
 namespace pinscope::measure {
 namespace {
 
-/// NVML comes with the driver, and knows the link where /sys does not, as under WSL. Its calls return 0 on success.
+/// NVML comes with the driver, and knows the link where /sys does not, as under WSL. Its calls return 0 on
+/// success.
 class Nvml {
 public:
     explicit Nvml(const std::string& pci_address) {
@@ -35,7 +36,8 @@ public:
     [[nodiscard]] std::optional<lab::Link> link(const std::string& which) const {
         unsigned generation = 0;
         unsigned lanes = 0;
-        if (device_ == nullptr || !call("nvmlDeviceGet" + which + "PcieLinkGeneration", device_, &generation) ||
+        if (device_ == nullptr ||
+            !call("nvmlDeviceGet" + which + "PcieLinkGeneration", device_, &generation) ||
             !call("nvmlDeviceGet" + which + "PcieLinkWidth", device_, &lanes)) {
             return std::nullopt;
         }

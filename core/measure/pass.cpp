@@ -59,7 +59,8 @@ Pass::Launcher Pass::movement_launcher() const {
     const Route in = pulls ? inputs_.front() : Route{};
     const Route out = output_;
     if (pulls && pushes) {
-        return [=, kernel = bench_->kernel<In, Out, In, Out, Size>(arrays_->kernel())](const cuda::Stream& stream, Range) {
+        return [=, kernel = bench_->kernel<In, Out, In, Out, Size>(arrays_->kernel())](
+                   const cuda::Stream& stream, Range) {
             kernel.launch(stream, shape, {in.mapped.address}, {in.device.address}, {out.device.address},
                           {out.mapped.address}, n);
         };
@@ -76,7 +77,8 @@ Pass::Launcher Pass::computing_launcher() const {
         const auto kernel = bench_->kernel<decltype(inputs)..., Out, Size, Size, Size>(info);
         return [kernel, inputs..., out = output_.for_kernel().as<Word>(), n = arrays_->input_words(),
                 threads = info.threads_per_output](const cuda::Stream& stream, Range range) {
-            kernel.launch(stream, shape_for((range.last - range.first) * threads), inputs..., out, n, range.first, range.last);
+            kernel.launch(stream, shape_for((range.last - range.first) * threads), inputs..., out, n,
+                          range.first, range.last);
         };
     };
     const auto input = [&](Size index) { return inputs_[index].for_kernel().as<const Word>(); };
@@ -205,17 +207,20 @@ lab::Phases Pass::split(Nanos whole) {
         const Marks marks;
         const std::array ends{&marks.uploaded, &marks.computed, &marks.downloaded};
         std::array<std::vector<Nanos>, 3> samples;
-        const auto passes = std::clamp<Nanos::rep>(std::chrono::milliseconds(10) / std::max(whole, Nanos(1)), 1, 15);
+        const auto passes =
+            std::clamp<Nanos::rep>(std::chrono::milliseconds(10) / std::max(whole, Nanos(1)), 1, 15);
         for (auto pass = passes; pass > 0; --pass) {
             run(&marks);
             bench_->context.synchronize();
             Nanos reached{};
             for (Size phase = 0; phase < ends.size(); ++phase) {
-                const Nanos end = present.at(phase) ? std::max(reached, ends.at(phase)->time_since(marks.start)) : reached;
+                const Nanos end =
+                    present.at(phase) ? std::max(reached, ends.at(phase)->time_since(marks.start)) : reached;
                 samples.at(phase).push_back(end - std::exchange(reached, end));
             }
         }
-        std::ranges::transform(samples, lengths.begin(), [](const auto& times) { return as_double(lab::summarise(times).median); });
+        std::ranges::transform(samples, lengths.begin(),
+                               [](const auto& times) { return as_double(lab::summarise(times).median); });
     }
     const double total = std::max(1.0, lengths[0] + lengths[1] + lengths[2]);
     const auto up_to = [&](double length) { return Nanos(std::llround(as_double(whole) * length / total)); };

@@ -20,7 +20,8 @@ std::string without_link_bytes(const GpuError& error) {
 
 }  // namespace
 
-PassTracer::PassTracer(int device, Notify notify) : notify_(std::move(notify)), capture_(capture::Cupti::load()) {
+PassTracer::PassTracer(int device, Notify notify)
+    : notify_(std::move(notify)), capture_(capture::Cupti::load()) {
     try {
         link_.emplace(capture_.cupti(), device, sampling_interval);
     } catch (const GpuError& error) {

@@ -29,7 +29,9 @@ void PointBuffers::allocate_host(Route& route, cuda::HostSpan existing) {
         case Mode::write_combined: hold(cuda::PinnedBuffer(size, cuda::Pinning::write_combined)); break;
         case Mode::mapped: hold(cuda::PinnedBuffer(size, cuda::Pinning::mapped)); break;
         case Mode::registered: hold(cuda::Registration(existing)); break;
-        case Mode::mapped_registered: hold(cuda::Registration(existing, cuda::Registration::Use::mapped)); break;
+        case Mode::mapped_registered:
+            hold(cuda::Registration(existing, cuda::Registration::Use::mapped));
+            break;
         case Mode::pooled: hold(bench_->pool.take(size)); break;
     }
 }
@@ -43,7 +45,8 @@ PointBuffers::Cost PointBuffers::allocate() {
     });
     const Nanos device = time_of([&] {
         for (Route& route : routes_) {
-            if (route.host.empty() || (lab::is_zero_copy(route.mode) && !arrays_->kernel().only_moves())) continue;
+            if (route.host.empty() || (lab::is_zero_copy(route.mode) && !arrays_->kernel().only_moves()))
+                continue;
             route.device = device_memory_.emplace_back(Bytes{route.host.size()}).span();
         }
     });
@@ -56,7 +59,8 @@ PointBuffers::Cost PointBuffers::free() {
 }
 
 void PointBuffers::load_inputs() const {
-    for (std::size_t index = 0; index < inputs().size(); ++index) copy_to_ram(inputs()[index].host, arrays_->input(index));
+    for (std::size_t index = 0; index < inputs().size(); ++index)
+        copy_to_ram(inputs()[index].host, arrays_->input(index));
     poison_in_ram(output().host);
     if (arrays_->kernel().only_moves() && !output().host.empty()) {
         bench_->up.upload(output().device, arrays_->expected());
@@ -83,7 +87,8 @@ std::optional<std::string> PointBuffers::wrong_result() const {
         stream.synchronize();
         result = arrays_->output();
     }
-    if (auto difference = first_difference(result, arrays_->expected())) return "in the output, " + *difference;
+    if (auto difference = first_difference(result, arrays_->expected()))
+        return "in the output, " + *difference;
     if (!arrays_->kernel().only_moves() || inputs().empty()) return std::nullopt;
 
     stream.download(arrays_->scratch(), inputs().front().device);

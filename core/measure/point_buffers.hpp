@@ -35,13 +35,16 @@ public:
     /// Puts the inputs where the pass will find them.
     void load_inputs() const;
 
-    /// Spoils everything that a pass must write, so that an earlier pass's result cannot be taken for its own.
+    /// Spoils everything that a pass must write, so that an earlier pass's result cannot be taken for its
+    /// own.
     void poison_results() const;
 
     /// Checks a finished pass against the CPU's answer.
     [[nodiscard]] std::optional<std::string> wrong_result() const;
 
-    [[nodiscard]] std::span<const Route> inputs() const { return std::span(routes_).first(routes_.size() - 1); }
+    [[nodiscard]] std::span<const Route> inputs() const {
+        return std::span(routes_).first(routes_.size() - 1);
+    }
     [[nodiscard]] const Route& output() const { return routes_.back(); }
 
 private:

@@ -36,7 +36,8 @@ std::shared_ptr<const lab::TracedPass> traced_pass(std::string events, const Poi
     return std::make_shared<lab::TracedPass>(std::move(traced));
 }
 
-lab::Point measure_point(Workbench& bench, PassTracer* tracer, const HostArrays& arrays, const lab::Case& asked) {
+lab::Point measure_point(Workbench& bench, PassTracer* tracer, const HostArrays& arrays,
+                         const lab::Case& asked) {
     PointBuffers buffers(bench, arrays, asked);
     if (asked.mode == lab::Mode::pooled || asked.output_mode() == lab::Mode::pooled) {
         buffers.allocate();
@@ -74,7 +75,8 @@ lab::Point measure_point(Workbench& bench, PassTracer* tracer, const HostArrays&
 }
 
 /// The cases of one kernel and size, which share their host arrays.
-void measure_group(Workbench& bench, PassTracer* tracer, std::span<const lab::Case> cases, const Report& report) {
+void measure_group(Workbench& bench, PassTracer* tracer, std::span<const lab::Case> cases,
+                   const Report& report) {
     const lab::Room room{.device = bench.context.free_memory(), .host = HostSystem().available_memory()};
     std::optional<HostArrays> arrays;
     for (const lab::Case& asked : cases) {
@@ -105,7 +107,9 @@ void run_plan(const lab::Plan& plan, const Report& report) {
     }
     std::vector<std::string> early_notes;
     bool has_started = false;
-    const auto note = [&](const std::string& text) { has_started ? report(lab::Note{text}) : early_notes.push_back(text); };
+    const auto note = [&](const std::string& text) {
+        has_started ? report(lab::Note{text}) : early_notes.push_back(text);
+    };
 
     Workbench bench(plan.device);
     std::optional<PassTracer> tracer;
@@ -117,11 +121,14 @@ void run_plan(const lab::Plan& plan, const Report& report) {
     has_started = true;
     for (const auto& text : early_notes) note(text);
     if (plan.trace && !capture::ArgumentScanner::is_supported()) {
-        note("This driver cannot describe a kernel's arguments, so mapped access cannot be observed: it needs CUDA 12.4.");
+        note(
+            "This driver cannot describe a kernel's arguments, so mapped access cannot be observed: it needs "
+            "CUDA 12.4.");
     }
 
     for (std::size_t first = 0; first < cases.size(); first += plan.modes.size()) {
-        measure_group(bench, tracer ? &*tracer : nullptr, std::span(cases).subspan(first, plan.modes.size()), report);
+        measure_group(bench, tracer ? &*tracer : nullptr, std::span(cases).subspan(first, plan.modes.size()),
+                      report);
     }
 }
 

@@ -105,16 +105,18 @@ std::string as_json(const analysis::Analysis& analysis) {
         for (const auto& note : lab.notes) notes.push_back(note_json(note));
         for (const auto& row : lab.rows) rows.push_back(lab_row_json(row, run));
     }
-    const Json report{
-        {"schema", schema},
-        {"source", {{"format", "pinscope"}, {"complete", analysis.complete}, {"lost_records", analysis.totals.lost_records()}}},
-        {"kernel_count", analysis.totals.kernel_count()},
-        {"transfers", list_of(analysis.totals.transfers(), transfer_json)},
-        {"findings", Json::array()},
-        {"notes", notes},
-        {"not_evaluated", Json::array()},
-        {"lab", rows},
-        {"lab_runs", list_of(analysis.labs, run_json)}};
+    const Json report{{"schema", schema},
+                      {"source",
+                       {{"format", "pinscope"},
+                        {"complete", analysis.complete},
+                        {"lost_records", analysis.totals.lost_records()}}},
+                      {"kernel_count", analysis.totals.kernel_count()},
+                      {"transfers", list_of(analysis.totals.transfers(), transfer_json)},
+                      {"findings", Json::array()},
+                      {"notes", notes},
+                      {"not_evaluated", Json::array()},
+                      {"lab", rows},
+                      {"lab_runs", list_of(analysis.labs, run_json)}};
     return format::dump(report, 2) + '\n';
 }
 

@@ -6,20 +6,32 @@ namespace pinscope::report {
 
 Table lab_table(std::span<const analysis::LabRow> rows) {
     constexpr auto left = Table::Align::left;
-    Table table{.columns = {{"size"}, {"mode", left}, {"observed", left}, {"GB/s"}, {"pass"}, {"spread"}, {"allocate"},
-                            {"upload"}, {"kernel"}, {"download"}, {"free"}, {"link up"}, {"link down"}, {"result", left}}};
+    Table table{.columns = {{"size"},
+                            {"mode", left},
+                            {"observed", left},
+                            {"GB/s"},
+                            {"pass"},
+                            {"spread"},
+                            {"allocate"},
+                            {"upload"},
+                            {"kernel"},
+                            {"download"},
+                            {"free"},
+                            {"link up"},
+                            {"link down"},
+                            {"result", left}}};
     const auto time = [](Nanos phase) { return phase == Nanos::zero() ? "0" : format_duration(phase); };
     for (const auto& row : rows) {
         const auto& point = row.point;
         const auto& link = row.seen.link;
-        table.rows.push_back({format_bytes(point.asked.size), point.asked.mode_label(),
-                              row.observed_label() + (row.disagreement ? " (!)" : ""), format_number(row.gb_per_s()),
-                              format_duration(point.pass.median),
-                              fmt::format("{}{:.1f}%", point.pass.settled ? "" : "*", 100 * point.pass.spread()),
-                              time(point.phases.allocate), time(point.phases.upload), time(point.phases.kernel),
-                              time(point.phases.download), time(point.phases.free),
-                              link ? format_bytes(link->to_device) : "-", link ? format_bytes(link->to_host) : "-",
-                              point.verified() ? "ok" : "WRONG"});
+        table.rows.push_back(
+            {format_bytes(point.asked.size), point.asked.mode_label(),
+             row.observed_label() + (row.disagreement ? " (!)" : ""), format_number(row.gb_per_s()),
+             format_duration(point.pass.median),
+             fmt::format("{}{:.1f}%", point.pass.settled ? "" : "*", 100 * point.pass.spread()),
+             time(point.phases.allocate), time(point.phases.upload), time(point.phases.kernel),
+             time(point.phases.download), time(point.phases.free), link ? format_bytes(link->to_device) : "-",
+             link ? format_bytes(link->to_host) : "-", point.verified() ? "ok" : "WRONG"});
     }
     return table;
 }

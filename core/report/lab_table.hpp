@@ -10,7 +10,8 @@ Table lab_table(std::span<const analysis::LabRow> rows);
 
 /// What the columns mean.
 inline constexpr std::string_view lab_table_key =
-    "GB/s is an effective rate: the arrays' bytes over the median time of a pass. Spread is the interquartile "
+    "GB/s is an effective rate: the arrays' bytes over the median time of a pass. Spread is the "
+    "interquartile "
     "range; * marks a point whose noise stayed high. A pass is upload + kernel + download. Observed is what "
     "the trace showed. Link bytes are the GPU's PCIe counters, with protocol overhead; - is not measured.";
 

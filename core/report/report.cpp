@@ -7,7 +7,8 @@
 namespace pinscope::report {
 namespace {
 
-constexpr std::array<Format, 3> all{{{"text", ".txt", as_text}, {"json", ".json", as_json}, {"csv", ".csv", as_csv}}};
+constexpr std::array<Format, 3> all{
+    {{"text", ".txt", as_text}, {"json", ".json", as_json}, {"csv", ".csv", as_csv}}};
 
 }  // namespace
 
@@ -28,7 +29,8 @@ const Format& format_for(std::string_view path) {
 
 void write(const std::filesystem::path& path, std::string_view content) {
     if (format::is_pinscope_file(path)) {
-        throw InputError(path.string() + " holds measurements, and a report would replace them: choose another name");
+        throw InputError(path.string() +
+                         " holds measurements, and a report would replace them: choose another name");
     }
     replace_file(path, content);
 }

@@ -22,6 +22,7 @@ struct Table {
 };
 
 /// Breaks a paragraph into lines for a terminal, with control characters made harmless.
-std::string paragraph(std::string_view text, std::string_view first_indent = "", std::string_view indent = "");
+std::string paragraph(std::string_view text, std::string_view first_indent = "",
+                      std::string_view indent = "");
 
 }  // namespace pinscope::report

@@ -8,14 +8,16 @@ namespace {
 
 std::string kernel_section(const analysis::LabAnalysis& lab, const std::string& kernel) {
     const auto* info = kernels::find(kernel);
-    std::string text = '\n' + paragraph(info != nullptr ? kernel + ": " + std::string(info->summary) : kernel);
+    std::string text =
+        '\n' + paragraph(info != nullptr ? kernel + ": " + std::string(info->summary) : kernel);
     const auto verdict = std::ranges::find(lab.verdicts, kernel, &analysis::Verdict::kernel);
     if (verdict != lab.verdicts.end()) {
         text += paragraph(verdict->headline, "  ", "  ");
         if (!verdict->detail.empty()) text += paragraph(verdict->detail, "  ", "  ");
     }
     std::vector<analysis::LabRow> rows;
-    std::ranges::copy_if(lab.rows, std::back_inserter(rows), [&](const auto& row) { return row.point.asked.kernel == kernel; });
+    std::ranges::copy_if(lab.rows, std::back_inserter(rows),
+                         [&](const auto& row) { return row.point.asked.kernel == kernel; });
     return text + '\n' + lab_table(rows).as_text();
 }
 

@@ -21,8 +21,9 @@ std::optional<ExitStatus> run_helper(std::vector<std::string> arguments, const S
                                      const std::function<void(std::string_view)>& take) {
     const auto helper = helper_path("pinscope-measure");
     if (std::error_code problem; !std::filesystem::exists(helper, problem)) {
-        throw GpuError("this pinscope was built without a CUDA toolkit, so it cannot measure. "
-                       "Install CUDA 12 or later, and build it again");
+        throw GpuError(
+            "this pinscope was built without a CUDA toolkit, so it cannot measure. "
+            "Install CUDA 12 or later, and build it again");
     }
     arguments.insert(arguments.begin(), helper);
     Pipe output = Pipe::open();
@@ -50,7 +51,8 @@ std::optional<ExitStatus> run_helper(std::vector<std::string> arguments, const S
 lab::Diagnosis ask(const std::string& question, const ShouldCancel& should_cancel) {
     try {
         std::string answer;
-        const auto status = run_helper({question}, should_cancel, [&](std::string_view data) { answer += data; });
+        const auto status =
+            run_helper({question}, should_cancel, [&](std::string_view data) { answer += data; });
         if (!status) return {};
         if (status->shell_code() != 0) throw GpuError("the measuring process " + status->describe());
         return format::decode_diagnosis(answer);
@@ -65,21 +67,23 @@ void measure(const lab::Plan& plan, const Listener& listener, const ShouldCancel
     format::ChunkReader reader;
     bool has_started = false;
     std::optional<lab::RunEnd> end;
-    const auto status = run_helper({"lab", format::encode_plan(plan)}, should_cancel, [&](std::string_view data) {
-        reader.feed(data);
-        while (const auto chunk = reader.next()) {
-            const auto message = format::to_lab_message(*chunk);
-            if (!message) continue;
-            if (const auto* last = std::get_if<lab::RunEnd>(&*message)) {
-                end = *last;
-            } else {
-                has_started = true;
-                listener(*message);
+    const auto status =
+        run_helper({"lab", format::encode_plan(plan)}, should_cancel, [&](std::string_view data) {
+            reader.feed(data);
+            while (const auto chunk = reader.next()) {
+                const auto message = format::to_lab_message(*chunk);
+                if (!message) continue;
+                if (const auto* last = std::get_if<lab::RunEnd>(&*message)) {
+                    end = *last;
+                } else {
+                    has_started = true;
+                    listener(*message);
+                }
             }
-        }
-    });
+        });
     if (!end) {
-        end = status ? lab::RunEnd{.outcome = lab::Outcome::failed, .reason = "the measuring process " + status->describe()}
+        end = status ? lab::RunEnd{.outcome = lab::Outcome::failed,
+                                   .reason = "the measuring process " + status->describe()}
                      : lab::RunEnd{.outcome = lab::Outcome::cancelled};
     }
     if (has_started) {

@@ -37,13 +37,15 @@ lab::Run pick(const lab::Run& run, const lab::Plan& plan) {
         if (found != run.points.end()) {
             picked.points.push_back(*found);
         } else {
-            picked.skips.push_back({.asked = asked, .reason = "it was not recorded; the recorded sizes are " + sizes_in(run)});
+            picked.skips.push_back(
+                {.asked = asked, .reason = "it was not recorded; the recorded sizes are " + sizes_in(run)});
         }
     }
     if (!picked.points.empty()) return picked;
     if (plan.download_mode) {
-        throw InputError("the recorded sweep uses one mode for both directions: leave out --download-mode, "
-                         "or measure on a GPU");
+        throw InputError(
+            "the recorded sweep uses one mode for both directions: leave out --download-mode, "
+            "or measure on a GPU");
     }
     throw InputError("none of these points was recorded: choose from the sizes " + sizes_in(run));
 }

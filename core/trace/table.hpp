@@ -29,7 +29,9 @@ public:
     [[nodiscard]] const Row& operator[](Id<Row> id) const { return rows_.at(id.index); }
     [[nodiscard]] Row& operator[](Id<Row> id) { return rows_.at(id.index); }
     [[nodiscard]] const Row* find(Id<Row> id) const { return id ? &rows_.at(id.index) : nullptr; }
-    [[nodiscard]] Id<Row> id_of(const Row& row) const { return {static_cast<std::uint32_t>(&row - rows_.data())}; }
+    [[nodiscard]] Id<Row> id_of(const Row& row) const {
+        return {static_cast<std::uint32_t>(&row - rows_.data())};
+    }
 
     [[nodiscard]] std::size_t size() const { return rows_.size(); }
     [[nodiscard]] bool empty() const { return rows_.empty(); }

@@ -12,7 +12,8 @@ std::optional<Span> Trace::extent() const {
     Span whole{.start = Nanos::max(), .end = Nanos::min()};
     const auto cover = [&](const auto& rows) {
         for (const auto& row : rows) {
-            whole = {.start = std::min(whole.start, row.span.start), .end = std::max(whole.end, row.span.end)};
+            whole = {.start = std::min(whole.start, row.span.start),
+                     .end = std::max(whole.end, row.span.end)};
         }
     };
     cover(calls);

@@ -11,7 +11,8 @@
 
 #include "tests/fake/fake.hpp"
 
-// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name, readability-named-parameter)
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name,
+// readability-named-parameter)
 namespace {
 
 constexpr std::size_t device_memory = std::size_t{1} << 30U;
@@ -68,13 +69,14 @@ private:
     std::map<const char*, const char*> ranges_;
 };
 
-/// The quirks that strike at large copies let a sweep measure its small points first.
+/// The quirks that strike at copies of 1 MiB let a sweep measure its small points first.
 CUresult copy(void* to, const void* from, std::size_t bytes, CUpti_ActivityMemcpyKind kind) {
-    const bool is_large = bytes >= std::size_t{1} << 20U;
+    const bool is_large = bytes == std::size_t{1} << 20U;
     if (is_large && fake::has_quirk("crash-on-large")) std::abort();
     if (is_large && fake::has_quirk("fault-on-large")) return CUDA_ERROR_ILLEGAL_ADDRESS;
     if (is_large && fake::has_quirk("stall-on-large")) std::this_thread::sleep_for(std::chrono::seconds(60));
-    const std::size_t locked = LockedRanges::all().room_at(kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? from : to);
+    const std::size_t locked =
+        LockedRanges::all().room_at(kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? from : to);
     if (locked > 0 && locked < bytes) return CUDA_ERROR_INVALID_VALUE;
     const std::uint64_t start = fake::now();
     std::memcpy(to, from, fake::has_quirk("short-copies") ? bytes - 1 : bytes);
@@ -97,17 +99,30 @@ CUresult cuInit(unsigned) {
     static const bool injected = [] {
         const char* path = std::getenv("CUDA_INJECTION64_PATH");
         void* library = path != nullptr ? dlopen(path, RTLD_NOW) : nullptr;
-        return library != nullptr && reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))() != 0;
+        return library != nullptr &&
+               reinterpret_cast<int (*)()>(dlsym(library, "InitializeInjection"))() != 0;
     }();
     static_cast<void>(injected);
     return fake::has_quirk("no-device") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
 }
-CUresult cuDriverGetVersion(int* version) { return answer(version, 13000); }
-CUresult cuDeviceGetCount(int* count) { return answer(count, 1); }
-CUresult cuDeviceGet(CUdevice* device, int ordinal) { return answer(device, ordinal); }
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute, CUdevice) { return answer(value, 9); }
-CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice) { return answer(bytes, device_memory); }
-CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) { return answer(free, *total = device_memory); }
+CUresult cuDriverGetVersion(int* version) {
+    return answer(version, 13000);
+}
+CUresult cuDeviceGetCount(int* count) {
+    return answer(count, 1);
+}
+CUresult cuDeviceGet(CUdevice* device, int ordinal) {
+    return answer(device, ordinal);
+}
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute, CUdevice) {
+    return answer(value, 9);
+}
+CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice) {
+    return answer(bytes, device_memory);
+}
+CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) {
+    return answer(free, *total = device_memory);
+}
 CUresult cuDeviceGetName(char* name, int size, CUdevice) {
     std::strncpy(name, "Fake GPU", static_cast<std::size_t>(size));
     return CUDA_SUCCESS;
@@ -117,33 +132,57 @@ CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice) {
     return CUDA_SUCCESS;
 }
 CUresult cuGetErrorName(CUresult result, const char** name) {
-    static const auto& names = *new std::map<CUresult, const char*>{
-        {CUDA_ERROR_INVALID_VALUE, "CUDA_ERROR_INVALID_VALUE"}, {CUDA_ERROR_OUT_OF_MEMORY, "CUDA_ERROR_OUT_OF_MEMORY"},
-        {CUDA_ERROR_NO_DEVICE, "CUDA_ERROR_NO_DEVICE"}, {CUDA_ERROR_NOT_FOUND, "CUDA_ERROR_NOT_FOUND"},
-        {CUDA_ERROR_ILLEGAL_ADDRESS, "CUDA_ERROR_ILLEGAL_ADDRESS"}};
+    static const auto& names =
+        *new std::map<CUresult, const char*>{{CUDA_ERROR_INVALID_VALUE, "CUDA_ERROR_INVALID_VALUE"},
+                                             {CUDA_ERROR_OUT_OF_MEMORY, "CUDA_ERROR_OUT_OF_MEMORY"},
+                                             {CUDA_ERROR_NO_DEVICE, "CUDA_ERROR_NO_DEVICE"},
+                                             {CUDA_ERROR_NOT_FOUND, "CUDA_ERROR_NOT_FOUND"},
+                                             {CUDA_ERROR_ILLEGAL_ADDRESS, "CUDA_ERROR_ILLEGAL_ADDRESS"}};
     return answer(name, names.contains(result) ? names.at(result) : "CUDA_ERROR_UNKNOWN");
 }
-CUresult cuGetErrorString(CUresult, const char** text) { return answer(text, "the fake says no"); }
+CUresult cuGetErrorString(CUresult, const char** text) {
+    return answer(text, "the fake says no");
+}
 
-CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) { return made(context, &live_objects); }
-CUresult cuDevicePrimaryCtxRelease(CUdevice) { return destroyed(nullptr); }
-CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext* context, CUdevice) {
+    return made(context, &live_objects);
+}
+CUresult cuDevicePrimaryCtxRelease(CUdevice) {
+    return destroyed(nullptr);
+}
+CUresult cuCtxSetCurrent(CUcontext) {
+    return CUDA_SUCCESS;
+}
 CUresult cuCtxSynchronize() {
     return fake::traced("cuCtxSynchronize", nullptr, [] { return CUDA_SUCCESS; });
 }
 
-CUresult cuStreamCreate(CUstream* stream, unsigned) { return made(stream, allocate(1)); }
-CUresult cuStreamDestroy(CUstream stream) { return destroyed(stream); }
-CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) { return CUDA_SUCCESS; }
+CUresult cuStreamCreate(CUstream* stream, unsigned) {
+    return made(stream, allocate(1));
+}
+CUresult cuStreamDestroy(CUstream stream) {
+    return destroyed(stream);
+}
+CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) {
+    return CUDA_SUCCESS;
+}
 CUresult cuStreamSynchronize(CUstream stream) {
     const cuStreamSynchronize_params parameters{stream};
     return fake::traced("cuStreamSynchronize", &parameters, [] { return CUDA_SUCCESS; });
 }
 
-CUresult cuEventCreate(CUevent* event, unsigned) { return made(event, allocate(sizeof(std::uint64_t))); }
-CUresult cuEventDestroy(CUevent event) { return destroyed(event); }
-CUresult cuEventRecord(CUevent event, CUstream) { return answer(reinterpret_cast<std::uint64_t*>(event), fake::now()); }
-CUresult cuEventSynchronize(CUevent) { return CUDA_SUCCESS; }
+CUresult cuEventCreate(CUevent* event, unsigned) {
+    return made(event, allocate(sizeof(std::uint64_t)));
+}
+CUresult cuEventDestroy(CUevent event) {
+    return destroyed(event);
+}
+CUresult cuEventRecord(CUevent event, CUstream) {
+    return answer(reinterpret_cast<std::uint64_t*>(event), fake::now());
+}
+CUresult cuEventSynchronize(CUevent) {
+    return CUDA_SUCCESS;
+}
 CUresult cuEventQuery(CUevent) {
     static std::atomic<unsigned> queries = 0;
     return ++queries % 3 == 0 ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
@@ -160,11 +199,14 @@ CUresult cuMemAlloc(CUdeviceptr* pointer, std::size_t bytes) {
         return bytes > device_memory ? CUDA_ERROR_OUT_OF_MEMORY : made(pointer, allocate(bytes));
     });
 }
-CUresult cuMemFree(CUdeviceptr pointer) { return destroyed(std::bit_cast<void*>(pointer)); }
+CUresult cuMemFree(CUdeviceptr pointer) {
+    return destroyed(std::bit_cast<void*>(pointer));
+}
 CUresult cuMemHostAlloc(void** pointer, std::size_t bytes, unsigned flags) {
     const cuMemHostAlloc_params parameters{pointer, bytes, flags};
     return fake::traced("cuMemHostAlloc", &parameters, [&] {
-        if (bytes > std::size_t{4} << 20U && fake::has_quirk("little-to-lock")) return CUDA_ERROR_OUT_OF_MEMORY;
+        if (bytes > std::size_t{4} << 20U && fake::has_quirk("little-to-lock"))
+            return CUDA_ERROR_OUT_OF_MEMORY;
         made(pointer, allocate(bytes));
         LockedRanges::all().add(*pointer, bytes);
         return CUDA_SUCCESS;
@@ -199,20 +241,24 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr* device, void* host, unsigned) {
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream stream) {
     const cuMemcpyHtoDAsync_v2_params parameters{to, from, bytes, stream};
-    return fake::traced("cuMemcpyHtoDAsync_v2", &parameters,
-                        [&] { return copy(std::bit_cast<void*>(to), from, bytes, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD); });
+    return fake::traced("cuMemcpyHtoDAsync_v2", &parameters, [&] {
+        return copy(std::bit_cast<void*>(to), from, bytes, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD);
+    });
 }
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
     const cuMemcpyDtoHAsync_v2_params parameters{to, from, bytes, stream};
-    return fake::traced("cuMemcpyDtoHAsync_v2", &parameters,
-                        [&] { return copy(to, std::bit_cast<void*>(from), bytes, CUPTI_ACTIVITY_MEMCPY_KIND_DTOH); });
+    return fake::traced("cuMemcpyDtoHAsync_v2", &parameters, [&] {
+        return copy(to, std::bit_cast<void*>(from), bytes, CUPTI_ACTIVITY_MEMCPY_KIND_DTOH);
+    });
 }
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, std::size_t bytes, CUstream) {
     std::memset(std::bit_cast<void*>(to), value, bytes);
     return CUDA_SUCCESS;
 }
 
-CUresult cuModuleLoadData(CUmodule* module, const void*) { return made(module, allocate(1)); }
+CUresult cuModuleLoadData(CUmodule* module, const void*) {
+    return made(module, allocate(1));
+}
 CUresult cuModuleUnload(CUmodule module) {
     const cuModuleUnload_params parameters{module};
     return fake::traced("cuModuleUnload", &parameters, [&] { return destroyed(module); });
@@ -221,13 +267,16 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
     *function = std::bit_cast<CUfunction>(fake::find_function(name));
     return *function != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
-extern "C" CUresult cuFuncGetParamInfo(CUfunction function, std::size_t index, std::size_t* offset, std::size_t* size) {
+extern "C" CUresult cuFuncGetParamInfo(CUfunction function, std::size_t index, std::size_t* offset,
+                                       std::size_t* size) {
     if (index >= std::bit_cast<const fake::Function*>(function)->parameters) return CUDA_ERROR_INVALID_VALUE;
     return answer(offset, index * (*size = 8));
 }
-CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z, unsigned block_x,
-                        unsigned block_y, unsigned block_z, unsigned shared, CUstream stream, void** arguments, void** extra) {
-    const cuLaunchKernel_params parameters{function, grid_x, grid_y, grid_z, block_x, block_y, block_z, shared, stream, arguments, extra};
+CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
+                        unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
+                        CUstream stream, void** arguments, void** extra) {
+    const cuLaunchKernel_params parameters{function, grid_x, grid_y, grid_z,    block_x, block_y,
+                                           block_z,  shared, stream, arguments, extra};
     return fake::traced("cuLaunchKernel", &parameters, [&] {
         const auto& kernel = *std::bit_cast<const fake::Function*>(function);
         const std::uint64_t start = fake::now();
@@ -236,4 +285,5 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
         return CUDA_SUCCESS;
     });
 }
-// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name, readability-named-parameter)
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name,
+// readability-named-parameter)

@@ -24,8 +24,9 @@ const Function* find_function(const std::string& name) {
         auto* all = new std::map<std::string, Function>{{"idle", {.name = "idle", .parameters = 1}}};
         for (const auto& kernel : pinscope::kernels::catalog()) {
             const std::size_t moves = kernel.inputs + (kernel.has_output() ? 1 : 0);
-            (*all)[kernel.entry_point()] = {.name = kernel.entry_point(),
-                                            .parameters = kernel.only_moves() ? (2 * moves) + 1 : kernel.inputs + 4};
+            (*all)[kernel.entry_point()] = {
+                .name = kernel.entry_point(),
+                .parameters = kernel.only_moves() ? (2 * moves) + 1 : kernel.inputs + 4};
         }
         return all;
     }();
@@ -40,7 +41,8 @@ void run_function(const Function& function, void** arguments) {
     const auto number = [&](std::size_t index) { return *static_cast<std::size_t*>(arguments[index]); };
     if (kernel->only_moves()) {
         const std::size_t n = number(function.parameters - 1);
-        for (std::size_t from = 0; from + 1 < function.parameters; from += 2) std::copy_n(array(from), n, array(from + 1));
+        for (std::size_t from = 0; from + 1 < function.parameters; from += 2)
+            std::copy_n(array(from), n, array(from + 1));
         return;
     }
     const std::size_t n = number(kernel->inputs + 1);

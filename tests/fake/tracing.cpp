@@ -12,10 +12,19 @@
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 namespace {
 
-constexpr std::array<std::string_view, 13> callback_names{
-    "", "cuMemHostAlloc", "cuMemFreeHost", "cuMemHostRegister_v2", "cuMemHostUnregister", "cuMemcpyHtoDAsync_v2",
-    "cuMemcpyDtoHAsync_v2", "cuLaunchKernel", "cuStreamSynchronize", "cuCtxSynchronize", "cuModuleUnload",
-    "cuMemAlloc_v2", "cuModuleGetGlobal_v2"};
+constexpr std::array<std::string_view, 13> callback_names{"",
+                                                          "cuMemHostAlloc",
+                                                          "cuMemFreeHost",
+                                                          "cuMemHostRegister_v2",
+                                                          "cuMemHostUnregister",
+                                                          "cuMemcpyHtoDAsync_v2",
+                                                          "cuMemcpyDtoHAsync_v2",
+                                                          "cuLaunchKernel",
+                                                          "cuStreamSynchronize",
+                                                          "cuCtxSynchronize",
+                                                          "cuModuleUnload",
+                                                          "cuMemAlloc_v2",
+                                                          "cuModuleGetGlobal_v2"};
 
 constexpr std::size_t record_size = 256;
 
@@ -55,11 +64,13 @@ void add_record(auto record, std::uint64_t start) {
 }  // namespace
 
 std::uint64_t fake::now() {
-    return static_cast<std::uint64_t>(std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
+    return static_cast<std::uint64_t>(
+        std::chrono::nanoseconds(std::chrono::system_clock::now().time_since_epoch()).count());
 }
 
 CUresult fake::traced(const char* name, const void* parameters, const std::function<CUresult()>& work) {
-    const auto id = static_cast<CUpti_CallbackId>(std::ranges::find(callback_names, name) - callback_names.begin());
+    const auto id =
+        static_cast<CUpti_CallbackId>(std::ranges::find(callback_names, name) - callback_names.begin());
     correlation = ++last_correlation;
     const CUpti_CallbackFunc callback = subscriber;
     if (callback == nullptr || !enabled_callbacks.at(id)) return work();
@@ -78,9 +89,11 @@ CUresult fake::traced(const char* name, const void* parameters, const std::funct
     return result;
 }
 
-void fake::record_copy(CUpti_ActivityMemcpyKind kind, bool host_is_locked, std::size_t bytes, std::uint64_t start) {
+void fake::record_copy(CUpti_ActivityMemcpyKind kind, bool host_is_locked, std::size_t bytes,
+                       std::uint64_t start) {
     const bool locked = host_is_locked && !has_quirk("all-pageable");
-    const std::uint8_t host = locked ? CUPTI_ACTIVITY_MEMORY_KIND_PINNED : CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
+    const std::uint8_t host =
+        locked ? CUPTI_ACTIVITY_MEMORY_KIND_PINNED : CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
     const std::uint8_t device = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE;
     const bool is_upload = kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
     add_record(CUpti_ActivityMemcpy5{.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
@@ -96,7 +109,8 @@ void fake::record_kernel(const char* name, std::uint64_t start) {
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc callback, void* data) {
-    if (subscriber != nullptr || fake::has_quirk("other-profiler")) return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
+    if (subscriber != nullptr || fake::has_quirk("other-profiler"))
+        return CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED;
     subscriber_data = data;
     subscriber = callback;
     return CUPTI_SUCCESS;
@@ -105,8 +119,8 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle /*handle*/) {
     subscriber = nullptr;
     return CUPTI_SUCCESS;
 }
-CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*handle*/, CUpti_CallbackDomain domain,
-                                CUpti_CallbackId id) {
+CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*handle*/,
+                                CUpti_CallbackDomain domain, CUpti_CallbackId id) {
     if (domain == CUPTI_CB_DOMAIN_DRIVER_API) enabled_callbacks.at(id) = enable != 0;
     return CUPTI_SUCCESS;
 }
@@ -123,7 +137,8 @@ CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
     enabled_activities.at(kind) = false;
     return CUPTI_SUCCESS;
 }
-CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request, CUpti_BuffersCallbackCompleteFunc complete) {
+CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc request,
+                                           CUpti_BuffersCallbackCompleteFunc complete) {
     request_buffer = request;
     return_buffer = complete;
     return CUPTI_SUCCESS;
@@ -134,17 +149,20 @@ CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/) {
     return CUPTI_SUCCESS;
 }
 CUptiResult cuptiActivityGetNextRecord(std::uint8_t* records, std::size_t size, CUpti_Activity** record) {
-    std::uint8_t* next = *record == nullptr ? records : reinterpret_cast<std::uint8_t*>(*record) + record_size;
+    std::uint8_t* next =
+        *record == nullptr ? records : reinterpret_cast<std::uint8_t*>(*record) + record_size;
     if (next >= records + size) return CUPTI_ERROR_MAX_LIMIT_REACHED;
     *record = reinterpret_cast<CUpti_Activity*>(next);
     return CUPTI_SUCCESS;
 }
-CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, std::uint32_t /*stream*/, std::size_t* dropped) {
+CUptiResult cuptiActivityGetNumDroppedRecords(CUcontext /*context*/, std::uint32_t /*stream*/,
+                                              std::size_t* dropped) {
     static std::atomic<std::size_t> to_report = fake::has_quirk("drops") ? 7 : 0;
     *dropped = to_report.exchange(0);
     return CUPTI_SUCCESS;
 }
-CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*attribute*/, std::size_t* /*size*/, void* /*value*/) {
+CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*attribute*/, std::size_t* /*size*/,
+                                      void* /*value*/) {
     return CUPTI_SUCCESS;
 }
 CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text) {

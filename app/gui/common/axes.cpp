@@ -12,7 +12,8 @@ public:
     explicit LabelledTicker(QString (*label)(double)) : label_(label) {}
 
 protected:
-    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/, int /*precision*/) override {
+    QString getTickLabel(double tick, const QLocale& /*locale*/, QChar /*format*/,
+                         int /*precision*/) override {
         return label_(tick);
     }
 
@@ -57,7 +58,8 @@ QSharedPointer<QCPAxisTicker> log_time_ticker() {
 }
 
 QSharedPointer<QCPAxisTicker> log_number_ticker() {
-    return QSharedPointer<LabelledTicker<QCPAxisTickerLog>>::create([](double value) { return QString::number(value, 'g', 7); });
+    return QSharedPointer<LabelledTicker<QCPAxisTickerLog>>::create(
+        [](double value) { return QString::number(value, 'g', 7); });
 }
 
 QSharedPointer<QCPAxisTicker> log_bytes_ticker() {

@@ -16,22 +16,25 @@ public:
 
     void start(Work work, Done done) {
         is_running_ = true;
-        thread_ = std::jthread([this, work = std::move(work), done = std::move(done)](const std::stop_token& stop) {
-            QString problem;
-            try {
-                work(stop);
-            } catch (const std::exception& error) {
-                problem = QString::fromUtf8(error.what());
-            }
-            post([this, done, problem] {
-                is_running_ = false;
-                done(problem);
+        thread_ =
+            std::jthread([this, work = std::move(work), done = std::move(done)](const std::stop_token& stop) {
+                QString problem;
+                try {
+                    work(stop);
+                } catch (const std::exception& error) {
+                    problem = QString::fromUtf8(error.what());
+                }
+                post([this, done, problem] {
+                    is_running_ = false;
+                    done(problem);
+                });
             });
-        });
     }
 
     /// From the work: runs `update` on the window's thread, unless the job is gone by then.
-    void post(std::function<void()> update) { QMetaObject::invokeMethod(this, std::move(update), Qt::QueuedConnection); }
+    void post(std::function<void()> update) {
+        QMetaObject::invokeMethod(this, std::move(update), Qt::QueuedConnection);
+    }
 
     void cancel() { thread_.request_stop(); }
     [[nodiscard]] bool is_running() const { return is_running_; }

@@ -85,7 +85,8 @@ QRectF TimelinePlot::rectangle_of(const analysis::TimelineBar& bar, std::size_t 
     const double bottom = static_cast<double>(row) + 0.42;
     const double left = xAxis->coordToPixel(as_double(bar.span.start));
     const double right = std::max(left + 1, xAxis->coordToPixel(as_double(bar.span.end)));
-    return {QPointF(left, yAxis->coordToPixel(bottom - (0.84 * bar.height))), QPointF(right, yAxis->coordToPixel(bottom))};
+    return {QPointF(left, yAxis->coordToPixel(bottom - (0.84 * bar.height))),
+            QPointF(right, yAxis->coordToPixel(bottom))};
 }
 
 const analysis::TimelineBar* TimelinePlot::bar_at(QPoint position) const {

@@ -27,8 +27,9 @@ QStringList labels_of(const std::vector<Bytes>& sizes) {
 
 LabControls::LabControls() : summary_(plain_label("summary")), why_no_run_(plain_label("why-no-run")) {
     const std::initializer_list<std::pair<QWidget*, const char*>> names{
-        {source_, "device"}, {kernel_, "kernel"}, {download_mode_, "download-mode"}, {from_, "from"}, {to_, "to"},
-        {every_kernel_, "every-kernel"}, {run_, "run"}, {cancel_, "cancel"}, {progress_, "progress"}};
+        {source_, "device"}, {kernel_, "kernel"}, {download_mode_, "download-mode"},
+        {from_, "from"},     {to_, "to"},         {every_kernel_, "every-kernel"},
+        {run_, "run"},       {cancel_, "cancel"}, {progress_, "progress"}};
     for (const auto& [widget, name] : names) widget->setObjectName(name);
     setFixedWidth(fontMetrics().averageCharWidth() * 36);
 
@@ -112,12 +113,13 @@ void LabControls::offer(const Offer& choices, bool can_run) {
     for (QComboBox* box : {from_, to_}) {
         box->setEditable(can_run);
         box->setInsertPolicy(QComboBox::NoInsert);
-        box->setCompleter(nullptr);
+        if (can_run) box->setCompleter(nullptr);
         box->clear();
         box->addItems(choices.sizes);
     }
     to_->setCurrentIndex(to_->count() - 1);
-    for (QWidget* widget : std::initializer_list<QWidget*>{every_kernel_, run_, cancel_}) widget->setVisible(can_run);
+    for (QWidget* widget : std::initializer_list<QWidget*>{every_kernel_, run_, cancel_})
+        widget->setVisible(can_run);
 }
 
 void LabControls::offer_everything() {
@@ -163,7 +165,8 @@ lab::Plan LabControls::picked() const {
         plan.download_mode = lab::parse_mode(download_mode_->currentText().toStdString());
     }
     if (from_->isEditable()) {
-        plan.sizes = lab::size_range(parse_size(from_->currentText().toStdString()), parse_size(to_->currentText().toStdString()));
+        plan.sizes = lab::size_range(parse_size(from_->currentText().toStdString()),
+                                     parse_size(to_->currentText().toStdString()));
     } else if (!stored_sizes_.empty()) {
         const auto [first, last] = std::minmax({from_->currentIndex(), to_->currentIndex()});
         plan.sizes.assign(stored_sizes_.begin() + first, stored_sizes_.begin() + last + 1);

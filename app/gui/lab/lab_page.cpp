@@ -16,14 +16,16 @@ namespace {
 
 bool is_picked(const lab::Case& point, const lab::Plan& plan) {
     return point.kernel == plan.kernels.front() && point.download_mode == plan.download_mode &&
-           std::ranges::count(plan.modes, point.mode) > 0 && !plan.sizes.empty() && point.size >= plan.sizes.front() &&
-           point.size <= plan.sizes.back();
+           std::ranges::count(plan.modes, point.mode) > 0 && !plan.sizes.empty() &&
+           point.size >= plan.sizes.front() && point.size <= plan.sizes.back();
 }
 
 void show_notes(QLabel* label, const QStringList& notes) {
     constexpr qsizetype room = 3;
     QStringList shown = notes.mid(0, room);
-    if (notes.size() > room) shown.back() += QString(" (%1 more in this note's tooltip, and in the report.)").arg(notes.size() - room);
+    if (notes.size() > room)
+        shown.back() +=
+            QString(" (%1 more in this note's tooltip, and in the report.)").arg(notes.size() - room);
     set_or_hide(label, shown.join('\n'));
     label->setToolTip(plain_tooltip(notes.mid(room, 30).join('\n')));
 }
@@ -35,9 +37,13 @@ LabPage::LabPage() : LabPage(std::vector<lab::Run>()) {
 }
 
 LabPage::LabPage(std::vector<lab::Run> runs)
-    : controls_(new LabControls), provenance_(plain_label("provenance")), notes_(notice_label("notes")), results_(new LabResults) {
+    : controls_(new LabControls),
+      provenance_(plain_label("provenance")),
+      notes_(notice_label("notes")),
+      results_(new LabResults) {
     lay_out();
-    for (auto& run : runs) sources_.push_back({.name = qt("Saved: " + run.start.machine.gpu), .run = std::move(run)});
+    for (auto& run : runs)
+        sources_.push_back({.name = qt("Saved: " + run.start.machine.gpu), .run = std::move(run)});
     list_sources(0);
 }
 
@@ -65,7 +71,8 @@ void LabPage::find_sources() {
     const auto work = [this](const std::stop_token& stop) {
         job_.post([this, found = sweep::find_gpus([&] { return stop.stop_requested(); })] {
             for (const auto& gpu : found.gpus) {
-                sources_.push_back({.name = QString("%1: %2").arg(gpu.device).arg(qt(gpu.gpu)), .device = gpu.device});
+                sources_.push_back(
+                    {.name = QString("%1: %2").arg(gpu.device).arg(qt(gpu.gpu)), .device = gpu.device});
             }
             const auto* failure = found.first_failure();
             why_no_run_ = failure != nullptr ? "This machine cannot measure: " + qt(failure->text) + "."
@@ -115,11 +122,14 @@ void LabPage::refresh() {
     analysis::LabAnalysis analysed;
     if (shown != nullptr) {
         if_empty = "No point matches these picks.";
-        if (shown->device) if_empty = is_busy() ? "Measuring…" : "Pick a kernel, modes and sizes, and press Run.";
+        if (shown->device)
+            if_empty = is_busy() ? "Measuring…" : "Pick a kernel, modes and sizes, and press Run.";
         if (shown->run.start.planned > 0) analysed = analysis::analyse(shown->run);
     }
     // While it runs, the first note only says that it has not finished.
-    for (const auto& note : std::span(analysed.notes).subspan(is_busy() && !analysed.complete && !analysed.notes.empty() ? 1 : 0)) {
+    for (const auto& note :
+         std::span(analysed.notes)
+             .subspan(is_busy() && !analysed.complete && !analysed.notes.empty() ? 1 : 0)) {
         notes.append(qt(note));
     }
     try {
@@ -155,7 +165,9 @@ void LabPage::run() {
     controls_->show_running(true);
 
     const auto work = [this, plan, planned](const std::stop_token& stop) {
-        const auto listen = [&](const lab::Message& message) { job_.post([this, message, planned] { take(message, *planned); }); };
+        const auto listen = [&](const lab::Message& message) {
+            job_.post([this, message, planned] { take(message, *planned); });
+        };
         sweep::measure(plan, listen, [&] { return stop.stop_requested(); });
     };
     job_.start(work, [this](const QString& problem) {
@@ -170,7 +182,8 @@ void LabPage::take(const lab::Message& message, const std::vector<lab::Case>& pl
     Source& gpu = current_source();
     gpu.run.apply(message);
     if (std::holds_alternative<lab::RunStart>(message)) {
-        for (const auto& earlier : gpu.run.points) gpu.run.start.planned += std::ranges::count(planned, earlier.asked) == 0 ? 1U : 0U;
+        for (const auto& earlier : gpu.run.points)
+            gpu.run.start.planned += std::ranges::count(planned, earlier.asked) == 0 ? 1U : 0U;
     }
     if (std::holds_alternative<lab::Point>(message)) gpu.is_unsaved = true;
     if (std::holds_alternative<lab::Point>(message) || std::holds_alternative<lab::Skip>(message)) {

@@ -75,17 +75,21 @@ LabResults::LabResults()
     });
 }
 
-void LabResults::show_rows(std::vector<analysis::LabRow> rows, const std::optional<lab::Link>& link, const QString& if_empty) {
+void LabResults::show_rows(std::vector<analysis::LabRow> rows, const std::optional<lab::Link>& link,
+                           const QString& if_empty) {
     rows_ = std::move(rows);
-    std::ranges::stable_sort(rows_, {}, [](const auto& row) { return std::pair(row.point.asked.size, row.point.asked.mode); });
+    std::ranges::stable_sort(
+        rows_, {}, [](const auto& row) { return std::pair(row.point.asked.size, row.point.asked.mode); });
     link_ = link;
     if_empty_ = if_empty;
     if (picked_ && !rows_.empty()) picked_->kernel = rows_.front().point.asked.kernel;
     table_->show_table(report::lab_table(rows_));
-    const bool has_link = std::ranges::any_of(rows_, [](const auto& row) { return row.seen.link.has_value(); });
-    link_caption_->setText(has_link || rows_.empty()
-                               ? "Both directions, counted by the GPU in the traced pass, with protocol overhead."
-                               : "The link's counters were not read for these points.");
+    const bool has_link =
+        std::ranges::any_of(rows_, [](const auto& row) { return row.seen.link.has_value(); });
+    link_caption_->setText(
+        has_link || rows_.empty()
+            ? "Both directions, counted by the GPU in the traced pass, with protocol overhead."
+            : "The link's counters were not read for these points.");
     refresh();
 }
 
@@ -97,10 +101,12 @@ void LabResults::pick(const lab::Case& point) {
 void LabResults::refresh() {
     auto selected = std::ranges::find(rows_, picked_, [](const auto& row) { return row.point.asked; });
     const auto size = selected != rows_.end() ? std::optional(selected->point.asked.size) : std::nullopt;
-    const auto verdict = rows_.empty() ? std::nullopt : analysis::judge(rows_, rows_.front().point.asked.kernel, size);
+    const auto verdict =
+        rows_.empty() ? std::nullopt : analysis::judge(rows_, rows_.front().point.asked.kernel, size);
     if (selected == rows_.end()) {
         selected = std::ranges::find_if(rows_, [&](const auto& row) {
-            return !verdict || (row.point.asked.size == verdict->size && row.point.asked.mode_label() == verdict->winner);
+            return !verdict ||
+                   (row.point.asked.size == verdict->size && row.point.asked.mode_label() == verdict->winner);
         });
     }
     if (verdict) {
@@ -122,12 +128,14 @@ void LabResults::show_selected(const analysis::LabRow* selected) {
         if (point != nullptr && row.point.asked.size == point->asked.size) at_size.push_back(&row.point);
     }
     split_->show_points(at_size, point, with_allocation_->isChecked());
-    split_caption_->setText("Where the time goes" + (point != nullptr ? " at " + qt(format_bytes(point->asked.size)) : ""));
+    split_caption_->setText("Where the time goes" +
+                            (point != nullptr ? " at " + qt(format_bytes(point->asked.size)) : ""));
 
     // Left alone while it shows the same pass, so that new points do not undo the user's zoom.
     const auto traced = point != nullptr ? point->traced : nullptr;
     if (std::exchange(timeline_shows_, traced) != traced) {
-        timeline_->show_rows(traced ? analysis::timeline_of(traced->trace) : std::vector<analysis::TimelineRow>());
+        timeline_->show_rows(traced ? analysis::timeline_of(traced->trace)
+                                    : std::vector<analysis::TimelineRow>());
     }
     const QSignalBlocker quiet(table_);
     if (selected != nullptr) table_->selectRow(static_cast<int>(selected - rows_.data()));

@@ -19,7 +19,8 @@ public:
     LabResults();
 
     /// `if_empty` stands in for the answer when there are no rows.
-    void show_rows(std::vector<analysis::LabRow> rows, const std::optional<lab::Link>& link, const QString& if_empty);
+    void show_rows(std::vector<analysis::LabRow> rows, const std::optional<lab::Link>& link,
+                   const QString& if_empty);
 
 private:
     void pick(const lab::Case& point);

@@ -14,15 +14,19 @@ std::string facts_of(const analysis::LabRow& row) {
     const auto& point = row.point;
     std::vector<std::string> lines;
     if (point.traced) {
-        lines.push_back(fmt::format("{}, {}", counted(row.seen.copies, "copy", "copies"), counted(row.seen.launches, "launch", "launches")));
+        lines.push_back(fmt::format("{}, {}", counted(row.seen.copies, "copy", "copies"),
+                                    counted(row.seen.launches, "launch", "launches")));
     }
-    lines.push_back(fmt::format("A pass takes {}: {} GB/s effective", format_duration(point.pass.median), format_number(row.gb_per_s())));
-    lines.push_back(fmt::format("Spread {:.1f}% over {} passes{}", 100 * point.pass.spread(), point.pass.samples,
-                                point.pass.settled ? "" : ", still noisy"));
-    lines.push_back(fmt::format("Allocate {}, free {}", format_duration(point.phases.allocate), format_duration(point.phases.free)));
-    lines.push_back(row.seen.link ? fmt::format("On the link: {} up, {} down", format_bytes(row.seen.link->to_device),
-                                                format_bytes(row.seen.link->to_host))
-                                  : "Bytes on the link were not measured");
+    lines.push_back(fmt::format("A pass takes {}: {} GB/s effective", format_duration(point.pass.median),
+                                format_number(row.gb_per_s())));
+    lines.push_back(fmt::format("Spread {:.1f}% over {} passes{}", 100 * point.pass.spread(),
+                                point.pass.samples, point.pass.settled ? "" : ", still noisy"));
+    lines.push_back(fmt::format("Allocate {}, free {}", format_duration(point.phases.allocate),
+                                format_duration(point.phases.free)));
+    lines.push_back(row.seen.link
+                        ? fmt::format("On the link: {} up, {} down", format_bytes(row.seen.link->to_device),
+                                      format_bytes(row.seen.link->to_host))
+                        : "Bytes on the link were not measured");
     if (point.verified()) lines.emplace_back("Result verified against the CPU");
     return join(lines, "\n");
 }
@@ -30,7 +34,10 @@ std::string facts_of(const analysis::LabRow& row) {
 }  // namespace
 
 PointCard::PointCard()
-    : title_(caption_label({})), observed_(plain_label("observed")), facts_(plain_label("facts")), warning_(notice_label("point-warning")) {
+    : title_(caption_label({})),
+      observed_(plain_label("observed")),
+      facts_(plain_label("facts")),
+      warning_(notice_label("point-warning")) {
     title_->setObjectName("point");
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(8, 0, 0, 0);
@@ -44,9 +51,11 @@ void PointCard::show_row(const analysis::LabRow* row) {
     if (row == nullptr) return;
     const auto& point = row->point;
     set_or_hide(title_, qt(point.asked.label()));
-    set_or_hide(observed_, qt(fmt::format("asked: {}; seen: {}", point.asked.mode_label(), row->observed_label())));
-    observed_->setStyleSheet("QLabel { color: white; font-weight: bold; border-radius: 3px; padding: 4px; background: " +
-                             colour_of(row->seen.overall).name() + "; }");
+    set_or_hide(observed_,
+                qt(fmt::format("asked: {}; seen: {}", point.asked.mode_label(), row->observed_label())));
+    observed_->setStyleSheet(
+        "QLabel { color: white; font-weight: bold; border-radius: 3px; padding: 4px; background: " +
+        colour_of(row->seen.overall).name() + "; }");
     set_or_hide(facts_, qt(facts_of(*row)));
     std::vector<std::string> warnings;
     if (point.wrong_result) warnings.push_back("Wrong result: " + *point.wrong_result + ".");

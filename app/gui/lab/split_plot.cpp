@@ -8,7 +8,7 @@ namespace {
 
 struct Phase {
     const char* name;
-    Nanos lab::Phases::*time;
+    Nanos lab::Phases::* time;
     QRgb colour;  ///< None is the colour of a kind of memory.
     bool is_allocation;
 };
@@ -31,7 +31,8 @@ SplitPlot::SplitPlot() {
     xAxis->setTicker(linear_time_ticker());
 }
 
-void SplitPlot::show_points(const std::vector<const lab::Point*>& points, const lab::Point* selected, bool with_allocation) {
+void SplitPlot::show_points(const std::vector<const lab::Point*>& points, const lab::Point* selected,
+                            bool with_allocation) {
     clearPlottables();
     cases_.clear();
     QStringList names;

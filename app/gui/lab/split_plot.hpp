@@ -12,7 +12,8 @@ class SplitPlot : public QCustomPlot {
 
 public:
     SplitPlot();
-    void show_points(const std::vector<const lab::Point*>& points, const lab::Point* selected, bool with_allocation);
+    void show_points(const std::vector<const lab::Point*>& points, const lab::Point* selected,
+                     bool with_allocation);
 
 signals:
     void picked(const pinscope::lab::Case& point);

@@ -24,8 +24,10 @@ constexpr std::array<std::pair<QCPScatterStyle::ScatterShape, Qt::PenStyle>, 9> 
 /// The middle value and the two ends of its band.
 std::optional<std::array<double, 3>> values_of(Quantity quantity, const analysis::LabRow& row) {
     const auto& pass = row.point.pass;
-    if (quantity == Quantity::bandwidth) return {{row.gb_per_s(), row.gb_per_s(pass.high), row.gb_per_s(pass.low)}};
-    if (quantity == Quantity::time) return {{as_double(pass.median), as_double(pass.low), as_double(pass.high)}};
+    if (quantity == Quantity::bandwidth)
+        return {{row.gb_per_s(), row.gb_per_s(pass.high), row.gb_per_s(pass.low)}};
+    if (quantity == Quantity::time)
+        return {{as_double(pass.median), as_double(pass.low), as_double(pass.high)}};
     if (!row.seen.link) return std::nullopt;
     const double bytes = std::max(1.0, (row.seen.link->to_device + row.seen.link->to_host).as_double());
     return {{bytes, bytes, bytes}};
@@ -61,11 +63,13 @@ void SweepPlot::show_rows(const std::vector<analysis::LabRow>& rows, const analy
     const auto ceiling = quantity_ == Quantity::bandwidth && link ? link->ceiling() : std::nullopt;
     fit_axes(ceiling);
     if (link && ceiling && !dots_.empty()) {
-        add_guide(qt(link->label()) + ", one way", {xAxis->range().lower, xAxis->range().upper}, {*ceiling, *ceiling});
+        add_guide(qt(link->label()) + ", one way", {xAxis->range().lower, xAxis->range().upper},
+                  {*ceiling, *ceiling});
     }
     if (quantity_ == Quantity::link_bytes && !dots_.empty()) {
         QMap<double, double> payloads;
-        for (const auto& row : rows) payloads[row.point.asked.size.as_double()] = row.point.payload.as_double();
+        for (const auto& row : rows)
+            payloads[row.point.asked.size.as_double()] = row.point.payload.as_double();
         add_guide("the arrays' bytes", payloads.keys(), payloads.values());
     }
     mark_selection();
@@ -120,14 +124,16 @@ void SweepPlot::fit_axes(std::optional<double> ceiling) {
     xAxis->setTickLabels(!dots_.empty());
     yAxis->setTickLabels(!dots_.empty());
     if (dots_.empty()) return;
-    const auto [smallest, largest] = std::ranges::minmax(dots_, {}, [](const Dot& dot) { return dot.point.size; });
+    const auto [smallest, largest] =
+        std::ranges::minmax(dots_, {}, [](const Dot& dot) { return dot.point.size; });
     xAxis->setRange(smallest.point.size.as_double() / 1.4, largest.point.size.as_double() * 1.4);
     auto sizes = QSharedPointer<QCPAxisTickerText>::create();
     for (const Dot& dot : dots_) sizes->addTick(dot.point.size.as_double(), qt(format_bytes(dot.point.size)));
     xAxis->setTicker(sizes->ticks().size() <= 11 ? sizes : log_bytes_ticker());
 
     const auto [lowest, highest] = std::ranges::minmax(dots_, {}, &Dot::value);
-    // A sparse kernel's effective rate can be a hundred times the link's, which would flatten the other lines.
+    // A sparse kernel's effective rate can be a hundred times the link's, which would flatten the other
+    // lines.
     if (quantity_ == Quantity::bandwidth && highest.value < 4 * ceiling.value_or(64)) {
         yAxis->setScaleType(QCPAxis::stLinear);
         yAxis->setTicker(QSharedPointer<QCPAxisTicker>::create());
@@ -146,7 +152,8 @@ void SweepPlot::mark_selection() {
     if (dot == dots_.end()) return;
     QCPGraph* ring = addGraph();
     ring->addData(dot->point.size.as_double(), dot->value);
-    ring->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssCircle, QPen(palette().color(QPalette::Text), 1.5), Qt::NoBrush, 15));
+    ring->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssCircle,
+                                          QPen(palette().color(QPalette::Text), 1.5), Qt::NoBrush, 15));
     ring->removeFromLegend();
 }
 
@@ -158,7 +165,9 @@ std::optional<QPoint> SweepPlot::position_of(const lab::Case& point) const {
 
 void SweepPlot::mousePressEvent(QMouseEvent* event) {
     if (dots_.empty() || !axisRect()->rect().contains(event->pos())) return;
-    const auto distance = [&](const Dot& dot) { return (position_of(dot.point).value_or(QPoint()) - event->pos()).manhattanLength(); };
+    const auto distance = [&](const Dot& dot) {
+        return (position_of(dot.point).value_or(QPoint()) - event->pos()).manhattanLength();
+    };
     emit picked(std::ranges::min(dots_, {}, distance).point);
 }
 
@@ -172,7 +181,8 @@ void SweepPlot::keyPressEvent(QKeyEvent* event) {
     const lab::Case current = *selected_;
     std::vector<lab::Case> line;
     for (const Dot& dot : dots_) {
-        if (along_sizes ? dot.point.mode == current.mode : dot.point.size == current.size) line.push_back(dot.point);
+        if (along_sizes ? dot.point.mode == current.mode : dot.point.size == current.size)
+            line.push_back(dot.point);
     }
     if (key == Qt::Key_Left || key == Qt::Key_Up) std::ranges::reverse(line);
     const auto here = std::ranges::find(line, current);

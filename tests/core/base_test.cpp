@@ -1,0 +1,69 @@
+#include <sys/resource.h>
+
+#include <csignal>
+
+#include "core/base/child_process.hpp"
+#include "core/base/text.hpp"
+#include "tests/support/checks.hpp"
+
+namespace pinscope::test {
+namespace {
+
+TEST(Sizes, AreBinaryHoweverTheyAreSpelled) {
+    for (const char* text : {"64K", "64KiB", "64 kb", " 64k ", "65536", "65536B", "0.0625M"}) {
+        EXPECT_EQ(parse_size(text), 64_KiB) << text;
+    }
+    EXPECT_EQ(parse_size("1.5M"), 1536_KiB);
+    EXPECT_EQ(parse_size("2G"), 2_GiB);
+}
+
+TEST(Sizes, NonsenseIsRefusedAndQuoted) {
+    for (const char* text : {"big", "-4K", "0", "4X", "1e400", "nan", "99999999999T", "4K4"}) {
+        EXPECT_THAT(refusal([&] { parse_size(text); }), HasSubstr(text));
+    }
+}
+
+TEST(Units, ReadWell) {
+    EXPECT_EQ(format_bytes(64_MiB), "64 MiB");
+    EXPECT_EQ(format_bytes(12_B), "12 B");
+    EXPECT_EQ(format_duration(7500ns), "7.50 µs");
+    EXPECT_EQ(format_duration(42ms), "42.0 ms");
+    EXPECT_EQ(gb_per_s({1'000'000'000}, 500ms), 2.0);
+    EXPECT_EQ(gb_per_s(1_KiB, 0ns), std::nullopt);
+}
+
+TEST(Text, CannotSteerATerminal) {
+    EXPECT_EQ(printable("café"), "café");
+    for (const char* text : {"\x1b[2J", "a\rb", "\xC2\x9B", "\xFF"}) {
+        const std::string shown = printable(text);
+        EXPECT_TRUE(std::ranges::all_of(shown, [](char c) { return c >= ' ' && c <= '~'; })) << shown;
+    }
+}
+
+TEST(Files, AFailedReplacementLeavesTheEarlierFileWhole) {
+    const Scratch scratch;
+    const auto path = scratch.write("report.txt", "earlier");
+    rlimit before{};
+    getrlimit(RLIMIT_FSIZE, &before);
+    const rlimit tiny{.rlim_cur = 16, .rlim_max = before.rlim_max};
+    std::signal(SIGXFSZ, SIG_IGN);
+    setrlimit(RLIMIT_FSIZE, &tiny);
+    const auto message = refusal([&] { replace_file(path, std::string(100, 'x')); });
+    setrlimit(RLIMIT_FSIZE, &before);
+
+    EXPECT_THAT(message, HasSubstr("report.txt"));
+    EXPECT_EQ(read_file(path), "earlier");
+    EXPECT_EQ(std::distance(std::filesystem::directory_iterator(scratch.folder()), {}), 1);
+}
+
+TEST(ChildProcesses, ReportTheirStatusAndSignal) {
+    EXPECT_EQ(
+        ChildProcess({.arguments = {"sh", "-c", "exit $CODE"}, .environment = {{"CODE", "7"}}}).wait().code,
+        7);
+    EXPECT_EQ(ChildProcess({.arguments = {"sh", "-c", "kill -9 $$"}}).wait().shell_code(), 137);
+    EXPECT_THAT(refusal([] { ChildProcess({.arguments = {"no-such-program"}}).wait(); }),
+                HasSubstr("no-such-program"));
+}
+
+}  // namespace
+}  // namespace pinscope::test

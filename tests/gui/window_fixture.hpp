@@ -1,0 +1,49 @@
+#pragma once
+
+#include <QAbstractButton>
+#include <QLabel>
+#include <QTest>
+
+#include "app/gui/main_window.hpp"
+#include "tests/support/program.hpp"
+
+namespace pinscope::test {
+
+/// The real window, offscreen, driven by mouse and keyboard events.
+class WindowFixture : public testing::Test {
+protected:
+    static void SetUpTestSuite();
+    void TearDown() override;
+
+    /// The environment is what the window's child processes will see.
+    void open(const Environment& environment);
+
+    template <class Widget = QWidget>
+    Widget* find(const char* name) const {
+        auto* widget = window->current_page()->findChild<Widget*>(name);
+        if (widget == nullptr) widget = window->findChild<Widget*>(name);
+        if (widget == nullptr) throw Error(std::string("the window has no ") + name);
+        return widget;
+    }
+
+    [[nodiscard]] std::string text_of(const char* label) const {
+        return find<QLabel>(label)->text().toStdString();
+    }
+    void click(const char* button) const;
+    void choose(const char* box, const QString& entry) const;
+    void type_into(const char* field, const QString& text) const;
+    /// Presses a shortcut, and answers the file dialog that it opens.
+    void use_file_dialog(Qt::Key key, const std::string& path) const;
+    static void wait_until(const std::function<bool()>& condition);
+    void wait_until_idle() const;
+    /// Saves a picture of the window if PINSCOPE_SCREENSHOTS names a folder.
+    void offer_screenshot(const QString& name) const;
+
+    Scratch scratch;
+    std::unique_ptr<gui::MainWindow> window;
+
+private:
+    std::map<std::string, QByteArray> earlier_environment_;
+};
+
+}  // namespace pinscope::test

@@ -1,0 +1,34 @@
+#include "core/measure/host_system.hpp"
+
+#include "tests/support/checks.hpp"
+
+namespace pinscope::test {
+namespace {
+
+TEST(HostSystem, AContainersLimitCapsTheAvailableMemory) {
+    const Scratch root;
+    const measure::HostSystem system(root.folder());
+    EXPECT_EQ(system.available_memory(), std::nullopt);
+    root.write("proc/meminfo", "MemTotal: 99999999 kB\nMemAvailable:   8388608 kB\n");
+    EXPECT_EQ(system.available_memory(), 8_GiB);
+    root.write("proc/self/cgroup", "0::/job\n");
+    root.write("sys/fs/cgroup/job/memory.max", "3221225472\n");
+    root.write("sys/fs/cgroup/job/memory.current", "1073741824\n");
+    EXPECT_EQ(system.available_memory(), 2_GiB);
+}
+
+TEST(HostSystem, ReadsTheLinkAndTheNode) {
+    const Scratch root;
+    const std::string device = "sys/bus/pci/devices/0000:0a:00.0/";
+    root.write(device + "current_link_speed", "16.0 GT/s PCIe\n");
+    root.write(device + "current_link_width", "8\n");
+    root.write(device + "numa_node", "-1\n");
+    root.write(device + "local_cpulist", "0-2,8\n");
+    const measure::HostSystem system(root.folder());
+    EXPECT_EQ(system.link("0000:0a:00.0", "current"), (lab::Link{4, 8}));
+    EXPECT_EQ(system.numa_node("0000:0a:00.0"), std::nullopt);
+    EXPECT_THAT(system.cores_near("0000:0a:00.0"), ElementsAre(0, 1, 2, 8));
+}
+
+}  // namespace
+}  // namespace pinscope::test
