@@ -103,6 +103,7 @@ std::string write_headline(const Verdict& verdict, const Points& points) {
 std::string describe_leads(const std::vector<Lead>& leads) {
     if (leads.size() == 1) return fmt::format("No mode beats {} at any size.", leads.front().mode);
     std::vector<std::string> parts;
+    parts.reserve(leads.size());
     for (const Lead& lead : leads) {
         parts.push_back(&lead == &leads.front()
                             ? fmt::format("{} up to {}", lead.mode, format_bytes(lead.to))

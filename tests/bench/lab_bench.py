@@ -13,6 +13,7 @@ from typing import Any
 from scorecard import Scorecard
 
 MIB = 1 << 20
+BOTH_WAYS = "host_to_device_bidirectional_memcpy_ce"
 PEER_TESTS = {
     ("upload", "pinned"): ("host_to_device_memcpy_ce", 0.99),
     ("download", "pinned"): ("device_to_host_memcpy_ce", 0.99),
@@ -36,7 +37,7 @@ def lab(pinscope: str, *arguments: str) -> Any:
 
 
 def peer_rates(nvbandwidth: str) -> dict[str, float]:
-    names = [name for name, _ in PEER_TESTS.values()]
+    names = [name for name, _ in PEER_TESTS.values()] + [BOTH_WAYS]
     report = run_json([nvbandwidth, "--json", "--bufferSize", "512", "--testcase", *names])
     return {test["name"]: float(test["bandwidth_matrix"][0][0]) for test in report["nvbandwidth"]["testcases"]}
 
@@ -61,6 +62,10 @@ def compare_rates(pinscope: str, nvbandwidth: str, rounds: int, card: Scorecard)
         ratio(f"staged {kernel} / pageable", (kernel, "staged"), (kernel, "pageable"), target)
         ratio(f"staged {kernel} / pinned", (kernel, "staged"), (kernel, "pinned"), 0.9)
     ratio("overlapped stencil / pinned", ("stencil", "overlapped"), ("stencil", "pinned"), 1.3)
+    # A host that others share limits both tools, and these show whether it did.
+    alone = rates["host_to_device_memcpy_ce"]
+    print(f"nvbandwidth's upload ran from {min(alone):.2f} to {max(alone):.2f} GB/s alone,", end=" ")
+    print(f"and at {statistics.median(rates[BOTH_WAYS]):.2f} beside a download")
 
 
 def repeat_default_sweep(pinscope: str, card: Scorecard) -> None:

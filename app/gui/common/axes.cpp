@@ -76,8 +76,8 @@ void put_legend_on_top(QCustomPlot& plot) {
     plot.plotLayout()->setRowStretchFactor(0, 0.001);
     plot.plotLayout()->setRowSpacing(0);
     plot.legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
-    plot.legend->setMargins({8, 2, 8, 0});
-    plot.legend->setIconSize(12, 12);
+    plot.legend->setMargins({8, 1, 8, 1});
+    plot.legend->setIconSize(12, plot.fontMetrics().height() + 1);
     plot.legend->setVisible(true);
     plot.axisRect()->setMinimumMargins({8, 4, 24, 4});
 }
