@@ -1,9 +1,9 @@
-foreach(folder base trace events lab format analysis report sweep)
+foreach(folder base trace events lab format analysis report sweep symbols record)
     add_subdirectory(${folder})
 endforeach()
 
 if(PINSCOPE_MEASURING)
-    foreach(folder cuda capture measure)
+    foreach(folder cuda capture inject measure)
         add_subdirectory(${folder})
     endforeach()
 endif()

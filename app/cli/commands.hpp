@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "core/lab/plan.hpp"
+#include "core/record/session.hpp"
 
 // Each command returns its exit status, or throws an Error whose type decides it.
 namespace pinscope::cli {
@@ -36,6 +37,16 @@ struct ReportOptions {
     std::optional<std::string> output;
 };
 int run_report(const ReportOptions& options);
+
+struct RecordOptions {
+    record::Options session;
+    std::vector<std::string> program;  ///< The words after --.
+    std::string delay = "0";
+    std::optional<std::string> duration;
+    bool is_quiet = false;
+};
+int run_record(const RecordOptions& options);
+int run_calibrate(int device);
 
 int run_doctor(bool as_json);
 

@@ -29,6 +29,40 @@ void add_lab(CLI::App& app, LabOptions& options, int& status) {
     lab->callback([&] { status = run_lab(options); });
 }
 
+void add_record(CLI::App& app, RecordOptions& options, int& status) {
+    auto* record =
+        app.add_subcommand("record", "Trace a program, unchanged: pinscope record -- python train.py");
+    auto& session = options.session;
+    record->add_option("-o,--output", session.output, "The file; %h, %r and %p stand for host, rank and pid")
+        ->type_name("FILE");
+    record->add_flag("-f,--force", session.may_replace, "Replace that file if it exists");
+    record->add_flag("--deep", session.deep,
+                     "Fingerprint host data, to find duplicates, round trips and races");
+    record->add_flag("--link", session.link, "Measure the bytes on PCIe, which shows mapped traffic");
+    record->add_option("--delay", options.delay, "Begin after this time, such as 30 or 2m")
+        ->type_name("TIME");
+    record->add_option("--duration", options.duration, "Stop recording after this time; the program runs on")
+        ->type_name("TIME");
+    record->add_flag("--private", session.is_private,
+                     "Store no host name, no arguments and no absolute paths");
+    record->add_flag("!--no-kernel-arguments", session.reads_arguments,
+                     "Do not look for host pointers in launches");
+    record->add_flag("!--no-calibrate", session.calibrates,
+                     "Neither measure nor store this machine's curves");
+    record->add_flag("-q,--quiet", options.is_quiet, "Print no summary");
+    record->add_option("program", session.command.arguments, "The program and its arguments")
+        ->type_name("WORD");
+    record->positionals_at_end();
+    record->callback([&] { status = run_record(options); });
+}
+
+void add_calibrate(CLI::App& app, int& device, int& status) {
+    auto* calibrate =
+        app.add_subcommand("calibrate", "Measure again the curves that price this machine's fixes");
+    calibrate->add_option("-d,--device", device, "The GPU's number")->capture_default_str();
+    calibrate->callback([&] { status = run_calibrate(device); });
+}
+
 void add_report(CLI::App& app, ReportOptions& options, int& status) {
     auto* report = app.add_subcommand("report", "Print or export saved results");
     report->add_option("files", options.files, ".pinscope files")->required()->type_name("FILE");
@@ -63,10 +97,14 @@ int run(int count, char** arguments) {
     app.require_subcommand(1);
     int status = exit_status::done;
     LabOptions lab;
+    RecordOptions record;
     ReportOptions report;
+    int device = 0;
     std::string doctor_format = "text";
     add_lab(app, lab, status);
+    add_record(app, record, status);
     add_report(app, report, status);
+    add_calibrate(app, device, status);
     add_doctor(app, doctor_format, status);
 
     if (count < 2) {
@@ -74,6 +112,12 @@ int run(int count, char** arguments) {
         return exit_status::bad_input;
     }
     reject_unknown_command(app, arguments[1]);
+    // What follows -- is the program's, word for word: CLI11 would read [a,b] as a list.
+    if (std::string_view(arguments[1]) == "record") {
+        char** dashes = std::find(arguments, arguments + count, std::string_view("--"));
+        if (dashes != arguments + count) record.program.assign(dashes + 1, arguments + count);
+        count = static_cast<int>(dashes - arguments);
+    }
     try {
         app.parse(count, arguments);
     } catch (const CLI::Success& request) {

@@ -1,5 +1,5 @@
 // The child process that touches the GPU. It answers on standard output: a lab run as the chunks of a
-// .pinscope file, a diagnosis as JSON. core/sweep is its only caller.
+// .pinscope file, a diagnosis as JSON, the link's samples as the tracer's messages.
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -10,6 +10,7 @@
 #include "core/base/file.hpp"
 #include "core/format/lab_chunks.hpp"
 #include "core/measure/diagnose.hpp"
+#include "core/measure/link_watch.hpp"
 #include "core/measure/runner.hpp"
 
 namespace {
@@ -38,6 +39,12 @@ int run(const std::vector<std::string_view>& arguments) {
     dup2(STDERR_FILENO, STDOUT_FILENO);
 
     if (arguments.size() == 2 && arguments[0] == "lab") return run_lab(arguments[1], answer);
+    if (arguments.size() == 1 && arguments[0] == "link") {
+        static volatile std::sig_atomic_t should_stop = 0;
+        std::signal(SIGTERM, [](int /*number*/) { should_stop = 1; });
+        measure::watch_link(answer, [] { return should_stop != 0; });
+        return 0;
+    }
     if (arguments.size() != 1 || (arguments[0] != "gpus" && arguments[0] != "doctor")) {
         throw InputError("this is a helper: run `pinscope lab` or `pinscope doctor`");
     }

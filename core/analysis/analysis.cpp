@@ -4,6 +4,10 @@ namespace pinscope::analysis {
 
 Analysis analyse(const format::Document& document) {
     Analysis result;
+    if (document.recording) {
+        result.totals = result.recording.emplace(analyse(*document.recording)).totals;
+        result.complete = document.recording->is_complete;
+    }
     for (const auto& run : document.runs) {
         result.complete = result.labs.emplace_back(analyse(run)).complete && result.complete;
         for (const auto& point : run.points) {

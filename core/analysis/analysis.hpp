@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/lab_analysis.hpp"
+#include "core/analysis/recording_analysis.hpp"
 #include "core/analysis/totals.hpp"
 #include "core/format/document.hpp"
 
@@ -11,6 +12,7 @@ struct Analysis {
     bool complete = true;
     Totals totals;  ///< For a lab run, of its traced passes.
     std::vector<LabAnalysis> labs;
+    std::optional<RecordingAnalysis> recording;
 };
 
 Analysis analyse(const format::Document& document);

@@ -45,7 +45,7 @@ TimelineRow copy_row(const trace::Trace& trace, trace::Direction direction, std:
 TimelineRow kernel_row(const trace::Trace& trace) {
     TimelineRow row{.name = "kernels"};
     for (const auto& launch : trace.launches) {
-        const bool mapped = trace.was_given_host_memory(launch.call);
+        const bool mapped = trace.was_given_host_memory(launch.origin);
         const std::string label =
             fmt::format("{}{}", trace.text(launch.name), mapped ? " on mapped memory" : "");
         row.bars.push_back(

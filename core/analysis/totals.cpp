@@ -59,17 +59,34 @@ void Totals::add(trace::Direction direction, trace::HostKind kind, std::optional
     row.duration += duration;
 }
 
-void Totals::add(const trace::Trace& trace) {
-    kernel_count_ += trace.launches.size();
-    lost_records_ += trace.lost_records;
-    for (const auto& copy : trace.copies)
-        add(copy.direction, copy.host_kind, copy.bytes, copy.span.duration());
-    if (trace.host_pointers.empty()) return;
-    LinkShare link(trace);
-    for (const auto& launch : trace.launches) {
-        if (!trace.was_given_host_memory(launch.call)) continue;
-        add(trace::Direction::unknown, trace::HostKind::mapped, link.take(launch), launch.span.duration());
+void Totals::share_out(const trace::Trace& trace, std::optional<trace::Span> within, const auto& totals_of) {
+    for (const auto& copy : trace::starting_in(trace.copies, within)) {
+        totals_of(copy.stream)
+            .add(copy.direction, copy.host_kind, copy.is_sized ? std::optional(copy.bytes) : std::nullopt,
+                 copy.span.duration());
     }
+    std::optional<LinkShare> link;
+    for (const auto& launch : trace::starting_in(trace.launches, within)) {
+        Totals& totals = totals_of(launch.stream);
+        ++totals.kernel_count_;
+        if (!trace.was_given_host_memory(launch.origin)) continue;
+        if (!link) link.emplace(trace);
+        totals.add(trace::Direction::unknown, trace::HostKind::mapped, link->take(launch),
+                   launch.span.duration());
+    }
+}
+
+void Totals::add(const trace::Trace& trace, std::optional<trace::Span> within) {
+    lost_records_ += trace.lost_records;
+    share_out(trace, within, [this](trace::Id<trace::Stream> /*stream*/) -> Totals& { return *this; });
+}
+
+std::vector<Totals> Totals::by_process(const trace::Trace& trace) {
+    std::vector<Totals> all(trace.processes.size());
+    share_out(trace, std::nullopt, [&](trace::Id<trace::Stream> stream) -> Totals& {
+        return all[trace.streams[stream].process.index];
+    });
+    return all;
 }
 
 std::vector<TransferRow> Totals::transfers() const {

@@ -17,13 +17,18 @@ struct TransferRow {
 /// Copies by direction and host kind, and launches that were given host memory, over any number of traces.
 class Totals {
 public:
-    void add(const trace::Trace& trace);
+    /// With `within`, only what began in that time.
+    void add(const trace::Trace& trace, std::optional<trace::Span> within = std::nullopt);
+    /// By the process's row.
+    static std::vector<Totals> by_process(const trace::Trace& trace);
 
     [[nodiscard]] std::vector<TransferRow> transfers() const;
     [[nodiscard]] std::uint64_t kernel_count() const { return kernel_count_; }
     [[nodiscard]] std::uint64_t lost_records() const { return lost_records_; }
 
 private:
+    static void share_out(const trace::Trace& trace, std::optional<trace::Span> within,
+                          const auto& totals_of);
     void add(trace::Direction direction, trace::HostKind kind, std::optional<Bytes> bytes, Nanos duration);
 
     std::map<std::pair<trace::Direction, trace::HostKind>, TransferRow> rows_;

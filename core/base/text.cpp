@@ -1,6 +1,8 @@
 #include "core/base/text.hpp"
 
+#include <cxxabi.h>
 #include <algorithm>
+#include <memory>
 
 namespace pinscope {
 namespace {
@@ -80,6 +82,42 @@ std::string printable(std::string_view text) {
         text.remove_prefix(std::max<std::size_t>(length, 1));
     }
     return result;
+}
+
+std::string_view without_byte_order_mark(std::string_view text) {
+    return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+}
+
+std::string as_utf8(std::string_view text) {
+    std::string converted;
+    while (!text.empty()) {
+        const std::size_t length = printable_length(text);
+        length > 0 ? void(converted += text.substr(0, length))
+                   : append_utf8(converted, static_cast<unsigned char>(text.front()));
+        text.remove_prefix(std::max<std::size_t>(length, 1));
+    }
+    return converted;
+}
+
+std::string short_function_name(const std::string& symbol) {
+    const std::unique_ptr<char, void (*)(void*)> demangled(
+        symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
+        std::free);
+    std::string name;
+    int depth = 0;
+    for (const char letter : std::string_view(demangled ? demangled.get() : symbol.c_str())) {
+        if (letter == '<' || letter == '(' || letter == '[' || letter == '{') ++depth;
+        if (depth == 0) name += letter;
+        if (letter == '>' || letter == ')' || letter == ']' || letter == '}') depth = std::max(depth - 1, 0);
+    }
+    for (const std::string_view noise : {" const", "::::"}) {
+        for (std::size_t at = 0; (at = name.find(noise)) != std::string::npos;)
+            name.erase(at, noise == "::::" ? 2 : noise.size());
+    }
+    name = trim(name);
+    name.erase(0, name.rfind(' ') + 1);
+    name.erase(0, name.find_first_not_of(':'));
+    return name.empty() ? symbol : name;
 }
 
 std::size_t display_width(std::string_view text) {

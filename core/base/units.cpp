@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <fmt/chrono.h>
 #include <array>
 #include <charconv>
 #include <cmath>
+#include <map>
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -59,6 +61,25 @@ std::string format_number(double value) {
     // The nudge keeps 9.996 from showing as 10.00.
     const int decimals = std::max(0, 2 - static_cast<int>(std::floor(std::log10(size * 1.0005))));
     return fmt::format("{:.{}f}", value, decimals);
+}
+
+Nanos parse_duration(std::string_view text) {
+    const std::string spelled = lower(trim(text));
+    const char* last = spelled.data() + spelled.size();
+    double amount = 0;
+    const auto [end, problem] = std::from_chars(spelled.data(), last, amount);
+    const std::map<std::string_view, double> units{{"", 1e9},   {"ms", 1e6},   {"s", 1e9},
+                                                   {"m", 60e9}, {"min", 60e9}, {"h", 3600e9}};
+    const auto unit = units.find(trim({end, last}));
+    if (problem != std::errc() || unit == units.end() || std::isnan(amount) || amount < 0 ||
+        amount * unit->second > 1e17) {
+        throw InputError(fmt::format("'{}' is not a time: write it as 30, 1.5s, 200ms or 2m", text));
+    }
+    return Nanos(std::llround(amount * unit->second));
+}
+
+std::string utc_now() {
+    return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
 }
 
 std::string format_bytes(Bytes bytes) {

@@ -21,6 +21,12 @@ std::optional<double> gb_per_s(Bytes bytes, Nanos time);
 /// Reads a binary size such as "64K", "64KiB", "64 kb" or "1.5M". Throws InputError.
 Bytes parse_size(std::string_view text);
 
+/// Reads a time such as "30", "1.5s", "200ms" or "2m"; a bare number is seconds. Throws InputError.
+Nanos parse_duration(std::string_view text);
+
+/// ISO 8601.
+std::string utc_now();
+
 std::string format_bytes(Bytes bytes);
 std::string format_duration(Nanos time);
 

@@ -44,11 +44,13 @@ events::DeviceWork work_of(const Record& record) {
             .stream = record.streamId};
 }
 
-void add_if_timed(const auto& event, EventLog& log) {
+void add_if_timed(const auto& event, std::uint64_t graph_node, EventLog& log) {
+    auto writer = log.writer();
     if (event.work.span.start > Nanos::zero() && event.work.span.end >= event.work.span.start) {
-        log.add(event);
+        writer.add(event);
+        if (graph_node != 0) writer.add(events::FromGraph{graph_node});
     } else {
-        log.add(events::Loss{.records = 1});
+        writer.add(events::Loss{.records = 1});
     }
 }
 
@@ -61,13 +63,18 @@ void log_copy(const CUpti_Activity& activity, EventLog& log) {
                      .bytes = {record.bytes},
                      .direction = direction_of(record.copyKind),
                      .host_kind = std::min(kind_of_end(record.srcKind), kind_of_end(record.dstKind))},
-        log);
+        record.graphNodeId, log);
 }
 
 void log_kernel(const CUpti_Activity& activity, EventLog& log) {
     const auto& record = reinterpret_cast<const CUpti_ActivityKernel9&>(activity);
     const std::uint32_t name = record.name != nullptr ? log.number_of(record.name) : 0;
-    add_if_timed(events::Kernel{.work = work_of(record), .name = name}, log);
+    add_if_timed(events::Kernel{.work = work_of(record), .name = name}, record.graphNodeId, log);
+}
+
+void log_memset(const CUpti_Activity& activity, EventLog& log) {
+    const auto& record = reinterpret_cast<const CUpti_ActivityMemset4&>(activity);
+    add_if_timed(events::Memset{.work = work_of(record), .bytes = {record.bytes}}, 0, log);
 }
 
 }  // namespace
@@ -77,6 +84,7 @@ void log_activity(const CUpti_Activity& record, EventLog& log) {
         case CUPTI_ACTIVITY_KIND_MEMCPY: log_copy<CUpti_ActivityMemcpy5>(record, log); break;
         case CUPTI_ACTIVITY_KIND_MEMCPY2: log_copy<CUpti_ActivityMemcpyPtoP4>(record, log); break;
         case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: log_kernel(record, log); break;
+        case CUPTI_ACTIVITY_KIND_MEMSET: log_memset(record, log); break;
         default: break;
     }
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "core/base/text.hpp"
 #include "core/capture/driver_parameters.hpp"
 
 namespace pinscope::capture {
@@ -47,13 +48,15 @@ CallKind kind_of(std::string_view name) {
     if (name.starts_with("cuMemcpy")) return name.ends_with("Async") ? CallKind::async_copy : CallKind::copy;
     if (name.starts_with("cuMemset")) return CallKind::memset;
     if (name.ends_with("Synchronize")) return CallKind::wait;
+    if (name == "cuStreamQuery" || name == "cuEventQuery") return CallKind::poll;
+    if (name == "cuMemFree") return CallKind::free;
     if (name == "cuGraphLaunch") return CallKind::graph_launch;
     if (starts_with_any(name, {"cuLaunchHostFunc", "cuStreamAddCallback"})) return CallKind::host_callback;
     if (name.starts_with("cuLaunch")) return CallKind::launch;
     if (pin_reader_for(name) != nullptr) return CallKind::pin;
     if (name == "cuMemFreeHost" || name == "cuMemHostUnregister") return CallKind::unpin;
-    if (starts_with_any(
-            name, {"cuModuleLoad", "cuLibraryLoad", "cuLink", "cuCtxCreate", "cuDevicePrimaryCtxRetain"})) {
+    if (starts_with_any(name, {"cuModuleLoad", "cuLibraryLoad", "cuLink", "cuGraphInstantiate", "cuCtxCreate",
+                               "cuDevicePrimaryCtxRetain"})) {
         return CallKind::load;
     }
     return CallKind::other;
@@ -64,18 +67,27 @@ CallKind kind_of(std::string_view name) {
 ApiInfo describe_api(std::string_view callback_name) {
     const std::string_view name = callback_name.substr(0, callback_name.find('_'));
     // The first versions of most copies, from before CUDA 3.2, have 32-bit arguments.
-    const bool is_wide =
-        name != callback_name ||
-        starts_with_any(name, {"cuMemcpyAsync", "cuMemcpyPeer", "cuMemcpyBatch", "cuMemcpy3DPeer"}) ||
-        name == "cuMemcpy";
+    const bool is_wide = name != callback_name || name == "cuMemcpy" ||
+                         starts_with_any(name, {"cuMemcpyAsync", "cuMemcpyPeer", "cuMemcpyBatch",
+                                                "cuMemcpy3DPeer", "cuMemcpy3DBatch", "cuGraph"});
+    const bool ends_context = starts_with_any(
+        name, {"cuCtxDestroy", "cuCtxDetach", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"});
+    const bool asks_only =
+        contains(name, "Get") && name != "cuMemHostGetDevicePointer" && name != "cuModuleGetFunction";
     return {.name = name,
             .kind = kind_of(name),
             .read_copies = is_wide ? copy_reader_for(name) : nullptr,
             .read_launch = launch_reader_for(name),
             .read_pin = pin_reader_for(name),
-            .unloads_code =
-                starts_with_any(name, {"cuModuleUnload", "cuLibraryUnload", "cuCtxDestroy", "cuCtxDetach",
-                                       "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"})};
+            .unloads_code = ends_context || name == "cuModuleUnload" || name == "cuLibraryUnload",
+            .ends_context = ends_context,
+            .finds_global = callback_name == "cuModuleGetGlobal_v2" || name == "cuLibraryGetGlobal",
+            .records_event = name.starts_with("cuEventRecord"),
+            .is_per_thread = contains(callback_name, "_pt"),
+            .is_chatter = name.empty() || asks_only || name.ends_with("Current") || name.ends_with("Query") ||
+                          name.ends_with("Attribute") ||
+                          starts_with_any(name, {"cuEventRecord", "cuStreamIsCapturing", "cuStreamWaitEvent",
+                                                 "cuOccupancy", "cuThreadExchange", "cuInit"})};
 }
 
 }  // namespace pinscope::capture

@@ -17,10 +17,15 @@ struct ApiInfo {
     LaunchReader read_launch = nullptr;
     PinReader read_pin = nullptr;
     bool unloads_code = false;
+    bool ends_context = false;
+    bool finds_global = false;
+    bool records_event = false;
+    bool is_per_thread = false;  ///< Its null stream is the thread's own.
+    bool is_chatter = false;     ///< Called so often, to no effect on memory, that it is not watched.
 
-    /// Whether it changes which memory is locked or which kernels exist, and so must be seen at all times.
+    /// Whether it changes which memory is locked or which code exists, and so must be seen at all times.
     [[nodiscard]] bool changes_state() const {
-        return kind == trace::CallKind::pin || kind == trace::CallKind::unpin || unloads_code;
+        return kind == trace::CallKind::pin || kind == trace::CallKind::unpin || unloads_code || finds_global;
     }
 };
 

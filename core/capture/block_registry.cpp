@@ -15,7 +15,7 @@ void BlockRegistry::update_bounds() {
     highest_ = blocks_.empty() ? 0 : blocks_.rbegin()->first;
 }
 
-events::BlockPinned BlockRegistry::add(events::BlockPinned block) {
+events::BlockPinned BlockRegistry::add(LockedBlock block) {
     const std::unique_lock lock(mutex_);
     for (auto stale = first_overlap(block.address, block.bytes); stale != blocks_.end();
          stale = first_overlap(block.address, block.bytes)) {
@@ -24,7 +24,7 @@ events::BlockPinned BlockRegistry::add(events::BlockPinned block) {
     block.block = ++last_number_;
     blocks_[block.address + block.bytes.count] = block;
     update_bounds();
-    return block;
+    return static_cast<const events::BlockPinned&>(block);
 }
 
 void BlockRegistry::remove(trace::Address address, std::uint32_t number) {
@@ -40,11 +40,17 @@ std::uint32_t BlockRegistry::search(trace::Address address, Bytes bytes) const {
     return found != blocks_.end() ? found->second.block : 0;
 }
 
+std::optional<LockedBlock> BlockRegistry::find(trace::Address address) const {
+    const std::shared_lock lock(mutex_);
+    const auto found = first_overlap(address, 1_B);
+    return found != blocks_.end() ? std::optional(found->second) : std::nullopt;
+}
+
 std::vector<events::BlockPinned> BlockRegistry::blocks() const {
     const std::shared_lock lock(mutex_);
     std::vector<events::BlockPinned> all;
     all.reserve(blocks_.size());
-    for (const auto& [end, block] : blocks_) all.push_back(block);
+    for (const auto& [end, block] : blocks_) all.push_back(static_cast<const events::BlockPinned&>(block));
     return all;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cuda.h>
 #include <atomic>
 #include <map>
 #include <shared_mutex>
@@ -9,11 +10,19 @@
 
 namespace pinscope::capture {
 
+struct LockedBlock : events::BlockPinned {
+    bool is_registered = false;  ///< The program owns the memory, not the driver.
+
+    [[nodiscard]] bool is_quick_to_read() const {
+        return is_registered || (flags & unsigned{CU_MEMHOSTALLOC_WRITECOMBINED}) == 0;
+    }
+};
+
 /// The host blocks that are locked now. Any thread may use it.
 class BlockRegistry {
 public:
     /// Gives the block its number. Blocks that it overlaps were freed unseen, and are forgotten.
-    events::BlockPinned add(events::BlockPinned block);
+    events::BlockPinned add(LockedBlock block);
     void remove(trace::Address address, std::uint32_t number);
 
     /// The number of a block that overlaps the range, or 0.
@@ -23,11 +32,12 @@ public:
         return search(address, bytes);
     }
 
+    [[nodiscard]] std::optional<LockedBlock> find(trace::Address address) const;
     [[nodiscard]] bool is_empty() const { return highest_.load(std::memory_order_relaxed) == 0; }
     [[nodiscard]] std::vector<events::BlockPinned> blocks() const;
 
 private:
-    using BlocksByEnd = std::map<trace::Address, events::BlockPinned>;
+    using BlocksByEnd = std::map<trace::Address, LockedBlock>;
 
     [[nodiscard]] std::uint32_t search(trace::Address address, Bytes bytes) const;
     [[nodiscard]] BlocksByEnd::const_iterator first_overlap(trace::Address address, Bytes bytes) const;

@@ -1,10 +1,6 @@
 #pragma once
 
-#include <deque>
-
-#include "core/capture/api_table.hpp"
-#include "core/capture/cupti.hpp"
-#include "core/capture/event_log.hpp"
+#include "core/capture/call_recorder.hpp"
 
 namespace pinscope::capture {
 
@@ -12,7 +8,7 @@ namespace pinscope::capture {
 /// While stopped it only keeps track of locked memory. CUPTI allows one in a process. Throws GpuError.
 class Capture {
 public:
-    explicit Capture(Cupti cupti);
+    Capture(Cupti cupti, EventLog& log, const CaptureOptions& options = {});
     Capture(const Capture&) = delete;
     Capture& operator=(const Capture&) = delete;
     ~Capture();
@@ -20,42 +16,36 @@ public:
     void start();
     void stop();
 
-    /// The events since the last call, with the records of all work that has ended.
-    std::string collect();
+    /// Stops for good, so that the program pays nothing more. The object must live on: callbacks may be under
+    /// way.
+    void retire();
 
-    /// Drops what was captured so far, and states again what later events will refer to.
+    /// Logs the records of work that has ended.
+    void flush();
+    /// Logs all records; those of work that has not ended count as lost.
+    void flush_for_good();
+    /// Drops what was logged so far, and states again what later events will refer to.
     void begin_afresh();
 
+    /// In a child of fork(), where another thread may have held any lock.
+    static void disown() { active = nullptr; }
+
     [[nodiscard]] const Cupti& cupti() const { return cupti_; }
-    EventLog& log() { return log_; }
 
 private:
-    struct Api {
-        ApiInfo info;
-        std::atomic<std::uint32_t> name = 0;
-    };
-    struct ThreadState;
-
     static void on_callback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
     static void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records);
     static void read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t size,
                             std::size_t used);
 
     void enable_callbacks(bool tracing);
-    ThreadState& thread_state() const;
-    void enter(const Api& api, const CUpti_CallbackData& call);
-    void leave(Api& api, const CUpti_CallbackData& call);
-    void log_effects(const ApiInfo& api, const CUpti_CallbackData& call, ThreadState& thread);
 
     static inline std::atomic<Capture*> active = nullptr;
 
     Cupti cupti_;
+    EventLog* log_;
+    CallRecorder calls_;
     CUpti_SubscriberHandle subscriber_ = nullptr;
-    std::deque<Api> apis_;
-    pthread_key_t thread_key_{};
-    EventLog log_;
-    BlockRegistry blocks_;
-    std::atomic<bool> tracing_ = false;
 };
 
 }  // namespace pinscope::capture

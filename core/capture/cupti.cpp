@@ -3,7 +3,9 @@
 #include <dlfcn.h>
 #include <link.h>
 
+#include <unistd.h>
 #include <cstdlib>
+#include <set>
 #include <utility>
 #include <vector>
 
@@ -13,17 +15,15 @@
 namespace pinscope::capture {
 namespace {
 
-std::string loaded_cupti() {
-    std::string found;
+std::vector<std::string> loaded_libraries() {
+    std::vector<std::string> paths;
     dl_iterate_phdr(
         [](dl_phdr_info* module, std::size_t /*size*/, void* result) {
-            const std::string_view path = module->dlpi_name;
-            if (!path.substr(path.rfind('/') + 1).starts_with("libcupti")) return 0;
-            *static_cast<std::string*>(result) = path;
-            return 1;
+            static_cast<std::vector<std::string>*>(result)->emplace_back(module->dlpi_name);
+            return 0;
         },
-        &found);
-    return found;
+        &paths);
+    return paths;
 }
 
 /// A CUPTI of a newer major version than the driver does not work with it.
@@ -34,7 +34,13 @@ int driver_major_version() {
 }
 
 std::vector<std::string> candidates() {
-    if (std::string loaded = loaded_cupti(); !loaded.empty()) return {loaded};
+    std::set<std::string> package_folders;
+    for (const std::string& path : loaded_libraries()) {
+        if (path.substr(path.rfind('/') + 1).starts_with("libcupti")) return {path};
+        constexpr std::string_view packages = "-packages/";
+        if (contains(path, packages))
+            package_folders.insert(path.substr(0, path.rfind(packages) + packages.size()));
+    }
     if (const char* chosen = std::getenv("PINSCOPE_CUPTI")) return {chosen};
 
     std::vector<std::string> roots;
@@ -45,6 +51,13 @@ std::vector<std::string> candidates() {
     std::vector<std::string> paths;
     for (int major = std::min(driver_major_version(), 13); major >= 12; --major) {
         const std::string name = "libcupti.so." + std::to_string(major);
+        // A Python program may load its own copy later, by its path, and that must be this one.
+        for (const auto& folder : package_folders) {
+            for (const char* wheel : {"nvidia/cu13/lib/", "nvidia/cuda_cupti/lib/"}) {
+                const std::string path = std::string(folder).append(wheel).append(name);
+                if (access(path.c_str(), R_OK) == 0) paths.push_back(path);
+            }
+        }
         paths.push_back(name);
         for (const auto& root : roots) {
             for (const char* folder : {"/lib64/", "/lib/", "/extras/CUPTI/lib64/"}) {

@@ -21,6 +21,7 @@ namespace pinscope::capture {
     X(cuptiActivitySetAttribute)         \
     X(cuptiEnableCallback)               \
     X(cuptiGetCallbackName)              \
+    X(cuptiGetGraphNodeId)               \
     X(cuptiGetResultString)              \
     X(cuptiGetTimestamp)                 \
     X(cuptiGetVersion)                   \

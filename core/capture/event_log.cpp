@@ -25,7 +25,13 @@ EventLog::Writer EventLog::writer() {
 std::uint32_t EventLog::number_of(std::string_view text) {
     const std::scoped_lock lock(texts_mutex_);
     if (const auto known = texts_.find(text); known != texts_.end()) return known->second;
-    const auto number = static_cast<std::uint32_t>(texts_.size() + 1);
+    // Names that never repeat, such as "step 1234", must not fill the memory: forgotten ones are defined
+    // again.
+    if ((text_bytes_ += Bytes{text.size() + 64}) > 16_MiB) {
+        texts_.clear();
+        text_bytes_ = 0_B;
+    }
+    const std::uint32_t number = ++last_text_;
     texts_.emplace(text, number);
     add(events::Text{.number = number, .text = std::string(text)});
     return number;
@@ -37,6 +43,7 @@ void EventLog::restate_texts() {
 }
 
 std::string EventLog::drain() {
+    if (const std::uint64_t lost = lost_.exchange(0); lost > 0) add(events::Loss{lost});
     std::string drained;
     const std::scoped_lock lock(threads_mutex_);
     threads_.remove_if([&](ThreadBuffer& buffer) {

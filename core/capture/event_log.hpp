@@ -48,6 +48,9 @@ public:
     /// Defines every text again, for a reader that did not see what was drained before.
     void restate_texts();
 
+    /// Needs no memory, so it works when there is none.
+    void count_lost(std::uint64_t records = 1) { lost_ += records; }
+
     std::string drain();
 
 private:
@@ -57,10 +60,13 @@ private:
     };
 
     pthread_key_t key_{};
+    std::atomic<std::uint64_t> lost_ = 0;
     std::mutex threads_mutex_;
     std::list<ThreadBuffer> threads_;
     std::mutex texts_mutex_;
     std::unordered_map<std::string, std::uint32_t, Hash, std::equal_to<>> texts_;
+    Bytes text_bytes_;
+    std::uint32_t last_text_ = 0;
 };
 
 }  // namespace pinscope::capture

@@ -69,6 +69,13 @@ LaunchReader launch_reader_for(std::string_view function) {
             return AskedLaunch{.function = call.f, .arguments = call.kernelParams};
         };
     }
+    if (function == "cuGraphAddKernelNode") {
+        return [](const void* parameters) {
+            // Its two versions begin alike. A node that names its kernel in the newer way is not read.
+            const auto* node = as<cuGraphAddKernelNode_v2_params>(parameters).nodeParams;
+            return AskedLaunch{.function = node->func, .arguments = node->kernelParams, .extra = node->extra};
+        };
+    }
     return nullptr;
 }
 
@@ -96,24 +103,23 @@ const ArgumentScanner::Layout& ArgumentScanner::layout_of(CUfunction function) {
     return layout;
 }
 
-bool ArgumentScanner::scan(const AskedLaunch& launch, const BlockRegistry& blocks,
+void ArgumentScanner::scan(const AskedLaunch& launch, const BlockRegistry& blocks,
                            std::vector<events::HostPointer>& found) {
-    if (blocks.is_empty()) return true;
+    if (blocks.is_empty() || launch.function == nullptr) return;
     const Layout& layout = layout_of(launch.function);
     if (launch.arguments != nullptr) {
         void** argument = launch.arguments;
         for (const Parameter& parameter : layout) {
             scan_words({static_cast<const std::byte*>(*argument++), parameter.size}, blocks, found);
         }
-        return is_supported();
+        return;
     }
-    if (launch.extra == nullptr) return true;
+    if (launch.extra == nullptr) return;
     const Memory packed = packed_arguments(launch.extra);
     if (layout.empty()) scan_words(packed, blocks, found);
     for (const auto& [offset, size] : layout) {
         if (offset + size <= packed.size()) scan_words(packed.subspan(offset, size), blocks, found);
     }
-    return true;
 }
 
 }  // namespace pinscope::capture

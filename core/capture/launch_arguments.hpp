@@ -31,8 +31,8 @@ public:
     /// A handle may name another kernel once a module is unloaded.
     static void forget_kernels() { ++generation; }
 
-    /// Adds one pointer for each block that is found. False if the arguments could not be read.
-    bool scan(const AskedLaunch& launch, const BlockRegistry& blocks,
+    /// Adds one pointer for each block that is found.
+    void scan(const AskedLaunch& launch, const BlockRegistry& blocks,
               std::vector<events::HostPointer>& found);
 
 private:

@@ -25,6 +25,8 @@ private:
     static constexpr std::uint64_t latest_time = std::uint64_t{1} << 62U;
     static constexpr std::uint64_t longest_time = std::uint64_t{1} << 56U;
 
+    static constexpr std::uint64_t largest_size = std::uint64_t{1} << 48U;
+
     explicit Decoder(std::string_view data) : data_(data) {}
 
     template <std::size_t index = 0>
@@ -65,7 +67,7 @@ private:
     void get(std::uint32_t& value) {
         value = static_cast<std::uint32_t>(at_most(std::numeric_limits<std::uint32_t>::max(), number()));
     }
-    void get(Bytes& bytes) { bytes.count = number(); }
+    void get(Bytes& bytes) { bytes.count = at_most(largest_size, number()); }
     void get(Correlation& correlation) { correlation = static_cast<Correlation>(next_after(correlation_)); }
     void get(trace::Span& span) {
         span.start = Nanos(at_most(latest_time, next_after(time_)));
@@ -76,6 +78,12 @@ private:
         text = data_.substr(0, at_most(data_.size(), length));
         data_.remove_prefix(length);
     }
+    void get(std::vector<std::uint32_t>& numbers) {
+        const std::uint64_t count = number();
+        numbers.resize(at_most(data_.size(), count));
+        for (std::uint32_t& each : numbers) get(each);
+    }
+
     template <class Field>
     void get(Field& field) {
         if constexpr (std::is_enum_v<Field>) {

@@ -74,6 +74,12 @@ private:
         std::memcpy(buffer_.data() + used_, text.data(), text.size());
         used_ += text.size();
     }
+    void put(const std::vector<std::uint32_t>& numbers) {
+        make_room(5 * numbers.size() + largest_without_text);
+        put(std::uint64_t{numbers.size()});
+        for (const std::uint32_t number : numbers) put(number);
+    }
+
     template <class Field>
     void put(const Field& field) {
         if constexpr (std::is_enum_v<Field>) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <memory>
 #include <string_view>
 #include <vector>
@@ -16,18 +17,15 @@ public:
     TraceBuilder& operator=(const TraceBuilder&) = delete;
     ~TraceBuilder();
 
-    trace::Id<trace::Process> add_process(trace::Process process);
-
-    /// Throws InputError on malformed events.
-    void add_events(trace::Id<trace::Process> process, std::string_view encoded);
-
+    /// Each process has a channel of its own. Throws InputError on malformed events.
+    void add_events(std::uint64_t channel, std::string_view encoded);
     trace::Trace finish() &&;
 
 private:
     class ProcessEvents;
 
     trace::Trace trace_;
-    std::vector<std::unique_ptr<ProcessEvents>> processes_;
+    std::map<std::uint64_t, std::unique_ptr<ProcessEvents>> processes_;
 };
 
 /// The trace of one process.

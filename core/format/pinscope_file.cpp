@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
 #include "core/format/lab_chunks.hpp"
+#include "core/format/recording_chunks.hpp"
 
 namespace pinscope::format {
 namespace {
@@ -24,11 +25,12 @@ void read_chunks(const File& file, auto take) {
                                                                   : "it is empty");
 }
 
-void load_into(Document& document, const std::filesystem::path& path) {
+void load_into(Document& document, RecordingReader& recordings, const std::filesystem::path& path) {
     const File file = File::open(path);
     const std::size_t earlier_runs = document.runs.size();
     try {
         read_chunks(file, [&](const Chunk& chunk) {
+            if (recordings.take(chunk)) return;
             const auto message = to_lab_message(chunk);
             if (!message)
                 throw InputError(fmt::format("it holds a chunk of the unknown kind '{}'", chunk.tag));
@@ -46,7 +48,9 @@ void load_into(Document& document, const std::filesystem::path& path) {
 
 Document load(const std::vector<std::filesystem::path>& paths) {
     Document document;
-    for (const auto& path : paths) load_into(document, path);
+    RecordingReader recordings;
+    for (const auto& path : paths) load_into(document, recordings, path);
+    document.recording = std::move(recordings).finish();
     return document;
 }
 
@@ -58,6 +62,16 @@ bool is_pinscope_file(const std::filesystem::path& path) {
     } catch (const InputError&) {
         return false;
     }
+}
+
+lab::Run parse_run(std::string_view content) {
+    ChunkReader reader;
+    reader.feed(content);
+    lab::Run run;
+    while (const auto chunk = reader.next()) {
+        if (const auto message = to_lab_message(*chunk)) run.apply(*message);
+    }
+    return run;
 }
 
 std::string serialise(const lab::Run& run) {

@@ -14,5 +14,6 @@ bool is_pinscope_file(const std::filesystem::path& path);
 
 /// The bytes of a whole file.
 std::string serialise(const lab::Run& run);
+lab::Run parse_run(std::string_view content);
 
 }  // namespace pinscope::format

@@ -108,11 +108,12 @@ lab::Diagnosis find_gpus() {
 
 lab::Diagnosis diagnose() {
     lab::Diagnosis diagnosis = find_gpus();
+    capture::EventLog log;
     std::optional<capture::Capture> capture;
     diagnosis.checks.push_back(try_out("cupti", Status::failed, [&] {
         auto cupti = capture::Cupti::load();
         if (diagnosis.gpus.empty()) return cupti.path + " loads; with no GPU it was not tried";
-        capture.emplace(std::move(cupti)).start();
+        capture.emplace(std::move(cupti), log).start();
         capture->stop();
         return capture->cupti().path + " can trace";
     }));

@@ -21,7 +21,7 @@ std::string without_link_bytes(const GpuError& error) {
 }  // namespace
 
 PassTracer::PassTracer(int device, Notify notify)
-    : notify_(std::move(notify)), capture_(capture::Cupti::load()) {
+    : notify_(std::move(notify)), capture_(capture::Cupti::load(), log_) {
     try {
         link_.emplace(capture_.cupti(), device, sampling_interval);
     } catch (const GpuError& error) {
@@ -68,10 +68,11 @@ std::string PassTracer::trace(const std::function<void()>& prepare, const std::f
         for (const auto& sample : reading.samples) {
             const bool is_near = sample.span.end > span.start - sampling_interval &&
                                  sample.span.start < span.end + sampling_interval;
-            if (is_near) capture_.log().add(events::LinkSample{sample});
+            if (is_near) log_.add(events::LinkSample{sample});
         }
     });
-    std::string events = capture_.collect();
+    capture_.flush();
+    std::string events = log_.drain();
     capture_.stop();
     return events;
 }

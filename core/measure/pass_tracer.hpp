@@ -24,6 +24,7 @@ private:
     void with_link(const std::function<void(capture::LinkCounters&)>& step);
 
     Notify notify_;
+    capture::EventLog log_;
     capture::Capture capture_;
     std::optional<capture::LinkCounters> link_;
 };

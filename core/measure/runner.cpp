@@ -115,9 +115,8 @@ void run_plan(const lab::Plan& plan, const Report& report) {
     std::optional<PassTracer> tracer;
     if (plan.trace) tracer.emplace(plan.device, note);
     const auto cases = plan.cases();
-    report(lab::RunStart{.machine = describe_busy_machine(bench.context),
-                         .date = fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr))),
-                         .planned = cases.size()});
+    report(lab::RunStart{
+        .machine = describe_busy_machine(bench.context), .date = utc_now(), .planned = cases.size()});
     has_started = true;
     for (const auto& text : early_notes) note(text);
     if (plan.trace && !capture::ArgumentScanner::is_supported()) {

@@ -1,29 +1,12 @@
 #include "core/format/machine_json.hpp"
+#include "core/report/json_values.hpp"
 #include "core/report/report.hpp"
 
 namespace pinscope::report {
 namespace {
 
-using Json = nlohmann::ordered_json;
-
-constexpr int schema = 1;
-
 Json kind_or_null(std::optional<trace::HostKind> kind) {
     return kind ? Json(trace::name(*kind)) : Json(nullptr);
-}
-
-Json list_of(const auto& items, const auto& convert) {
-    Json list = Json::array();
-    for (const auto& item : items) list.push_back(convert(item));
-    return list;
-}
-
-Json transfer_json(const analysis::TransferRow& row) {
-    return {{"direction", trace::name(row.direction)},
-            {"host_kind", trace::name(row.host_kind)},
-            {"count", row.count},
-            {"bytes", row.bytes},
-            {"duration_ns", row.duration}};
 }
 
 Json case_json(const lab::Case& asked) {
@@ -105,18 +88,20 @@ std::string as_json(const analysis::Analysis& analysis) {
         for (const auto& note : lab.notes) notes.push_back(note_json(note));
         for (const auto& row : lab.rows) rows.push_back(lab_row_json(row, run));
     }
-    const Json report{{"schema", schema},
-                      {"source",
-                       {{"format", "pinscope"},
-                        {"complete", analysis.complete},
-                        {"lost_records", analysis.totals.lost_records()}}},
-                      {"kernel_count", analysis.totals.kernel_count()},
-                      {"transfers", list_of(analysis.totals.transfers(), transfer_json)},
-                      {"findings", Json::array()},
-                      {"notes", notes},
-                      {"not_evaluated", Json::array()},
-                      {"lab", rows},
-                      {"lab_runs", list_of(analysis.labs, run_json)}};
+    Json report{{"schema", schema},
+                {"source",
+                 {{"format", analysis.recording ? analysis.recording->recording().format : "pinscope"},
+                  {"complete", analysis.complete},
+                  {"lost_records", analysis.totals.lost_records()}}},
+                {"kernel_count", analysis.totals.kernel_count()},
+                {"transfers", transfers_json(analysis.totals)},
+                {"findings", Json::array()},
+                {"notes", notes},
+                {"not_evaluated", Json::array()},
+                {"lab", rows},
+                {"lab_runs", list_of(analysis.labs, run_json)},
+                {"recording", nullptr}};
+    if (analysis.recording) add_recording(report, *analysis.recording);
     return format::dump(report, 2) + '\n';
 }
 

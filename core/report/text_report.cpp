@@ -1,6 +1,7 @@
 #include <algorithm>
 
 #include "core/report/lab_table.hpp"
+#include "core/report/recording_tables.hpp"
 #include "core/report/report.hpp"
 
 namespace pinscope::report {
@@ -28,10 +29,21 @@ std::string lab_section(const analysis::LabAnalysis& lab) {
     return lab.rows.empty() ? text + "No point was measured.\n" : text + '\n' + paragraph(lab_table_key);
 }
 
+std::string recording_section(const analysis::RecordingAnalysis& recording) {
+    std::string text;
+    for (const auto& warning : recording.warnings) text += paragraph(warning, "! ", "  ");
+    text += paragraph(recording.provenance) + '\n' + paragraph(recording.headline);
+    for (const auto& table : {transfer_table(recording.totals), site_table(recording, recording.sites),
+                              ledger_table(recording), process_table(recording), failure_table(recording)}) {
+        if (!table.rows.empty()) text += '\n' + table.as_text();
+    }
+    return text;
+}
+
 }  // namespace
 
 std::string as_text(const analysis::Analysis& analysis) {
-    std::string text;
+    std::string text = analysis.recording ? recording_section(*analysis.recording) : "";
     for (const auto& lab : analysis.labs) text += (text.empty() ? "" : "\n") + lab_section(lab);
     return text;
 }

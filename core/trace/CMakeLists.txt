@@ -1,1 +1,1 @@
-pinscope_library(pinscope_trace SOURCES kinds.cpp trace.cpp PUBLIC pinscope_base)
+pinscope_library(pinscope_trace SOURCES kinds.cpp ownership.cpp stacks.cpp trace.cpp PUBLIC pinscope_base)

@@ -27,8 +27,13 @@ std::string_view name(Flavour flavour) {
 }
 
 std::string_view name(PointerRoute route) {
-    static constexpr Names<PointerRoute> names{"argument", "inside-struct", "module-global"};
+    static constexpr Names<PointerRoute> names{"argument", "inside-struct", "module-global", "device-memory"};
     return names.at(static_cast<std::size_t>(route));
+}
+
+std::string_view name(Framework framework) {
+    static constexpr Names<Framework> names{"C++", "PyCUDA", "PyTorch", "CuPy", "Numba", "JAX"};
+    return names.at(static_cast<std::size_t>(framework));
 }
 
 }  // namespace pinscope::trace

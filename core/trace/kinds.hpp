@@ -35,15 +35,37 @@ enum class CallKind : std::uint8_t {
     unpin,
     host_callback,
     load,  ///< Start-up work: creating a context, loading or compiling a module.
-    last = load
+    poll,  ///< A query that found earlier work to be over.
+    free,  ///< Freeing device memory, which waits for the GPU.
+    last = free
 };
 
 /// How a launch came by a pointer into host memory.
-enum class PointerRoute : std::uint8_t { argument, inside_struct, module_global, last = module_global };
+enum class PointerRoute : std::uint8_t {
+    argument,
+    inside_struct,
+    module_global,
+    device_memory,
+    last = device_memory
+};
+
+/// Whose code a frame is, from the least to the most likely to be what the user can change.
+enum class Owner : std::uint8_t { driver, system, framework, library, user, last = user };
+
+enum class Framework : std::uint8_t { cpp, pycuda, pytorch, cupy, numba, jax, last = jax };
+
+/// When host data was fingerprinted.
+enum class Moment : std::uint8_t {
+    queued,   ///< An upload's source, as its call began.
+    awaited,  ///< An upload's source, as the program began to wait for it.
+    arrived,  ///< A download's destination, once the program knew it to be over.
+    last = arrived
+};
 
 std::string_view name(Direction direction);
 std::string_view name(HostKind kind);
 std::string_view name(Flavour flavour);
 std::string_view name(PointerRoute route);
+std::string_view name(Framework framework);
 
 }  // namespace pinscope::trace

@@ -19,7 +19,20 @@ std::optional<Span> Trace::extent() const {
     cover(calls);
     cover(copies);
     cover(launches);
+    cover(memsets);
     return whole.start <= whole.end ? std::optional(whole) : std::nullopt;
+}
+
+void Trace::sort() {
+    const auto start = [](const auto& row) { return row.span.start; };
+    sort_by(copies, start);
+    sort_by(launches, start);
+    sort_by(memsets, start);
+    sort_by(ranges, start);
+    sort_by(pauses, start);
+    sort_by(link, start);
+    sort_by(fingerprints, &Fingerprint::time);
+    sort_by(host_pointers, &HostPointer::call);
 }
 
 bool Trace::was_given_host_memory(Id<Call> call) const {

@@ -173,6 +173,10 @@ CUptiResult cuptiGetTimestamp(std::uint64_t* time) {
     *time = fake::now();
     return CUPTI_SUCCESS;
 }
+CUptiResult cuptiGetGraphNodeId(CUgraphNode /*node*/, std::uint64_t* /*id*/) {
+    return CUPTI_ERROR_NOT_SUPPORTED;
+}
+
 CUptiResult cuptiGetVersion(std::uint32_t* version) {
     *version = CUPTI_API_VERSION;
     return CUPTI_SUCCESS;

@@ -1,0 +1,38 @@
+#pragma once
+
+#include "core/trace/trace.hpp"
+
+namespace pinscope::analysis {
+
+struct Finding {
+    std::string id;
+    trace::Id<trace::Site> site{};
+    trace::Id<trace::Stack> stack{};
+    trace::Id<trace::Site> allocation_site{};
+    std::optional<Nanos> saving{};
+    std::string summary{};  ///< What is wrong, in a sentence.
+    std::vector<std::string> evidence{};
+    trace::Framework framework = trace::Framework::cpp;
+    std::string fix{};
+    std::string code{};
+    std::vector<trace::Id<trace::Site>> related_sites{};  ///< Other lines with a part in it.
+};
+
+/// Explains, and accuses nobody.
+struct Note {
+    trace::Id<trace::Site> site{};
+    std::string text;
+};
+
+struct NotEvaluated {
+    std::string id;
+    std::string why;
+};
+
+struct Findings {
+    std::vector<Finding> found;  ///< Wrong results first, then by saving.
+    std::vector<Note> notes;
+    std::vector<NotEvaluated> not_evaluated;
+};
+
+}  // namespace pinscope::analysis

@@ -1,0 +1,70 @@
+#include "core/analysis/process_work.hpp"
+
+#include <span>
+
+namespace pinscope::analysis {
+
+std::span<const DeviceOp> ProcessWork::ending_in(trace::Span span) const {
+    const auto end = [](const DeviceOp& op) { return op.span.end; };
+    const auto first = std::ranges::upper_bound(ops, span.start, {}, end);
+    return {first, std::ranges::upper_bound(first, ops.end(), span.end, {}, end)};
+}
+
+bool ProcessWork::launched_in(trace::Span span) const {
+    const auto next = std::ranges::lower_bound(launch_times, span.start);
+    return next != launch_times.end() && *next <= span.end;
+}
+
+bool ProcessWork::loaded_in(trace::Span span) const {
+    const auto next = std::ranges::lower_bound(loads, span.start, {}, &trace::Span::start);
+    return next != loads.end() && next->start <= span.end;
+}
+
+Nanos ProcessWork::programs_time(trace::Span span) const {
+    Nanos time = span.duration();
+    for (auto pause = std::ranges::lower_bound(pauses, span.start, {}, &trace::Span::start);
+         pause != pauses.end() && pause->start < span.end; ++pause) {
+        time -= pause->overlap(span);
+    }
+    return std::max(time, Nanos::zero());
+}
+
+std::vector<ProcessWork> work_by_process(const trace::Trace& trace) {
+    std::vector<ProcessWork> all(trace.processes.size());
+    for (const auto& call : trace.calls)
+        all[trace.process_of(call).index].calls.push_back(trace.calls.id_of(call));
+    for (const auto& pause : trace.pauses)
+        all[trace.threads[pause.thread].process.index].pauses.push_back(pause.span);
+
+    const auto add_ops = [&](const auto& rows, DeviceOp::Kind kind) {
+        std::vector<std::ptrdiff_t> earlier;
+        earlier.reserve(all.size());
+        for (const auto& work : all) earlier.push_back(std::ssize(work.ops));
+        for (std::uint32_t row = 0; row < rows.size(); ++row) {
+            all[trace.streams[rows[row].stream].process.index].ops.push_back(
+                {rows[row].span, rows[row].call, row, kind});
+        }
+        const auto end = [](const DeviceOp& op) { return op.span.end; };
+        for (std::size_t process = 0; process < all.size(); ++process) {
+            auto& ops = all[process].ops;
+            trace::sort_by(std::span(ops.begin() + earlier[process], ops.end()), end);
+            std::ranges::inplace_merge(ops, ops.begin() + earlier[process], {}, end);
+        }
+    };
+    add_ops(trace.copies, DeviceOp::Kind::copy);
+    add_ops(trace.launches, DeviceOp::Kind::kernel);
+    add_ops(trace.memsets, DeviceOp::Kind::memset);
+
+    for (auto& work : all) {
+        trace::sort_by(work.calls, [&](trace::Id<trace::Call> id) { return trace.calls[id].span.start; });
+        for (const auto id : work.calls) {
+            const trace::Call& call = trace.calls[id];
+            if (call.kind == trace::CallKind::launch || call.kind == trace::CallKind::graph_launch)
+                work.launch_times.push_back(call.span.start);
+            if (call.kind == trace::CallKind::load) work.loads.push_back(call.span);
+        }
+    }
+    return all;
+}
+
+}  // namespace pinscope::analysis

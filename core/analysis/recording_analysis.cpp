@@ -1,0 +1,168 @@
+#include "core/analysis/recording_analysis.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/child_process.hpp"
+#include "core/base/text.hpp"
+
+namespace pinscope::analysis {
+namespace {
+
+using trace::HostKind;
+
+std::string provenance_of(const format::Recording& recording) {
+    const auto& [command, date] = std::tie(recording.start.command, recording.start.date);
+    if (recording.is_imported()) {
+        const std::map<std::string, std::string> tools{
+            {"kineto", "PyTorch's profiler"}, {"nsys", "Nsight Systems"}, {"nvprof", "nvprof"}};
+        return fmt::format("Imported from {}{}.", tools.at(recording.format),
+                           recording.gpu.empty() ? "" : ", on " + recording.gpu);
+    }
+    std::string text = fmt::format("Recorded {}: {}", date.substr(0, date.find('T')), join(command, " "));
+    if (recording.calibration) text += ", on " + recording.calibration->start.machine.gpu;
+    if (!recording.end || !recording.end->exit_code) return text + '.';
+    return fmt::format("{}. It {} after {}.", text,
+                       ExitStatus{*recording.end->exit_code, recording.end->signal}.describe(),
+                       format_duration(recording.end->wall_time));
+}
+
+std::vector<std::string> warnings_of(const format::Recording& recording) {
+    const auto& trace = *recording.trace;
+    std::vector<std::string> warnings;
+    if (trace.lost_records > 0) {
+        warnings.push_back(fmt::format("{} lost, so counts and times are too low.",
+                                       counted(trace.lost_records, "record was", "records were")));
+    }
+    if (!recording.is_complete) {
+        const auto cut = std::ranges::count(trace.processes, false, &trace::Process::is_complete);
+        warnings.push_back(
+            recording.end && cut > 0 && !recording.is_imported()
+                ? fmt::format(
+                      "Incomplete: {} did not hand over the last records, as after a kill, a crash or _exit.",
+                      counted(static_cast<std::uint64_t>(cut), "process", "processes"))
+                : "Incomplete: the file was cut off, and this is what it holds.");
+    }
+    warnings.insert(warnings.end(), trace.notes.begin(), trace.notes.end());
+    const auto& start = recording.start;
+    if (start.delay > Nanos::zero() || start.duration) {
+        warnings.push_back(
+            fmt::format("Only a part of the run was recorded: from {} {}.",
+                        start.delay > Nanos::zero() ? format_duration(start.delay) : "its start",
+                        start.duration ? "for at most " + format_duration(*start.duration) : "on"));
+    }
+    return warnings;
+}
+
+std::string headline_of(const RecordingAnalysis& analysis) {
+    const auto& trace = analysis.trace();
+    const auto& recording = analysis.recording();
+    if (!trace.copies.empty() || !analysis.sites.empty()) return describe(analysis.sites);
+    if (!trace.launches.empty())
+        return fmt::format("No transfer was seen, beside {}.",
+                           counted(trace.launches.size(), "kernel", "kernels"));
+    if (recording.is_imported())
+        return "This trace holds no GPU activity, so it says nothing about transfers.";
+    if (!recording.is_complete || !trace.notes.empty())
+        return "Nothing was recorded, so nothing is known about transfers.";
+    if (!analysis.warnings.empty()) return "No GPU work was seen in the time recorded.";
+    return trace.processes.empty() ? "The program never used CUDA."
+                                   : "The program started CUDA, and ran no copy and no kernel.";
+}
+
+std::vector<FailureRow> failures_of(const trace::Trace& trace) {
+    std::map<std::tuple<trace::Id<trace::Site>, std::string_view, std::string_view>, std::uint64_t> counts;
+    for (const auto& call : trace.calls) {
+        if (call.error)
+            ++counts[{trace.code.site_of(call.stack), trace.text(call.name), trace.text(call.error)}];
+    }
+    std::vector<FailureRow> rows;
+    for (const auto& [key, count] : counts) {
+        const auto& [site, call, error] = key;
+        rows.push_back(
+            {.site = site, .call = std::string(call), .error = std::string(error), .count = count});
+    }
+    return rows;
+}
+
+std::map<std::string, Tally> tally_by_name(const trace::Trace& trace, const auto& rows) {
+    std::vector<Tally> by_text(trace.texts.size());
+    for (const auto& row : rows) {
+        if (!row.name) continue;
+        ++by_text[row.name.index].count;
+        by_text[row.name.index].time += row.span.duration();
+    }
+    std::map<std::string, Tally> tallies;
+    for (std::uint32_t text = 0; text < by_text.size(); ++text) {
+        if (by_text[text].count == 0) continue;
+        Tally& tally = tallies[trace.texts[{text}]];
+        tally.count += by_text[text].count;
+        tally.time += by_text[text].time;
+    }
+    return tallies;
+}
+
+}  // namespace
+
+std::string describe(const std::vector<SiteRow>& sites) {
+    std::map<HostKind, Bytes> by_kind;
+    Bytes total;
+    std::uint64_t copies = 0;
+    bool has_unknown_sizes = false;
+    bool has_mapped = false;
+    std::optional<TimeSplit> held;
+    for (const SiteRow& row : sites) {
+        has_mapped = has_mapped || row.route;
+        if (row.direction != trace::Direction::h2d && row.direction != trace::Direction::d2h) continue;
+        copies += row.count;
+        has_unknown_sizes = has_unknown_sizes || !row.bytes;
+        total += row.bytes.value_or(0_B);
+        by_kind[row.host_kind] += row.bytes.value_or(0_B);
+        if (row.held) (held = held.value_or(TimeSplit{})).value() += *row.held;
+    }
+    if (copies == 0)
+        return has_mapped ? "No copy crossed the link: kernels were given mapped host memory."
+                          : "No copy crossed between host and GPU.";
+
+    std::vector<std::string> shares;
+    for (const auto& [kind, bytes] : by_kind) {
+        const std::string name =
+            kind == HostKind::unknown ? "of an unknown kind" : std::string(trace::name(kind));
+        shares.push_back(fmt::format("{} {}", by_kind.size() == 1 ? "all" : format_bytes(bytes), name));
+    }
+    std::string text =
+        fmt::format("{} moved {}{} between host and GPU, {}", counted(copies, "copy", "copies"),
+                    has_unknown_sizes ? "at least " : "", format_bytes(total), join_as_prose(shares));
+    if (held) text += ", and held the CPU for " + format_duration(held->total());
+    return text + (has_mapped ? ". Kernels were also given mapped host memory." : ".");
+}
+
+std::string RecordingAnalysis::label(trace::Id<trace::Site> site) const {
+    return site ? trace().code.sites[site].label() : "(no line of yours)";
+}
+
+RecordingAnalysis analyse(const format::Recording& recording) {
+    const auto subject = std::make_shared<const Subject>(recording);
+    const auto& trace = subject->trace();
+    RecordingAnalysis result{.subject = subject,
+                             .provenance = provenance_of(recording),
+                             .warnings = warnings_of(recording),
+                             .sites = site_table(*subject),
+                             .ledger = ledger_of(*subject),
+                             .failures = failures_of(trace),
+                             .calls = tally_by_name(trace, trace.calls),
+                             .ranges = tally_by_name(trace, trace.ranges)};
+    result.totals.add(trace);
+    auto by_process = Totals::by_process(trace);
+    for (const auto& process : trace.processes)
+        result.processes.push_back({process, std::move(by_process[trace.processes.id_of(process).index])});
+    std::ranges::stable_sort(result.processes, {}, [](const ProcessRow& row) { return row.process.rank; });
+    result.headline = headline_of(result);
+    if (std::ranges::any_of(trace.code.sites,
+                            [](const trace::Site& site) { return !site.has_line() && !site.file.empty(); })) {
+        result.findings.notes.push_back(
+            {.text = "Some of the program has no line information: build it with -g to see its lines."});
+    }
+    return result;
+}
+
+}  // namespace pinscope::analysis

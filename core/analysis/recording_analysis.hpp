@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/analysis/finding.hpp"
+#include "core/analysis/site_table.hpp"
+#include "core/analysis/totals.hpp"
+
+namespace pinscope::analysis {
+
+struct ProcessRow {
+    trace::Process process;
+    Totals totals;
+};
+
+struct FailureRow {
+    trace::Id<trace::Site> site;
+    std::string call;
+    std::string error;
+    std::uint64_t count = 0;
+};
+
+struct Tally {
+    std::uint64_t count = 0;
+    Nanos time{};
+};
+
+struct RecordingAnalysis {
+    std::shared_ptr<const Subject> subject;
+    std::string provenance;
+    std::vector<std::string> warnings;  ///< What was lost or left out, which is shown before all else.
+    std::string headline;
+    Totals totals;
+    std::vector<ProcessRow> processes;  ///< By rank.
+    std::vector<SiteRow> sites;
+    Ledger ledger;
+    std::vector<FailureRow> failures;
+    std::map<std::string, Tally> calls;   ///< By name.
+    std::map<std::string, Tally> ranges;  ///< By name.
+    Findings findings;
+
+    [[nodiscard]] const trace::Trace& trace() const { return subject->trace(); }
+    [[nodiscard]] const format::Recording& recording() const { return subject->recording; }
+    /// "train.py:12", or that no line is known.
+    [[nodiscard]] std::string label(trace::Id<trace::Site> site) const;
+};
+
+RecordingAnalysis analyse(const format::Recording& recording);
+
+/// What was moved and what it cost, in a sentence or two.
+std::string describe(const std::vector<SiteRow>& sites);
+
+}  // namespace pinscope::analysis

@@ -1,0 +1,149 @@
+#include "core/report/json_values.hpp"
+
+namespace pinscope::report {
+namespace {
+
+Json stack_json(const trace::Code& code, trace::Id<trace::Stack> stack) {
+    if (!stack) return nullptr;
+    return list_of(code.stacks[stack].frames, [&](auto id) { return code.frames[id].label(); });
+}
+
+Json site_row_json(const trace::Trace& trace, const analysis::SiteRow& row) {
+    const auto part = [&](Nanos analysis::TimeSplit::* time) {
+        return row.held ? Json(*row.held.*time) : Json();
+    };
+    const auto usual =
+        std::ranges::max_element(row.stacks, {}, [](const auto& entry) { return entry.second; });
+    return {{"site", site_json(trace, row.site)},
+            {"direction", trace::name(row.direction)},
+            {"host_kind", trace::name(row.host_kind)},
+            {"flavour", row.host_kind == trace::HostKind::none ? Json() : Json(trace::name(row.flavour))},
+            {"route", row.route ? Json(trace::name(*row.route)) : Json()},
+            {"allocation_site", site_json(trace, row.buffer_site)},
+            {"count", row.count},
+            {"bytes", row.bytes},
+            {"duration_ns", row.device_time},
+            {"held_ns", row.held ? Json(row.held->total()) : Json()},
+            {"waiting_ns", part(&analysis::TimeSplit::waiting)},
+            {"staging_ns", part(&analysis::TimeSplit::staging)},
+            {"transfer_ns", part(&analysis::TimeSplit::transfer)},
+            {"stack", usual != row.stacks.end() ? stack_json(trace.code, usual->first) : Json()}};
+}
+
+Json block_json(const analysis::RecordingAnalysis& recording, const trace::HostBlock& block) {
+    const auto& trace = recording.trace();
+    const auto id = trace.blocks.id_of(block);
+    const auto when = [&](trace::Id<trace::Call> call) {
+        return call ? Json(trace.calls[call].span.end - recording.subject->extent.start) : Json();
+    };
+    return {{"site", site_json(trace, recording.subject->site_of(id))},
+            {"call", block.pinned_by ? Json(trace.text(trace.calls[block.pinned_by].name)) : Json()},
+            {"flavour", trace::name(block.flavour)},
+            {"flags", block.flags},
+            {"bytes", block.bytes},
+            {"used_bytes", recording.ledger.used[id.index]},
+            {"pinned_at_ns", when(block.pinned_by)},
+            {"released_at_ns", when(block.released_by)}};
+}
+
+Json process_json(const analysis::ProcessRow& row) {
+    const auto& process = row.process;
+    return {{"rank", process.rank},
+            {"pid", process.pid},
+            {"host", process.host.empty() ? Json() : Json(process.host)},
+            {"complete", process.is_complete},
+            {"kernel_count", row.totals.kernel_count()},
+            {"transfers", transfers_json(row.totals)}};
+}
+
+Json tally_json(const std::pair<const std::string, analysis::Tally>& entry) {
+    return {{"name", entry.first}, {"count", entry.second.count}, {"duration_ns", entry.second.time}};
+}
+
+Json link_json(const trace::Trace& trace) {
+    if (trace.link.empty()) return nullptr;
+    trace::LinkSample sum;
+    for (const auto& sample : trace.link) {
+        sum.to_device += sample.to_device;
+        sum.to_host += sample.to_host;
+    }
+    return {{"to_device_bytes", sum.to_device}, {"to_host_bytes", sum.to_host}};
+}
+
+}  // namespace
+
+Json transfers_json(const analysis::Totals& totals) {
+    return list_of(totals.transfers(), [](const analysis::TransferRow& row) {
+        return Json{{"direction", trace::name(row.direction)},
+                    {"host_kind", trace::name(row.host_kind)},
+                    {"count", row.count},
+                    {"bytes", row.bytes},
+                    {"duration_ns", row.duration}};
+    });
+}
+
+Json site_json(const trace::Trace& trace, trace::Id<trace::Site> site) {
+    const auto* row = trace.code.sites.find(site);
+    if (row == nullptr || !row->has_line()) return nullptr;
+    return {{"file", row->file}, {"line", row->line}};
+}
+
+Json finding_json(const trace::Trace& trace, const analysis::Finding& finding) {
+    const auto source = finding.site ? trace.code.source_at(trace.code.sites[finding.site]) : "";
+    return {
+        {"id", finding.id},
+        {"site", site_json(trace, finding.site)},
+        {"saving_ns", finding.saving},
+        {"fix", finding.fix},
+        {"summary", finding.summary},
+        {"evidence", finding.evidence},
+        {"allocation_site", site_json(trace, finding.allocation_site)},
+        {"related_sites", list_of(finding.related_sites, [&](auto site) { return site_json(trace, site); })},
+        {"source", source.empty() ? Json() : Json(source)},
+        {"framework", trace::name(finding.framework)},
+        {"code", finding.code},
+        {"stack", stack_json(trace.code, finding.stack)}};
+}
+
+void add_recording(Json& report, const analysis::RecordingAnalysis& recording) {
+    const auto& trace = recording.trace();
+    const auto& start = recording.recording().start;
+    const auto& end = recording.recording().end;
+    for (const auto& text : recording.warnings)
+        report["notes"].push_back({{"site", nullptr}, {"text", text}});
+    if (recording.sites.empty()) report["notes"].push_back({{"site", nullptr}, {"text", recording.headline}});
+    for (const auto& [site, text] : recording.findings.notes)
+        report["notes"].push_back({{"site", site_json(trace, site)}, {"text", text}});
+    report["findings"] =
+        list_of(recording.findings.found, [&](const auto& finding) { return finding_json(trace, finding); });
+    report["not_evaluated"] = list_of(recording.findings.not_evaluated, [](const auto& check) {
+        return Json{{"id", check.id}, {"why", check.why}};
+    });
+    report["recording"] = {
+        {"summary", recording.headline},
+        {"command", start.command},
+        {"date", start.date.empty() ? Json() : Json(start.date)},
+        {"deep", start.deep},
+        {"exit_status",
+         end && end->exit_code ? Json(end->signal != 0 ? 128 + end->signal : *end->exit_code) : Json()},
+        {"wall_ns", end ? Json(end->wall_time) : Json()},
+        {"calibrated", recording.subject->costs.is_calibrated()},
+        {"savings_basis", recording.subject->costs.basis()},
+        {"memset_count", trace.memsets.size()},
+        {"link", link_json(trace)},
+        {"processes", list_of(recording.processes, process_json)},
+        {"sites", list_of(recording.sites, [&](const auto& row) { return site_row_json(trace, row); })},
+        {"allocations",
+         list_of(trace.blocks, [&](const auto& block) { return block_json(recording, block); })},
+        {"failed_calls", list_of(recording.failures,
+                                 [&](const analysis::FailureRow& row) {
+                                     return Json{{"site", site_json(trace, row.site)},
+                                                 {"call", row.call},
+                                                 {"error", row.error},
+                                                 {"count", row.count}};
+                                 })},
+        {"calls", list_of(recording.calls, tally_json)},
+        {"ranges", list_of(recording.ranges, tally_json)}};
+}
+
+}  // namespace pinscope::report

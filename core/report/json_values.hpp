@@ -1,0 +1,27 @@
+#pragma once
+
+#include "core/analysis/recording_analysis.hpp"
+#include "core/format/json_fields.hpp"
+
+// Parts that the JSON reports share.
+namespace pinscope::report {
+
+using Json = nlohmann::ordered_json;
+
+inline constexpr int schema = 1;
+
+Json list_of(const auto& items, const auto& convert) {
+    Json list = Json::array();
+    for (const auto& item : items) list.push_back(convert(item));
+    return list;
+}
+
+Json transfers_json(const analysis::Totals& totals);
+/// Null unless the line is known.
+Json site_json(const trace::Trace& trace, trace::Id<trace::Site> site);
+Json finding_json(const trace::Trace& trace, const analysis::Finding& finding);
+
+/// Adds a recording's findings and notes, and the keys that only recordings fill.
+void add_recording(Json& report, const analysis::RecordingAnalysis& recording);
+
+}  // namespace pinscope::report

@@ -1,0 +1,63 @@
+#include "core/trace/stacks.hpp"
+
+#include <fmt/format.h>
+
+#include "core/trace/ownership.hpp"
+
+namespace pinscope::trace {
+namespace {
+
+std::string_view base_name(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
+}  // namespace
+
+std::string Frame::label() const {
+    if (line != 0) return fmt::format("{}:{} in {}", file, line, function);
+    if (is_python()) return function;
+    return fmt::format("{}{}{}+{:#x}", function, function.empty() ? "" : " in ", base_name(module), offset);
+}
+
+std::string Site::label() const {
+    if (has_line()) return fmt::format("{}:{}", base_name(file), line);
+    return file.empty() ? function : fmt::format("{} in {}", function, base_name(file));
+}
+
+Stack Code::make_stack(std::vector<Id<Frame>> innermost_first) {
+    Stack stack{.frames = std::move(innermost_first)};
+    // The user's line; failing that an installed application's line; failing that the user's function.
+    const auto merit = [](const Frame& frame) {
+        if (frame.line == 0) return frame.owner == Owner::user ? 1 : 0;
+        if (frame.owner == Owner::user) return 3;
+        return frame.owner == Owner::library && frame.is_python() ? 2 : 0;
+    };
+    const Frame* best = nullptr;
+    for (const auto id : stack.frames) {
+        const Frame& frame = frames[id];
+        if (merit(frame) > (best != nullptr ? merit(*best) : 0)) best = &frame;
+        if (stack.framework == Framework::cpp && (best == nullptr || !best->is_python())) {
+            stack.framework = framework_at(frame.is_python() ? frame.file : frame.module);
+        }
+    }
+    if (best == nullptr) return stack;
+    if (!best->is_python() && best->line != 0 && stack.framework != Framework::pytorch)
+        stack.framework = Framework::cpp;
+
+    Site site{
+        .file = best->line != 0 ? best->file : best->module, .line = best->line, .function = best->function};
+    if (!site.has_line() && site.function.empty()) site.function = fmt::format("{:#x}", best->offset);
+    auto& row = site_rows_[{site.file, site.line, site.has_line() ? "" : site.function}];
+    if (!row) row = sites.add(std::move(site));
+    stack.site = row;
+    return stack;
+}
+
+std::string_view Code::source_at(const Site& site) const {
+    const auto file = sources.find(site.file);
+    if (file == sources.end()) return {};
+    const auto line = file->second.find(site.line);
+    return line != file->second.end() ? std::string_view(line->second) : std::string_view();
+}
+
+}  // namespace pinscope::trace

@@ -1,0 +1,13 @@
+# Programs for the GPU tests and benchmarks to record, built as their users would build them.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu ../bench/*.cu)
+set(flags -std=c++17 -g -O2 -arch=sm_75)
+if(PINSCOPE_WERROR)
+    list(APPEND flags -Werror=all-warnings)
+endif()
+foreach(source ${sources})
+    cmake_path(GET source STEM name)
+    set(program ${PROJECT_BINARY_DIR}/tests/bin/${name})
+    add_custom_command(OUTPUT ${program} COMMAND ${NVCC} ${flags} -o ${program} ${source} DEPENDS ${source} VERBATIM)
+    list(APPEND cuda_programs ${program})
+endforeach()
+add_custom_target(cuda_programs ALL DEPENDS ${cuda_programs})
