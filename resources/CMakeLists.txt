@@ -1,6 +1,7 @@
 file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${PINSCOPE_DATA_DIR})
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} recordings/*)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} recordings/* report.css)
 foreach(file ${files})
     configure_file(${file} ${PROJECT_BINARY_DIR}/${PINSCOPE_DATA_DIR}/${file} COPYONLY)
 endforeach()
 install(DIRECTORY recordings DESTINATION ${PINSCOPE_DATA_DIR})
+install(FILES report.css DESTINATION ${PINSCOPE_DATA_DIR})

@@ -12,6 +12,7 @@ namespace pinscope::cli {
 
 namespace exit_status {
 constexpr int done = 0;
+constexpr int found_something = 1;
 constexpr int bad_input = 2;
 constexpr int no_gpu = 3;
 }  // namespace exit_status
@@ -37,6 +38,14 @@ struct ReportOptions {
     std::optional<std::string> output;
 };
 int run_report(const ReportOptions& options);
+int run_compare(const ReportOptions& options);
+
+struct CheckOptions {
+    std::vector<std::string> files;
+    std::vector<std::string> fail_on;
+    std::optional<std::string> baseline;
+};
+int run_check(const CheckOptions& options);
 
 struct RecordOptions {
     record::Options session;

@@ -23,7 +23,7 @@ void add_lab(CLI::App& app, LabOptions& options, int& status) {
     lab->add_flag("--recorded", options.recorded, "Pick from the bundled measurements; needs no GPU")
         ->excludes(device, no_trace);
     lab->add_flag("--list", options.list, "Describe the kernels and modes");
-    lab->add_option("--format", options.format, "text, json or csv")->capture_default_str();
+    lab->add_option("--format", options.format, "text, json, csv, md or html")->capture_default_str();
     lab->add_option("-o,--output", options.output, "Save the run as a .pinscope file")->type_name("FILE");
     lab->add_flag("-f,--force", options.force, "Replace that file if it exists");
     lab->callback([&] { status = run_lab(options); });
@@ -63,14 +63,40 @@ void add_calibrate(CLI::App& app, int& device, int& status) {
     calibrate->callback([&] { status = run_calibrate(device); });
 }
 
-void add_report(CLI::App& app, ReportOptions& options, int& status) {
-    auto* report = app.add_subcommand("report", "Print or export saved results");
-    report->add_option("files", options.files, ".pinscope files")->required()->type_name("FILE");
-    report->add_option("--format", options.format,
-                       "text, json or csv; by default, what -o ends with, or text");
-    report->add_option("-o,--output", options.output, "Write here, not to standard output")
+void add_output(CLI::App& command, ReportOptions& options) {
+    command.add_option("--format", options.format,
+                       "text, json, csv, md, html, pdf or perfetto; by default, what -o ends with, or text");
+    command.add_option("-o,--output", options.output, "Write here, not to standard output")
         ->type_name("FILE");
+}
+
+void add_report(CLI::App& app, ReportOptions& options, int& status) {
+    auto* report = app.add_subcommand("report", "Print or export saved results, or another profiler's trace");
+    report->add_option("files", options.files, "One file, or several to merge")
+        ->required()
+        ->type_name("FILE");
+    add_output(*report, options);
     report->callback([&] { status = run_report(options); });
+
+    auto* compare =
+        app.add_subcommand("compare", "Show what changed between two recordings, or two lab runs");
+    compare->add_option("files", options.files, "Before and after")
+        ->required()
+        ->expected(2)
+        ->type_name("FILE");
+    add_output(*compare, options);
+    compare->callback([&] { status = run_compare(options); });
+}
+
+void add_check(CLI::App& app, CheckOptions& options, int& status) {
+    auto* check = app.add_subcommand("check", "Exit with 1 if a recording has findings: for CI");
+    check->add_option("files", options.files, "One file, or several to merge")->required()->type_name("FILE");
+    check->add_option("--fail-on", options.fail_on, "Only these findings")
+        ->type_name("ID,...")
+        ->allow_extra_args(false);
+    check->add_option("--baseline", options.baseline, "Only findings that this recording does not have")
+        ->type_name("FILE");
+    check->callback([&] { status = run_check(options); });
 }
 
 void add_doctor(CLI::App& app, std::string& format, int& status) {
@@ -99,11 +125,13 @@ int run(int count, char** arguments) {
     LabOptions lab;
     RecordOptions record;
     ReportOptions report;
+    CheckOptions check;
     int device = 0;
     std::string doctor_format = "text";
     add_lab(app, lab, status);
     add_record(app, record, status);
     add_report(app, report, status);
+    add_check(app, check, status);
     add_calibrate(app, device, status);
     add_doctor(app, doctor_format, status);
 

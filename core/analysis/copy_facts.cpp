@@ -13,6 +13,9 @@ using trace::Id;
 /// Room for an interpreter to get from one call to the next.
 constexpr Nanos at_once = std::chrono::microseconds(100);
 
+/// Between the GPU's timestamps and the CPU's.
+constexpr Nanos clock_error = std::chrono::microseconds(20);
+
 /// For each copy call, the wait that its thread entered straight after it. A framework's blocking copy is
 /// such a pair.
 std::vector<Id<trace::Call>> waits_at_once(const Subject& subject) {
@@ -97,7 +100,9 @@ Subject::Subject(format::Recording recorded)
 
         const auto* call = traced.calls.find(copy.call);
         if (call == nullptr || call->kind == CallKind::graph_launch) continue;
-        facts.wait = waits[copy.call.index];
+        // A wait that returned before the copy ended was for something else.
+        const auto wait = waits[copy.call.index];
+        if (wait && traced.calls[wait].span.end + clock_error >= copy.span.end) facts.wait = wait;
         facts.is_blocking = facts.wait || (call->kind == CallKind::copy && copy.host_kind != HostKind::none);
         facts.held = {call->span.start, (facts.wait ? traced.calls[facts.wait] : *call).span.end};
         if (const auto charged = charged_until.extract(copy.call)) facts.held.start = charged.mapped();

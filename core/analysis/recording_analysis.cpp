@@ -1,7 +1,9 @@
 #include "core/analysis/recording_analysis.hpp"
 
 #include <fmt/format.h>
+#include <bit>
 
+#include "core/analysis/findings/catalog.hpp"
 #include "core/base/child_process.hpp"
 #include "core/base/text.hpp"
 
@@ -66,7 +68,7 @@ std::string headline_of(const RecordingAnalysis& analysis) {
         return "Nothing was recorded, so nothing is known about transfers.";
     if (!analysis.warnings.empty()) return "No GPU work was seen in the time recorded.";
     return trace.processes.empty() ? "The program never used CUDA."
-                                   : "The program started CUDA, and ran no copy and no kernel.";
+                                   : "The program started CUDA, and no copy or kernel ran.";
 }
 
 std::vector<FailureRow> failures_of(const trace::Trace& trace) {
@@ -82,6 +84,28 @@ std::vector<FailureRow> failures_of(const trace::Trace& trace) {
             {.site = site, .call = std::string(call), .error = std::string(error), .count = count});
     }
     return rows;
+}
+
+std::vector<SizeClass> size_classes(const Subject& subject) {
+    std::map<std::tuple<trace::Direction, HostKind, Bytes>, SizeClass> classes;
+    for (std::size_t row = 0; row < subject.copies.size(); ++row) {
+        const trace::Copy& copy = subject.trace().copies[row];
+        if (!crosses_link(copy) || copy.bytes == 0_B) continue;
+        const Bytes up_to{std::uint64_t{1}
+                          << ((static_cast<unsigned>(std::bit_width(copy.bytes.count - 1)) + 1) / 2 * 2)};
+        SizeClass& size = classes
+                              .try_emplace({copy.direction, copy.host_kind, up_to},
+                                           SizeClass{copy.direction, copy.host_kind, up_to})
+                              .first->second;
+        const TimeSplit& held = subject.copies[row].split;
+        ++size.count;
+        size.bytes += copy.bytes;
+        size.time += std::max(copy.span.duration(), held.total() - held.waiting);
+    }
+    std::vector<SizeClass> all;
+    all.reserve(classes.size());
+    for (const auto& [key, size] : classes) all.push_back(size);
+    return all;
 }
 
 std::map<std::string, Tally> tally_by_name(const trace::Trace& trace, const auto& rows) {
@@ -147,10 +171,12 @@ RecordingAnalysis analyse(const format::Recording& recording) {
                              .provenance = provenance_of(recording),
                              .warnings = warnings_of(recording),
                              .sites = site_table(*subject),
+                             .sizes = size_classes(*subject),
                              .ledger = ledger_of(*subject),
                              .failures = failures_of(trace),
                              .calls = tally_by_name(trace, trace.calls),
                              .ranges = tally_by_name(trace, trace.ranges)};
+    result.findings = find_faults(*subject, result.ledger);
     result.totals.add(trace);
     auto by_process = Totals::by_process(trace);
     for (const auto& process : trace.processes)

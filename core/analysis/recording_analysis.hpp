@@ -18,6 +18,16 @@ struct FailureRow {
     std::uint64_t count = 0;
 };
 
+/// Copies across the link whose sizes are within a factor of 4.
+struct SizeClass {
+    trace::Direction direction = trace::Direction::unknown;
+    trace::HostKind host_kind = trace::HostKind::unknown;
+    Bytes up_to;
+    std::uint64_t count = 0;
+    Bytes bytes{};
+    Nanos time{};  ///< From call to end without waiting for earlier work, as the lab times a copy.
+};
+
 struct Tally {
     std::uint64_t count = 0;
     Nanos time{};
@@ -31,6 +41,7 @@ struct RecordingAnalysis {
     Totals totals;
     std::vector<ProcessRow> processes;  ///< By rank.
     std::vector<SiteRow> sites;
+    std::vector<SizeClass> sizes;
     Ledger ledger;
     std::vector<FailureRow> failures;
     std::map<std::string, Tally> calls;   ///< By name.

@@ -18,11 +18,6 @@ using Points = std::vector<const lab::Point*>;
 /// Two sweeps can differ by this much, so a smaller lead is not one.
 constexpr double least_lead = 0.03;
 
-bool is_clearly_faster(const lab::Point& one, const lab::Point& other) {
-    const double margin = std::max(least_lead, 2 * std::hypot(one.pass.noise(), other.pass.noise()));
-    return as_double(other.pass.median) > as_double(one.pass.median) * (1 + margin);
-}
-
 Nanos median_of(const lab::Point* point) {
     return point->pass.median;
 }
@@ -132,6 +127,11 @@ std::string write_detail(const Verdict& verdict, bool has_many_sizes, std::size_
 }
 
 }  // namespace
+
+bool is_clearly_faster(const lab::Point& one, const lab::Point& other) {
+    const double margin = std::max(least_lead, 2 * std::hypot(one.pass.noise(), other.pass.noise()));
+    return as_double(other.pass.median) > as_double(one.pass.median) * (1 + margin);
+}
 
 std::optional<Verdict> judge(std::span<const lab::Point* const> points, std::optional<Bytes> size) {
     std::map<Bytes, Points> by_size;

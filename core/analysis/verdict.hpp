@@ -31,6 +31,9 @@ struct Verdict {
     std::string detail;    ///< Where the winner changes, and when pinning pays.
 };
 
+/// By more than two sweeps differ, and more than the noise.
+bool is_clearly_faster(const lab::Point& one, const lab::Point& other);
+
 /// Judges the points of one kernel at `size`, or at their largest. Wrong results take no part.
 std::optional<Verdict> judge(std::span<const lab::Point* const> points,
                              std::optional<Bytes> size = std::nullopt);

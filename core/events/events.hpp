@@ -237,10 +237,4 @@ using Event =
                  LinkSample, Loss, CallStack, CopyDetail, FromGraph, GraphNode, Memset, Range, Pause,
                  Fingerprint, Frame, Stack, SourceLine, ProcessBegan, ProcessEnded, Note>;
 
-/// Makes one visitor of several lambdas.
-template <class... Handlers>
-struct Overloaded : Handlers... {
-    using Handlers::operator()...;
-};
-
 }  // namespace pinscope::events

@@ -6,6 +6,7 @@
 #include <csignal>
 
 #include "core/base/install_paths.hpp"
+#include "core/base/overloaded.hpp"
 #include "core/base/text.hpp"
 #include "core/events/decoder.hpp"
 #include "core/format/recording_chunks.hpp"
@@ -120,11 +121,11 @@ void Session::take_control(std::uint32_t channel, std::string_view encoded) {
         note(event.text);
         if (channel != 0) kept.add(event);
     };
-    events::Decoder::each(
-        encoded, events::Overloaded{[&](const events::ProcessBegan& event) { begin(event); },
-                                    [&](const events::Note& event) { tell(event); },
-                                    [&](const events::Frame& event) { frames_->add(channel, event); },
-                                    [&](const auto& event) { kept.add(event); }});
+    events::Decoder::each(encoded,
+                          Overloaded{[&](const events::ProcessBegan& event) { begin(event); },
+                                     [&](const events::Note& event) { tell(event); },
+                                     [&](const events::Frame& event) { frames_->add(channel, event); },
+                                     [&](const auto& event) { kept.add(event); }});
     if (kept.size() > 0) files_.append(format::events_chunk(channel, kept.take()));
 }
 
@@ -135,11 +136,11 @@ void Session::count(std::string_view encoded) {
         total.bytes += copy.bytes;
         if (!device_ && copy.host_kind != trace::HostKind::none) device_ = static_cast<int>(copy.work.device);
     };
-    events::Decoder::each(
-        encoded, events::Overloaded{[&](const events::Copy& copy) { add_copy(copy); },
-                                    [&](const events::Kernel& /*kernel*/) { ++totals_.kernels; },
-                                    [&](const events::Loss& loss) { totals_.lost_records += loss.records; },
-                                    [](const auto& /*other*/) {}});
+    events::Decoder::each(encoded,
+                          Overloaded{[&](const events::Copy& copy) { add_copy(copy); },
+                                     [&](const events::Kernel& /*kernel*/) { ++totals_.kernels; },
+                                     [&](const events::Loss& loss) { totals_.lost_records += loss.records; },
+                                     [](const auto& /*other*/) {}});
 }
 
 bool Session::receive(std::chrono::milliseconds patience) {

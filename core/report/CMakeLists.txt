@@ -1,5 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 pinscope_library(pinscope_report
-    SOURCES csv_report.cpp json_recording.cpp json_report.cpp recording_tables.cpp
-        lab_table.cpp report.cpp table.cpp text_report.cpp
+    SOURCES ${sources}
     PUBLIC pinscope_analysis
     PRIVATE pinscope_format nlohmann_json::nlohmann_json)

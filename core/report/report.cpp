@@ -3,12 +3,34 @@
 #include "core/base/file.hpp"
 #include "core/base/names.hpp"
 #include "core/format/pinscope_file.hpp"
+#include "core/report/outlines.hpp"
 
 namespace pinscope::report {
 namespace {
 
-constexpr std::array<Format, 3> all{
-    {{"text", ".txt", as_text}, {"json", ".json", as_json}, {"csv", ".csv", as_csv}}};
+using analysis::Analysis;
+using analysis::Comparison;
+
+template <std::string (*render)(const Outline&)>
+constexpr Format for_people(std::string_view name, std::string_view extension) {
+    return {name, extension, [](const Analysis& it) { return render(outline_of(it)); },
+            [](const Comparison& it) { return render(outline_of(it)); }};
+}
+
+std::string both_timelines(const Comparison& comparison) {
+    return as_perfetto({{"before: ", &comparison.before}, {"after: ", &comparison.after}});
+}
+
+// The first ending that fits a file's name decides.
+constexpr std::array<Format, 7> all{
+    {for_people<as_text>("text", ".txt"),
+     for_people<as_html>("html", ".html"),
+     for_people<as_pdf>("pdf", ".pdf"),
+     for_people<as_markdown>("md", ".md"),
+     {"csv", ".csv", as_csv, as_csv},
+     {"perfetto", ".perfetto.json", [](const Analysis& it) { return as_perfetto({{"", &it}}); },
+      both_timelines},
+     {"json", ".json", as_json, as_json}}};
 
 }  // namespace
 
@@ -27,8 +49,17 @@ const Format& format_for(std::string_view path) {
     return all.front();
 }
 
-void write(const std::filesystem::path& path, std::string_view content) {
-    if (format::is_pinscope_file(path)) {
+std::string as_text(const Analysis& analysis) {
+    return as_text(outline_of(analysis));
+}
+
+void write(const std::filesystem::path& path, std::string_view content,
+           std::span<const std::filesystem::path> inputs) {
+    const auto is_target = [&](const auto& input) {
+        std::error_code problem;
+        return std::filesystem::equivalent(input, path, problem);
+    };
+    if (format::is_pinscope_file(path) || std::ranges::any_of(inputs, is_target)) {
         throw InputError(path.string() +
                          " holds measurements, and a report would replace them: choose another name");
     }

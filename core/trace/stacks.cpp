@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "core/trace/ownership.hpp"
 
 namespace pinscope::trace {
@@ -9,6 +10,13 @@ namespace {
 
 std::string_view base_name(std::string_view path) {
     return path.substr(path.rfind('/') + 1);
+}
+
+/// A function's own name, as it stands in a mangled symbol.
+std::string mangled(const std::string& function) {
+    const auto name = function.substr(function.rfind(':') + 1);
+    const auto bare = name.substr(0, name.find('<'));
+    return std::to_string(bare.size()) + bare;
 }
 
 }  // namespace
@@ -33,9 +41,14 @@ Stack Code::make_stack(std::vector<Id<Frame>> innermost_first) {
         return frame.owner == Owner::library && frame.is_python() ? 2 : 0;
     };
     const Frame* best = nullptr;
+    std::string_view stub;
     for (const auto id : stack.frames) {
         const Frame& frame = frames[id];
-        if (merit(frame) > (best != nullptr ? merit(*best) : 0)) best = &frame;
+        // A <<<launch>>> passes through a stub, and a function with the kernel's name and line that calls it.
+        const bool is_stub = contains(frame.function, "__device_stub_");
+        const bool calls_stub = !frame.function.empty() && contains(stub, mangled(frame.function));
+        stub = is_stub ? std::string_view(frame.function) : std::string_view();
+        if (!is_stub && !calls_stub && merit(frame) > (best != nullptr ? merit(*best) : 0)) best = &frame;
         if (stack.framework == Framework::cpp && (best == nullptr || !best->is_python())) {
             stack.framework = framework_at(frame.is_python() ? frame.file : frame.module);
         }

@@ -4,6 +4,11 @@
 
 namespace pinscope::trace {
 
+std::string Process::label() const {
+    const std::string number = "pid " + std::to_string(pid);
+    return rank ? "rank " + std::to_string(*rank) + " (" + number + ")" : number;
+}
+
 std::string_view Trace::text(TextId id) const {
     return id ? std::string_view(texts[id]) : std::string_view();
 }

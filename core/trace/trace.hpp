@@ -33,6 +33,9 @@ struct Process {
     std::string host{};
     std::string program{};
     bool is_complete = false;  ///< It handed over all its records before it ended.
+
+    /// "rank 1 (pid 4242)".
+    [[nodiscard]] std::string label() const;
 };
 
 struct Thread {

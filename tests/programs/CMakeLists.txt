@@ -1,5 +1,5 @@
 # Programs for the GPU tests and benchmarks to record, built as their users would build them.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu ../bench/*.cu)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu ../bench/*.cu ${PROJECT_SOURCE_DIR}/resources/*.cu)
 set(flags -std=c++17 -g -O2 -arch=sm_75)
 if(PINSCOPE_WERROR)
     list(APPEND flags -Werror=all-warnings)

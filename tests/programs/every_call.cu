@@ -56,7 +56,7 @@ int main() {
     cudaMemcpyAttributes order{cudaMemcpySrcAccessOrderStream};
     size_t first = 0;
 #if CUDART_VERSION >= 13000
-    cudaMemcpyBatchAsync(to, from, sizes, 3, &order, &first, 1, stream);  // h2d pinned 3 7168
+    cudaMemcpyBatchAsync(to, from, sizes, 3, &order, &first, 1, stream);  // h2d pinned 1 7168
 #endif
 
     cudaGraph_t graph;

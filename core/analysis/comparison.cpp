@@ -1,0 +1,163 @@
+#include "core/analysis/comparison.hpp"
+
+#include <fmt/format.h>
+
+#include "core/analysis/site_matching.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace pinscope::analysis {
+namespace {
+
+using Status = FindingChange::Status;
+using trace::Id;
+
+/// The longest process's time from its first pinning or work to its last, without loading code or the
+/// tracer's time.
+Nanos working_time(const Subject& subject) {
+    const auto& trace = subject.trace();
+    Nanos longest{};
+    for (const ProcessWork& work : subject.work) {
+        Nanos time{};
+        std::optional<Nanos> reached;
+        for (const auto id : work.calls) {
+            const trace::Call& call = trace.calls[id];
+            if (call.kind == trace::CallKind::other) continue;
+            // What comes just before a load is its compilation.
+            if (reached && call.kind != trace::CallKind::load && call.span.end > *reached)
+                time += work.programs_time({*reached, call.span.end});
+            if (!reached && call.kind != trace::CallKind::load) time += call.span.duration();
+            if (reached || call.kind != trace::CallKind::load)
+                reached = std::max(reached.value_or(call.span.end), call.span.end);
+        }
+        if (!work.ops.empty())
+            time += std::max(work.ops.back().span.end - reached.value_or(work.ops.front().span.start),
+                             Nanos::zero());
+        longest = std::max(longest, time);
+    }
+    return longest;
+}
+
+std::map<Id<trace::Site>, LineChange::Side> copies_by_line(const RecordingAnalysis& recording) {
+    std::map<Id<trace::Site>, LineChange::Side> lines;
+    for (const SiteRow& row : recording.sites) {
+        if (row.route) continue;
+        auto& line = lines[row.site];
+        line.site = row.site;
+        line.copies += row.count;
+        line.bytes += row.bytes.value_or(0_B);
+        line.held += row.held ? row.held->total() : Nanos::zero();
+    }
+    return lines;
+}
+
+void compare_lines(Comparison& comparison, const std::vector<Id<trace::Site>>& matches) {
+    auto later = copies_by_line(*comparison.after.recording);
+    for (const auto& [site, side] : copies_by_line(*comparison.before.recording)) {
+        const auto match = site && !matches[site.index] ? decltype(later)::node_type()
+                                                        : later.extract(site ? matches[site.index] : site);
+        comparison.lines.push_back({side, match ? match.mapped() : LineChange::Side{}});
+    }
+    for (const auto& [site, side] : later) comparison.lines.push_back({{}, side});
+    std::ranges::stable_sort(comparison.lines, std::greater(), [](const LineChange& line) {
+        return std::chrono::abs(line.before.held - line.after.held);
+    });
+}
+
+void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>& matches) {
+    const Findings& after = comparison.after.recording->findings;
+    std::vector<Finding> later = after.found;
+    for (const Finding& finding : comparison.before.recording->findings.found) {
+        FindingChange change{.before = finding,
+                             .site_after = finding.site ? matches[finding.site.index] : Id<trace::Site>{}};
+        const auto same = std::ranges::find_if(later, [&](const Finding& it) {
+            return it.id == finding.id && it.site == change.site_after && bool(it.site) == bool(finding.site);
+        });
+        if (same != later.end()) {
+            change.status = Status::remains;
+            change.after = *same;
+            later.erase(same);
+        } else if (std::ranges::count(after.not_evaluated, finding.id, &NotEvaluated::id) > 0) {
+            change.status = Status::unknown;
+        } else if (finding.saving) {
+            comparison.predicted = comparison.predicted.value_or(Nanos::zero()) + *finding.saving;
+        }
+        comparison.findings.push_back(std::move(change));
+    }
+    for (const Finding& finding : later)
+        comparison.findings.push_back(
+            {.status = Status::appeared, .after = finding, .site_after = finding.site});
+    std::ranges::stable_sort(comparison.findings, {}, &FindingChange::status);
+}
+
+void compare_recordings(Comparison& comparison) {
+    const RecordingAnalysis& before = *comparison.before.recording;
+    const RecordingAnalysis& after = *comparison.after.recording;
+    const auto matches = match_sites(before.trace().code, after.trace().code);
+    compare_findings(comparison, matches);
+    compare_lines(comparison, matches);
+    for (const auto& warning : before.warnings) comparison.warnings.push_back("Before: " + warning);
+    for (const auto& warning : after.warnings) comparison.warnings.push_back("After: " + warning);
+
+    const auto count = [&](Status status) {
+        return std::ranges::count(comparison.findings, status, &FindingChange::status);
+    };
+    comparison.headline = fmt::format(
+        "{} fixed, {} new, {} still there{}.", count(Status::fixed), count(Status::appeared),
+        count(Status::remains),
+        count(Status::unknown) > 0 ? fmt::format(", {} not checked again", count(Status::unknown)) : "");
+    const Nanos earlier = working_time(*before.subject);
+    const Nanos later = working_time(*after.subject);
+    if (earlier == Nanos::zero() || later == Nanos::zero()) return;
+    comparison.realised = earlier - later;
+    comparison.headline += fmt::format(
+        " Without start-up, the run went from {} to {}: {} {}{}.", format_duration(earlier),
+        format_duration(later), format_duration(std::chrono::abs(earlier - later)),
+        later <= earlier ? "saved" : "lost",
+        comparison.predicted ? ", where " + format_duration(*comparison.predicted) + " was predicted" : "");
+    for (FindingChange& change : comparison.findings) {
+        if (change.status != Status::fixed || !change.before->saving) continue;
+        change.realised = std::chrono::duration_cast<Nanos>(
+            *comparison.realised * (as_double(*change.before->saving) / as_double(*comparison.predicted)));
+    }
+}
+
+void compare_labs(Comparison& comparison) {
+    const LabAnalysis& after = comparison.after.labs.front();
+    const LabAnalysis& before = comparison.before.labs.front();
+    for (const LabRow& row : before.rows) {
+        const auto same =
+            std::ranges::find(after.rows, row.point.asked, [](const LabRow& it) { return it.point.asked; });
+        if (same == after.rows.end() || !row.point.verified() || !same->point.verified()) continue;
+        std::string verdict = is_clearly_faster(same->point, row.point) ? "faster" : "level";
+        if (is_clearly_faster(row.point, same->point)) verdict = "slower";
+        comparison.points.push_back({row.point.asked, row.gb_per_s(), same->gb_per_s(), std::move(verdict)});
+    }
+    const auto count = [&](const char* verdict) {
+        return std::ranges::count(comparison.points, verdict, &PointChange::verdict);
+    };
+    comparison.headline = fmt::format("Of {} in both runs: {} faster, {} slower, {} level.",
+                                      counted(comparison.points.size(), "point", "points"), count("faster"),
+                                      count("slower"), count("level"));
+    if (const auto alone = before.rows.size() + after.rows.size() - 2 * comparison.points.size(); alone > 0) {
+        comparison.warnings.push_back(counted(alone, "point is", "points are") +
+                                      " in one run only, or wrong, and left out.");
+    }
+}
+
+}  // namespace
+
+Comparison compare(Analysis before, Analysis after) {
+    Comparison comparison{.before = std::move(before), .after = std::move(after)};
+    if (comparison.before.recording && comparison.after.recording) {
+        compare_recordings(comparison);
+    } else if (!comparison.before.recording && !comparison.after.recording &&
+               !comparison.before.labs.empty() && !comparison.after.labs.empty()) {
+        compare_labs(comparison);
+    } else {
+        throw InputError("one of these is a lab run and the other a program's trace: compare two of a kind");
+    }
+    return comparison;
+}
+
+}  // namespace pinscope::analysis

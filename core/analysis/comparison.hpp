@@ -1,0 +1,53 @@
+#pragma once
+
+#include "core/analysis/analysis.hpp"
+
+namespace pinscope::analysis {
+
+struct FindingChange {
+    /// `unknown`: it is gone, but the later trace could not be checked for it.
+    enum class Status : std::uint8_t { fixed, appeared, remains, unknown };
+
+    Status status = Status::fixed;
+    std::optional<Finding> before{};
+    std::optional<Finding> after{};
+    trace::Id<trace::Site> site_after{};
+    std::optional<Nanos> realised{};
+
+    [[nodiscard]] const std::string& id() const { return (before ? before : after)->id; }
+};
+
+struct LineChange {
+    struct Side {
+        trace::Id<trace::Site> site;
+        std::uint64_t copies = 0;
+        Bytes bytes;
+        Nanos held{};
+    };
+    Side before;
+    Side after;
+};
+
+struct PointChange {
+    lab::Case asked;
+    double gb_per_s_before = 0;
+    double gb_per_s_after = 0;
+    std::string verdict;  ///< "faster", "slower" or "level".
+};
+
+struct Comparison {
+    Analysis before;
+    Analysis after;
+    std::string headline{};
+    std::vector<std::string> warnings{};
+    std::vector<FindingChange> findings{};
+    std::vector<LineChange> lines{};
+    std::optional<Nanos> predicted{};  ///< For what was fixed.
+    std::optional<Nanos> realised{};   ///< From the first transfer or kernel to the last, without start-up.
+    std::vector<PointChange> points{};
+};
+
+/// Two recordings, or two lab runs. Throws InputError for one of each.
+Comparison compare(Analysis before, Analysis after);
+
+}  // namespace pinscope::analysis

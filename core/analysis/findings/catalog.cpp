@@ -1,0 +1,99 @@
+#include "core/analysis/findings/catalog.hpp"
+
+#include "core/analysis/findings/checks.hpp"
+#include "core/analysis/findings/fixes.hpp"
+
+namespace pinscope::analysis {
+namespace {
+
+constexpr std::array<FindingInfo, 15> all_findings{{
+    {"pageable-transfer", "still-pageable"},
+    {"async-but-pageable", "still-pageable"},
+    {"pinned-unused", "still-pageable"},
+    {"copy-of-mapped", "zero-copy"},
+    {"small-transfers", "cost-of-pinning"},
+    {"sync-readback", "device-pointer"},
+    {"pin-churn", "cost-of-pinning"},
+    {"pinned-oversize", "cost-of-pinning"},
+    {"partial-registration", "flags"},
+    {"hidden-staging", "still-pageable"},
+    {"no-overlap", "cost-of-pinning"},
+    {"slow-link", "when-mapped-wins"},
+    {"duplicate-transfer", "when-mapped-wins"},
+    {"round-trip", "zero-copy"},
+    {"host-buffer-race", "device-pointer"},
+}};
+
+void list_what_cannot_be_judged(Inquiry& inquiry) {
+    const auto& recording = inquiry.subject.recording;
+    const auto& copies = inquiry.trace.copies;
+    if (copies.empty() && inquiry.trace.launches.empty() &&
+        (recording.is_imported() || !recording.is_complete || !inquiry.trace.notes.empty())) {
+        for (const auto& finding : all_findings)
+            inquiry.skip({finding.name.begin()},
+                         "the trace holds no GPU activity: use `pinscope record`, and read its messages");
+    }
+    if (recording.is_imported()) {
+        inquiry.skip({"copy-of-mapped", "partial-registration", "hidden-staging"},
+                     "an imported trace has no host addresses: use `pinscope record`");
+        inquiry.skip({"pin-churn"},
+                     "an imported trace does not say which blocks were pinned: use `pinscope record`");
+    }
+    if (!recording.start.deep) {
+        inquiry.skip({"duplicate-transfer", "round-trip", "host-buffer-race"},
+                     "host data was not fingerprinted: use `pinscope record --deep`");
+    }
+    if (const std::string why = why_use_is_unknown(recording); !why.empty())
+        inquiry.skip({"pinned-unused", "pinned-oversize"}, why);
+    const auto all_across = [&](auto test) {
+        return std::ranges::any_of(copies, crosses_link) &&
+               std::ranges::all_of(copies,
+                                   [&](const auto& copy) { return !crosses_link(copy) || test(copy); });
+    };
+    if (all_across([](const trace::Copy& copy) { return copy.host_kind == trace::HostKind::unknown; })) {
+        inquiry.skip({"pageable-transfer", "async-but-pageable", "no-overlap", "slow-link"},
+                     "this trace does not say whether host memory was pinned: on an NVIDIA GPU, use "
+                     "`pinscope record`");
+    }
+    if (all_across([](const trace::Copy& copy) { return !copy.call; })) {
+        inquiry.skip(
+            {"pageable-transfer", "async-but-pageable", "sync-readback", "small-transfers", "no-overlap"},
+            "the trace has no calls for its copies: trace the CPU's side too, or use `pinscope record`");
+    }
+}
+
+}  // namespace
+
+std::span<const FindingInfo> finding_catalog() {
+    return all_findings;
+}
+
+Findings find_faults(const Subject& subject, const Ledger& ledger) {
+    Inquiry inquiry(subject, ledger);
+    list_what_cannot_be_judged(inquiry);
+    // A copy goes to the first check that explains it, so a fix that removes it comes before one that speeds
+    // it up.
+    using namespace check;
+    for (const auto run :
+         {host_buffer_race, partial_registration, copy_of_mapped, round_trip, duplicate_transfer, pin_churn,
+          hidden_staging, small_transfers, sync_readback, pageable_copies, slow_link, no_overlap,
+          pinned_unused, pinned_oversize, waiting_notes}) {
+        run(inquiry);
+    }
+
+    Findings findings = std::move(inquiry.findings);
+    for (Finding& finding : findings.found) {
+        const Fix fix = fix_for(finding.id, finding.framework);
+        finding.fix = finding.fix.empty() ? fix.words : finding.fix + ' ' + fix.words;
+        finding.code = fix.code;
+        std::erase_if(findings.not_evaluated,
+                      [&](const NotEvaluated& check) { return check.id == finding.id; });
+    }
+    std::ranges::stable_sort(findings.found, std::greater(), [](const Finding& finding) {
+        return std::tuple(finding.id == "host-buffer-race",
+                          finding.id == "partial-registration" && !finding.saving, finding.saving);
+    });
+    return findings;
+}
+
+}  // namespace pinscope::analysis

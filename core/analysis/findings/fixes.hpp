@@ -1,0 +1,21 @@
+#pragma once
+
+#include <string>
+
+#include "core/trace/kinds.hpp"
+
+namespace pinscope::analysis {
+
+struct Fix {
+    std::string words;
+    std::string code;
+};
+
+/// From the framework's program in resources/fixes, so that the code shown is code that the GPU tests run.
+/// Where a framework has no way of its own, it is the C++ one, and says so.
+Fix fix_for(std::string_view finding, trace::Framework framework);
+
+/// That program, built in.
+std::string_view fixes_program(trace::Framework framework);
+
+}  // namespace pinscope::analysis

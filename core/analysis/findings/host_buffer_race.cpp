@@ -1,0 +1,152 @@
+#include "core/analysis/findings/checks.hpp"
+
+#include <set>
+
+namespace pinscope::analysis::check {
+namespace {
+
+using trace::CallKind;
+using trace::Id;
+
+/// For each process, when calls returned that could have told it that a copy was over.
+std::vector<std::vector<Nanos>> moments_of_knowing(const Inquiry& inquiry) {
+    const auto& trace = inquiry.trace;
+    std::vector<std::vector<Nanos>> moments(trace.processes.size());
+    const auto add = [&](const trace::Call& call) {
+        moments[trace.process_of(call).index].push_back(call.span.end);
+    };
+    for (const auto& call : trace.calls) {
+        const CallKind kind = call.kind;
+        if (kind == CallKind::wait || kind == CallKind::poll || kind == CallKind::copy ||
+            kind == CallKind::free || kind == CallKind::unpin)
+            add(call);
+    }
+    for (const auto& copy : trace.copies) {
+        if (copy.call && copy.host_kind == trace::HostKind::pageable) add(trace.calls[copy.call]);
+    }
+    for (auto& times : moments) std::ranges::sort(times);
+    return moments;
+}
+
+/// Whether a kernel, a download or a host callback may have changed the block in stream order, which is no
+/// race.
+std::vector<bool> blocks_that_streams_write(const Inquiry& inquiry) {
+    const auto& trace = inquiry.trace;
+    std::vector<bool> written(trace.blocks.size());
+    for (const auto& pointer : trace.host_pointers) {
+        if (pointer.block) written[pointer.block.index] = true;
+    }
+    for (std::size_t row = 0; row < trace.copies.size(); ++row) {
+        const auto block = inquiry.subject.copies[row].block;
+        if (block && trace.copies[row].direction == trace::Direction::d2h) written[block.index] = true;
+    }
+    std::set<Id<trace::Process>> with_callbacks;
+    for (const auto& call : trace.calls) {
+        if (call.kind == CallKind::host_callback) with_callbacks.insert(trace.process_of(call));
+    }
+    for (const auto& block : trace.blocks) {
+        if (with_callbacks.contains(block.process)) written[trace.blocks.id_of(block).index] = true;
+    }
+    return written;
+}
+
+enum class Race : std::uint8_t { none, unguarded, certain };
+
+class RaceFinder {
+public:
+    explicit RaceFinder(const Inquiry& inquiry)
+        : knowing_(moments_of_knowing(inquiry)), streams_write_(blocks_that_streams_write(inquiry)) {
+        for (const auto& print : inquiry.trace.fingerprints) {
+            if (!print.call) continue;
+            sightings_[{inquiry.trace.process_of(inquiry.trace.calls[print.call]), print.address,
+                        print.bytes}]
+                .push_back(&print);
+            if (print.moment == trace::Moment::queued) queued_[{print.call, print.address}] = &print;
+        }
+    }
+
+    [[nodiscard]] Race race_in(const trace::Copy& copy, const CopyFacts& facts) const {
+        const auto queued = queued_.find({copy.call, facts.host_address});
+        if (queued == queued_.end() || !facts.block || facts.is_blocking ||
+            copy.direction != trace::Direction::h2d)
+            return Race::none;
+        const trace::Fingerprint& first = *queued->second;
+        const auto& later = sightings_.at({facts.process, first.address, first.bytes});
+        const auto& knowing = knowing_[facts.process.index];
+        const auto told = std::ranges::lower_bound(knowing, copy.span.end);
+        const Nanos safe_from = told != knowing.end() ? *told : Nanos::max();
+
+        constexpr std::ptrdiff_t most_compared = 64;
+        const auto next = std::ranges::upper_bound(later, first.time, {}, &trace::Fingerprint::time);
+        for (auto seen = next;
+             seen != later.end() && seen - next < most_compared && (*seen)->time < safe_from; ++seen) {
+            if ((*seen)->hash == first.hash) continue;
+            if (!streams_write_[facts.block.index])
+                return (*seen)->time < copy.span.end ? Race::certain : Race::unguarded;
+            // Work ahead of the copy in its stream may write its source, so only a change during the copy is
+            // wrong.
+            return first.time >= copy.span.start && (*seen)->time < copy.span.end ? Race::certain
+                                                                                  : Race::none;
+        }
+        return Race::none;
+    }
+
+private:
+    std::vector<std::vector<Nanos>> knowing_;
+    std::vector<bool> streams_write_;
+    std::map<std::tuple<Id<trace::Process>, trace::Address, Bytes>, std::vector<const trace::Fingerprint*>>
+        sightings_;
+    std::map<std::pair<Id<trace::Call>, trace::Address>, const trace::Fingerprint*> queued_;
+};
+
+}  // namespace
+
+void host_buffer_race(Inquiry& inquiry) {
+    const auto& trace = inquiry.trace;
+    const auto is_released_early = [&](const trace::Copy& copy, const CopyFacts& facts) {
+        const auto release = facts.block ? trace.blocks[facts.block].released_by : Id<trace::Call>{};
+        return release && !facts.is_blocking && copy.host_kind == trace::HostKind::pinned &&
+               trace.calls[release].span.start + std::chrono::microseconds(20) < copy.span.end;
+    };
+    for (const CopyGroup& group : inquiry.by_site(inquiry.open_copies(is_released_early))) {
+        Finding finding = inquiry.finding("host-buffer-race", group);
+        const auto release =
+            trace.site_of(trace.blocks[inquiry.subject.copies[group.rows.front()].block].released_by);
+        finding.summary = fmt::format("A pinned buffer was released before its copy had ended, for {}.",
+                                      inquiry.sums(group).noun);
+        finding.evidence = {
+            fmt::format("It was released by {}. CUDA does not promise that this waits for the copy.",
+                        inquiry.label(release))};
+        finding.related_sites = {release};
+        inquiry.report(std::move(finding), group);
+    }
+    if (trace.fingerprints.empty()) return;
+
+    const RaceFinder finder(inquiry);
+    const auto races = [&](const trace::Copy& copy, const CopyFacts& facts) {
+        return finder.race_in(copy, facts) != Race::none;
+    };
+    for (const CopyGroup& group : inquiry.by_site(inquiry.open_copies(races))) {
+        const auto certain =
+            static_cast<std::uint64_t>(std::ranges::count_if(group.rows, [&](std::uint32_t row) {
+                return finder.race_in(trace.copies[row], inquiry.subject.copies[row]) == Race::certain;
+            }));
+        Finding finding = inquiry.finding("host-buffer-race", group);
+        finding.summary = fmt::format(
+            "The pinned source of {} was changed with no wait for the copy, so the GPU may get the wrong "
+            "data.",
+            inquiry.sums(group).noun);
+        if (certain > 0)
+            finding.evidence.push_back(
+                fmt::format("For {} of them, the new data was seen before the copy had ended.", certain));
+        if (certain < group.rows.size()) {
+            finding.evidence.push_back(
+                fmt::format("For {} of them, it was seen afterwards, but nothing had told the program that "
+                            "the copy was over.",
+                            group.rows.size() - certain));
+        }
+        inquiry.report(std::move(finding), group);
+    }
+}
+
+}  // namespace pinscope::analysis::check

@@ -1,0 +1,63 @@
+#include "core/analysis/findings/checks.hpp"
+
+namespace pinscope::analysis::check {
+namespace {
+
+/// The end of a request that overlaps its block without lying within it.
+std::optional<trace::Address> straddling_end(const trace::Trace& trace, const trace::CopyRequest& request) {
+    const auto* block = trace.blocks.find(request.block);
+    if (block == nullptr || !request.call || !block->pinned_by ||
+        trace.text(trace.calls[block->pinned_by].name) != "cuMemHostRegister")
+        return std::nullopt;
+    const trace::Address block_end = block->address + block->bytes.count;
+    for (const trace::Address start : {request.source, request.destination}) {
+        const trace::Address end = start + request.reach.count;
+        if (start < block_end && end > block->address && (start < block->address || end > block_end))
+            return start;
+    }
+    return std::nullopt;
+}
+
+}  // namespace
+
+void partial_registration(Inquiry& inquiry) {
+    const auto& trace = inquiry.trace;
+    std::map<trace::Id<trace::Site>, std::vector<const trace::CopyRequest*>> by_site;
+    for (const auto& request : trace.requests) {
+        if (straddling_end(trace, request)) by_site[trace.site_of(request.call)].push_back(&request);
+    }
+    for (const auto& [site, requests] : by_site) {
+        const CopyGroup ran{
+            site, inquiry.open_copies([&, at = site](const trace::Copy& copy, const CopyFacts& facts) {
+                return facts.site == at && copy.request &&
+                       straddling_end(trace, trace.requests[copy.request]);
+            })};
+        const auto failed = static_cast<std::uint64_t>(std::ranges::count_if(
+            requests, [&](const auto* it) { return bool(trace.calls[it->call].error); }));
+        const trace::CopyRequest& first = *requests.front();
+        const trace::HostBlock& block = trace.blocks[first.block];
+        const auto stack = trace.stack_of(first.call);
+        Finding finding{.id = "partial-registration",
+                        .site = site,
+                        .stack = stack,
+                        .allocation_site = inquiry.subject.site_of(first.block),
+                        .framework = trace.code.framework_of(stack)};
+        finding.summary = fmt::format(
+            "{} only partly in a registered range, and {}.",
+            counted(requests.size(), "copy lies", "copies lie"),
+            failed > 0 ? fmt::format("{} failed", failed) : "so the driver took the slow, pageable path");
+        const trace::Address start = straddling_end(trace, first).value_or(0);
+        finding.evidence = {fmt::format(
+            "{} registered {}. The copy is {} long, and {}.", inquiry.label(finding.allocation_site),
+            format_bytes(block.bytes), format_bytes(first.reach),
+            start < block.address
+                ? "starts " + format_bytes({block.address - start}) + " before the range"
+                : "runs " + format_bytes({start + first.reach.count - block.address - block.bytes.count}) +
+                      " past its end")};
+        if (const auto error = trace.calls[first.call].error)
+            finding.evidence.push_back(fmt::format("It returned {}, and moved nothing.", trace.text(error)));
+        inquiry.report(std::move(finding), ran);
+    }
+}
+
+}  // namespace pinscope::analysis::check

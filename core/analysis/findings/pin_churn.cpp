@@ -1,0 +1,64 @@
+#include "core/analysis/findings/checks.hpp"
+
+namespace pinscope::analysis::check {
+namespace {
+
+/// The blocks that an earlier one, kept, could have stood in for.
+std::vector<const trace::HostBlock*> needless_blocks(const Inquiry& inquiry, const LedgerRow& row) {
+    const auto& trace = inquiry.trace;
+    std::vector<const trace::HostBlock*> blocks;
+    for (const auto id : row.blocks) {
+        if (trace.blocks[id].pinned_by) blocks.push_back(&trace.blocks[id]);
+    }
+    trace::sort_by(blocks, [&](const auto* block) { return trace.calls[block->pinned_by].span.start; });
+
+    // A registration serves its own array alone; an allocation serves any that fits.
+    using Kind = std::pair<trace::Id<trace::Process>, trace::Address>;
+    std::map<Kind, std::multimap<Nanos, Bytes>> freed_at;
+    std::erase_if(blocks, [&](const trace::HostBlock* block) {
+        const bool is_registered = trace.text(trace.calls[block->pinned_by].name) == "cuMemHostRegister";
+        auto& earlier = freed_at[{block->process, is_registered ? block->address : 0}];
+        const bool has_stand_in =
+            !earlier.empty() && earlier.begin()->first <= trace.calls[block->pinned_by].span.start;
+        const Bytes kept = has_stand_in ? earlier.extract(earlier.begin()).mapped() : 0_B;
+        if (block->released_by)
+            earlier.emplace(trace.calls[block->released_by].span.end, std::max(kept, block->bytes));
+        return kept < block->bytes;
+    });
+    return blocks;
+}
+
+}  // namespace
+
+void pin_churn(Inquiry& inquiry) {
+    const auto& trace = inquiry.trace;
+    std::vector<Candidate> candidates;
+    for (const LedgerRow& row : inquiry.ledger.rows) {
+        const auto needless = needless_blocks(inquiry, row);
+        if (needless.size() < 3) continue;
+        Candidate& candidate =
+            candidates.emplace_back(Candidate{.finding = inquiry.finding("pin-churn", row)});
+        auto& cuts = candidate.edits.cuts;
+        for (const auto* block : needless) {
+            cuts.push_back({block->process, trace.calls[block->pinned_by].span});
+            if (!block->released_by) continue;
+            // Unpinning waits for the GPU, and that part stays.
+            trace::Span release = trace.calls[block->released_by].span;
+            if (const auto ops = inquiry.subject.work[block->process.index].ending_in(release); !ops.empty())
+                release.start = ops.back().span.end;
+            cuts.push_back({block->process, release});
+        }
+        trace::sort_by(cuts, [](const Cut& cut) { return cut.span.start; });
+        candidate.stretch = inquiry.stretch_of(cuts);
+        candidate.finding.summary = fmt::format(
+            "Memory is pinned {} times here, and {} of those could have reused a block that was just given "
+            "back.",
+            row.blocks.size(), needless.size());
+        candidate.finding.evidence = {
+            fmt::format("Pinning and unpinning took {}, for {} in all; at most {} was locked at once.",
+                        format_duration(row.pinning_time), format_bytes(row.bytes), format_bytes(row.peak))};
+    }
+    inquiry.weigh(std::move(candidates));
+}
+
+}  // namespace pinscope::analysis::check

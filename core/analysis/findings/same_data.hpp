@@ -1,0 +1,32 @@
+#pragma once
+
+#include "core/analysis/findings/inquiry.hpp"
+
+namespace pinscope::analysis {
+
+/// Tells which copies carried equal data.
+class SameData {
+public:
+    using Key = std::tuple<trace::Id<trace::Process>, std::uint64_t, Bytes>;
+
+    explicit SameData(const Inquiry& inquiry) : inquiry_(&inquiry) {
+        for (const auto& print : inquiry.trace.fingerprints) {
+            if (print.moment != trace::Moment::awaited) hashes_[{print.call, print.address}] = print.hash;
+        }
+    }
+
+    /// None if the data was not seen, or is so small that it may be equal by chance.
+    [[nodiscard]] std::optional<Key> key_of(std::uint32_t row) const {
+        const trace::Copy& copy = inquiry_->trace.copies[row];
+        const CopyFacts& facts = inquiry_->subject.copies[row];
+        const auto hash = hashes_.find({copy.call, facts.host_address});
+        if (hash == hashes_.end() || !copy.call || copy.bytes < 4_KiB) return std::nullopt;
+        return Key{facts.process, hash->second, copy.bytes};
+    }
+
+private:
+    const Inquiry* inquiry_;
+    std::map<std::pair<trace::Id<trace::Call>, trace::Address>, std::uint64_t> hashes_;
+};
+
+}  // namespace pinscope::analysis

@@ -1,0 +1,96 @@
+#include "core/analysis/findings/checks.hpp"
+
+namespace pinscope::analysis::check {
+namespace {
+
+constexpr std::size_t shortest_run = 4;
+constexpr std::size_t fewest_copies = 16;
+/// Copies further apart than this may be waiting for their data.
+constexpr Nanos longest_gap = std::chrono::microseconds(200);
+
+/// Tiny copies of one process and direction with no launch between them.
+std::vector<std::vector<std::uint32_t>> runs_of(const Inquiry& inquiry) {
+    const auto& facts = inquiry.subject.copies;
+    auto rows = inquiry.open_copies([](const trace::Copy& copy, const CopyFacts& it) {
+        return copy.bytes <= tiny_copy && it.held.duration() > Nanos::zero();
+    });
+    trace::sort_by(rows,
+                   [&](std::uint32_t row) { return std::pair(facts[row].process, facts[row].held.start); });
+    std::vector<std::vector<std::uint32_t>> runs;
+    std::vector<std::uint32_t> run;
+    const auto close = [&] {
+        if (run.size() >= shortest_run) runs.push_back(run);
+        run.clear();
+    };
+    for (const std::uint32_t row : rows) {
+        if (!run.empty()) {
+            const std::uint32_t last = run.back();
+            const ProcessWork& work = inquiry.subject.work[facts[row].process.index];
+            const trace::Span gap{facts[last].held.end, facts[row].held.start};
+            const bool continues =
+                facts[last].process == facts[row].process &&
+                inquiry.trace.copies[last].direction == inquiry.trace.copies[row].direction &&
+                !work.launched_in(gap) && work.programs_time(gap) <= longest_gap;
+            if (!continues) close();
+        }
+        run.push_back(row);
+    }
+    close();
+    return runs;
+}
+
+}  // namespace
+
+void small_transfers(Inquiry& inquiry) {
+    const auto& trace = inquiry.trace;
+    const auto& facts = inquiry.subject.copies;
+    // A run that spans lines is one cause, and goes to the line where it starts.
+    std::map<trace::Id<trace::Site>, std::vector<std::vector<std::uint32_t>>> by_site;
+    for (auto& run : runs_of(inquiry)) by_site[facts[run.front()].site].push_back(std::move(run));
+
+    std::vector<Candidate> candidates;
+    for (const auto& [site, runs] : by_site) {
+        CopyGroup group{.site = site};
+        Edits edits;
+        std::size_t adjacent = 0;
+        for (const auto& run : runs) {
+            const Bytes whole = inquiry.sums({.rows = run}).bytes;
+            for (std::size_t at = 0; at < run.size(); ++at) {
+                group.rows.push_back(run[at]);
+                edits.copies.push_back({.copy = run[at]});
+                if (at > 0 && facts[run[at]].host_address ==
+                                  facts[run[at - 1]].host_address + trace.copies[run[at - 1]].bytes.count)
+                    ++adjacent;
+            }
+            const trace::Copy& last = trace.copies[run.back()];
+            const auto& costs = inquiry.subject.costs;
+            const bool is_pageable = last.host_kind != trace::HostKind::pinned;
+            edits.copies.back() = {.copy = run.back(),
+                                   .device_time = is_pageable ? costs.pageable_copy(last.direction, whole)
+                                                              : costs.on_the_link(last.direction, whole),
+                                   .call_time = is_pageable ? costs.pageable_copy(last.direction, whole)
+                                                            : costs.pinned_copy(last.direction, 1_B),
+                                   .blocks = facts[run.back()].is_blocking};
+        }
+        if (group.rows.size() < fewest_copies) continue;
+        const GroupSums sum = inquiry.sums(group);
+        Candidate& candidate =
+            candidates.emplace_back(inquiry.candidate("small-transfers", std::move(group)));
+        candidate.edits = std::move(edits);
+        candidate.finding.summary =
+            fmt::format("{} of {} on average come back to back, where {} would do.", sum.noun,
+                        format_bytes(sum.bytes / sum.count), counted(runs.size(), "copy", "copies"));
+        std::string layout =
+            "They are not adjacent in host memory, so they must be gathered into one buffer first.";
+        if (10 * adjacent >= 9 * (sum.count - runs.size()))
+            layout = "They are adjacent in host memory, so one copy can cover each run as it lies.";
+        if (facts[runs.front().front()].host_address == 0)
+            layout = "Whether they are adjacent is not known: this trace has no addresses.";
+        candidate.finding.evidence = {fmt::format("They held the CPU for {} to move {}.",
+                                                  format_duration(sum.held.total()), format_bytes(sum.bytes)),
+                                      layout};
+    }
+    inquiry.weigh(std::move(candidates));
+}
+
+}  // namespace pinscope::analysis::check

@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+#include "core/report/charts.hpp"
+#include "core/report/lab_table.hpp"
+#include "core/report/outlines.hpp"
+#include "core/report/recording_tables.hpp"
+
+namespace pinscope::report {
+namespace {
+
+constexpr std::size_t most_table_rows = 20;
+
+void add_lab(Outline& outline, const analysis::LabAnalysis& lab) {
+    outline.say(lab.provenance);
+    for (const auto& note : lab.notes) outline.say(note, Tone::warning);
+    for (const auto& kernel : lab.kernels) {
+        const auto* info = kernels::find(kernel);
+        outline.heading(info != nullptr ? kernel + ": " + std::string(info->summary) : kernel);
+        if (const auto verdict = std::ranges::find(lab.verdicts, kernel, &analysis::Verdict::kernel);
+            verdict != lab.verdicts.end()) {
+            outline.say(verdict->headline, Tone::lead);
+            outline.say(verdict->detail);
+        }
+        std::vector<analysis::LabRow> rows;
+        std::ranges::copy_if(lab.rows, std::back_inserter(rows),
+                             [&](const auto& row) { return row.point.asked.kernel == kernel; });
+        outline.chart(sweep_chart(rows, lab.start.machine.link));
+        outline.table("", lab_table(rows));
+    }
+    outline.say(lab.rows.empty() ? "No point was measured." : std::string(lab_table_key), Tone::aside);
+}
+
+void add_recording(Outline& outline, const analysis::RecordingAnalysis& recording) {
+    for (const auto& warning : recording.warnings) outline.say(warning, Tone::warning);
+    outline.say(recording.provenance);
+    outline.say(recording.headline, Tone::lead);
+    outline.table("", transfer_table(recording.totals));
+    outline.table("Failed calls", failure_table(recording), most_table_rows);
+    if (recording.trace().calls.empty() && recording.trace().copies.empty() &&
+        recording.trace().launches.empty())
+        return;
+
+    outline.heading(findings_sentence(recording));
+    int number = 0;
+    for (const auto& finding : recording.findings.found) {
+        outline.heading(fmt::format("{}. {}", ++number, title_of(recording, finding)), 3);
+        add_finding(outline, recording, finding);
+    }
+    outline.table("By line", site_table(recording, recording.sites), most_table_rows);
+    if (!recording.sites.empty()) outline.say(std::string(site_table_key), Tone::aside);
+    outline.chart(size_histogram(recording));
+    outline.chart(achieved_bandwidth(recording));
+    outline.table(fmt::format("Locked RAM: {} at most", format_bytes(recording.ledger.peak)),
+                  ledger_table(recording), most_table_rows);
+    outline.chart(locked_memory(recording));
+    if (recording.processes.size() > 1) outline.table("By process", process_table(recording));
+    add_remarks(outline, recording);
+}
+
+}  // namespace
+
+std::string title_of(const analysis::RecordingAnalysis& recording, const analysis::Finding& finding) {
+    return finding.id + (finding.site ? " at " + recording.label(finding.site) : "") +
+           (finding.saving ? ", saves " + format_duration(*finding.saving) : "");
+}
+
+std::string findings_sentence(const analysis::RecordingAnalysis& recording) {
+    const auto& found = recording.findings.found;
+    if (found.empty()) return "No findings";
+    Nanos saving{};
+    for (const auto& finding : found) saving += finding.saving.value_or(Nanos::zero());
+    return counted(found.size(), "finding", "findings") +
+           (saving > Nanos::zero() ? ", worth about " + format_duration(saving) : "");
+}
+
+void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
+                 const analysis::Finding& finding) {
+    const auto& code = recording.trace().code;
+    if (finding.site) outline.code(std::string(trim(code.source_at(code.sites[finding.site]))));
+    outline.say(finding.summary);
+    Outline::List evidence{finding.evidence};
+    if (finding.allocation_site && finding.allocation_site != finding.site) {
+        const auto source = trim(code.source_at(code.sites[finding.allocation_site]));
+        evidence.items.push_back(fmt::format("The pinned buffer is from {}{}{}",
+                                             recording.label(finding.allocation_site),
+                                             source.empty() ? "." : ": ", source));
+    }
+    if (!finding.site)
+        evidence.items.emplace_back(
+            "No line of yours is known: the call came from a library's own thread, or the trace has no stack "
+            "for it.");
+    outline.blocks.emplace_back(std::move(evidence));
+    outline.say(fmt::format("Fix, in {}: {}", trace::name(finding.framework), finding.fix));
+    outline.code(finding.code);
+}
+
+void add_remarks(Outline& outline, const analysis::RecordingAnalysis& recording) {
+    const auto& findings = recording.findings;
+    Outline::List remarks;
+    for (const auto& [site, text] : findings.notes)
+        remarks.items.push_back(site ? recording.label(site) + ": " + text : text);
+    std::map<std::string, std::vector<std::string>> by_reason;
+    for (const auto& [id, why] : findings.not_evaluated) by_reason[why].push_back(id);
+    for (const auto& [why, ids] : by_reason)
+        remarks.items.push_back(fmt::format("Not evaluated: {}, because {}.", join_as_prose(ids), why));
+    if (!recording.sites.empty()) remarks.items.push_back(recording.subject->costs.basis());
+    if (remarks.items.empty()) return;
+    outline.heading("Notes");
+    outline.blocks.emplace_back(std::move(remarks));
+}
+
+Outline outline_of(const analysis::Analysis& analysis) {
+    Outline outline{.title = analysis.recording ? "Transfers between host and GPU" : "pinscope lab"};
+    if (analysis.recording) add_recording(outline, *analysis.recording);
+    for (const auto& lab : analysis.labs) {
+        if (!outline.blocks.empty()) outline.heading("Lab run");
+        add_lab(outline, lab);
+    }
+    return outline;
+}
+
+}  // namespace pinscope::report

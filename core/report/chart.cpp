@@ -1,0 +1,61 @@
+#include "core/report/chart.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace pinscope::report {
+namespace {
+
+std::optional<Chart::Range> extent_of(const Chart& chart, double Chart::Point::* coordinate) {
+    std::optional<Chart::Range> range;
+    for (const auto& series : chart.series) {
+        for (const auto& point : series.points) {
+            const double value = point.*coordinate;
+            range = range ? Chart::Range{std::min(range->low, value), std::max(range->high, value)}
+                          : Chart::Range{value, value};
+        }
+    }
+    return range;
+}
+
+Chart::Range with_margin(std::optional<Chart::Range> range, const Chart::Axis& axis, double factor) {
+    if (!range) return {1, 10};
+    if (axis.is_logarithmic)
+        return {std::max(range->low, 1e-6) / factor, std::max(range->high, 1e-6) * factor};
+    return {0, range->high > 0 ? range->high * 1.06 : 1};
+}
+
+}  // namespace
+
+bool Chart::is_empty() const {
+    return std::ranges::all_of(series, [](const Series& each) { return each.points.empty(); });
+}
+
+Chart::Range Chart::x_range() const {
+    const bool has_bars = std::ranges::count(series, Look::bars, &Series::look) > 0;
+    return with_margin(extent_of(*this, &Point::x), x, has_bars ? 4.2 : 1.5);
+}
+
+Chart::Range Chart::y_range() const {
+    return with_margin(extent_of(*this, &Point::y), y, 3.3);
+}
+
+Chart::Range bar_edges(const Chart& chart, const Chart::Series& series, double x) {
+    const auto place = static_cast<double>(&series - chart.series.data());
+    const auto edge = [&](double at) {
+        return x * std::pow(4, 0.8 * (at / static_cast<double>(chart.series.size()) - 0.5));
+    };
+    return {edge(place), edge(place + 1)};
+}
+
+std::string_view colour_of(std::optional<trace::HostKind> kind) {
+    switch (kind.value_or(trace::HostKind::none)) {
+        case trace::HostKind::pageable: return "#D55E00";
+        case trace::HostKind::pinned: return "#0072B2";
+        case trace::HostKind::mapped: return "#009E73";
+        case trace::HostKind::managed: return "#CC79A7";
+        default: return "#7A7F87";
+    }
+}
+
+}  // namespace pinscope::report

@@ -1,0 +1,121 @@
+#include "core/report/charts.hpp"
+
+#include <fmt/format.h>
+
+namespace pinscope::report {
+namespace {
+
+using trace::Direction;
+using trace::HostKind;
+
+Chart::Axis size_axis(std::string label) {
+    return {.label = std::move(label), .unit = Chart::Unit::bytes, .is_logarithmic = true};
+}
+
+std::string way(Direction direction) {
+    return direction == Direction::h2d ? "uploads" : "downloads";
+}
+
+}  // namespace
+
+Chart sweep_chart(std::span<const analysis::LabRow> rows, const std::optional<lab::Link>& link) {
+    Chart chart{.title = "Effective bandwidth",
+                .x = size_axis("size of each array"),
+                .y = {.label = "effective GB/s"}};
+    std::map<std::optional<HostKind>, std::size_t> markers;
+    for (const auto& row : rows) {
+        const std::string mode = row.point.asked.mode_label();
+        auto series = std::ranges::find(chart.series, mode, &Chart::Series::name);
+        if (series == chart.series.end())
+            series = chart.series.insert(
+                series, {.name = mode, .kind = row.seen.overall, .marker = markers[row.seen.overall]++});
+        series->points.push_back({row.point.asked.size.as_double(), row.gb_per_s()});
+    }
+    for (auto& series : chart.series) std::ranges::sort(series.points, {}, &Chart::Point::x);
+    const double ceiling = link ? link->ceiling().value_or(0) : 0;
+    chart.y.is_logarithmic = chart.y_range().high > 4 * (ceiling > 0 ? ceiling : 64);
+    if (ceiling > 0 && !chart.is_empty()) {
+        const auto sizes = chart.x_range();
+        chart.series.push_back({.name = link->label() + ", one way",
+                                .look = Chart::Look::dashes,
+                                .points = {{sizes.low * 1.5, ceiling}, {sizes.high / 1.5, ceiling}}});
+    }
+    return chart;
+}
+
+Chart size_histogram(const analysis::RecordingAnalysis& recording) {
+    std::map<HostKind, std::map<Bytes, double>> counts;
+    for (const auto& size : recording.sizes)
+        counts[size.host_kind][size.up_to] += static_cast<double>(size.count);
+    Chart chart{.title = "Transfer sizes",
+                .x = size_axis("size of a copy, up to"),
+                .y = {.label = "copies", .is_logarithmic = true}};
+    for (const auto& [kind, by_size] : counts) {
+        auto& series = chart.series.emplace_back(
+            Chart::Series{.name = std::string(trace::name(kind)), .kind = kind, .look = Chart::Look::bars});
+        for (const auto& [size, count] : by_size) series.points.push_back({size.as_double(), count});
+    }
+    return chart;
+}
+
+Chart achieved_bandwidth(const analysis::RecordingAnalysis& recording) {
+    Chart chart{
+        .title = "Achieved bandwidth", .x = size_axis("size of a copy"), .y = {.label = "GB/s, call to end"}};
+    std::map<std::pair<HostKind, Direction>, std::vector<Chart::Point>> achieved;
+    for (const auto& size : recording.sizes) {
+        if (const auto rate = gb_per_s(size.bytes, size.time))
+            achieved[{size.host_kind, size.direction}].push_back(
+                {(size.bytes / size.count).as_double(), *rate});
+    }
+    const auto& costs = recording.subject->costs;
+    for (auto& [key, points] : achieved) {
+        const auto [kind, direction] = key;
+        chart.series.push_back({.name = fmt::format("{} {}", trace::name(kind), way(direction)),
+                                .kind = kind,
+                                .look = Chart::Look::dots,
+                                .marker = direction == Direction::h2d ? 2U : 1U,
+                                .points = std::move(points)});
+    }
+    if (!costs.is_calibrated() || chart.is_empty()) return chart;
+    for (const HostKind kind : {HostKind::pageable, HostKind::pinned}) {
+        for (const Direction direction : {Direction::h2d, Direction::d2h}) {
+            auto& curve = chart.series.emplace_back(
+                Chart::Series{.name = fmt::format("lab: {} {}", trace::name(kind), way(direction)),
+                              .kind = kind,
+                              .look = direction == Direction::h2d ? Chart::Look::line : Chart::Look::dashes,
+                              .marker = 5});
+            for (const auto& [size, time] :
+                 (kind == HostKind::pinned ? costs.pinned(direction) : costs.pageable(direction)).points()) {
+                curve.points.push_back({size.as_double(), gb_per_s(size, time).value_or(0)});
+            }
+        }
+    }
+    return chart;
+}
+
+Chart locked_memory(const analysis::RecordingAnalysis& recording) {
+    Chart chart{.title = "Locked RAM",
+                .x = {.label = "time since the first CUDA call", .unit = Chart::Unit::nanoseconds},
+                .y = {.label = "locked", .unit = Chart::Unit::bytes}};
+    const auto& changes = recording.ledger.over_time;
+    if (changes.empty()) return chart;
+    const trace::Span extent = recording.subject->extent;
+    auto& points = chart.series
+                       .emplace_back(Chart::Series{
+                           .name = "all processes", .kind = HostKind::pinned, .look = Chart::Look::steps})
+                       .points;
+    points.push_back({0, 0});
+    // Of many changes, each stretch keeps its highest and its last.
+    const std::size_t stride = changes.size() / 500 + 1;
+    for (std::size_t first = 0; first < changes.size(); first += stride) {
+        const auto part = std::span(changes).subspan(first, std::min(stride, changes.size() - first));
+        for (const auto& [time, bytes] :
+             {std::ranges::max(part, {}, &std::pair<Nanos, Bytes>::second), part.back()}) {
+            points.push_back({as_double(time - extent.start), bytes.as_double()});
+        }
+    }
+    points.push_back({as_double(extent.duration()), points.back().y});
+    return chart;
+}
+
+}  // namespace pinscope::report

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <variant>
+
+#include "core/report/chart.hpp"
+#include "core/report/table.hpp"
+
+namespace pinscope::report {
+
+/// What a report says, before it has a format. All of it is plain text, and each format keeps it so.
+struct Outline {
+    struct Heading {
+        std::string text;
+        int level = 2;
+    };
+    struct Paragraph {
+        enum class Tone : std::uint8_t { plain, lead, warning, aside };
+        std::string text;
+        Tone tone = Tone::plain;
+    };
+    struct List {
+        std::vector<std::string> items;
+    };
+    struct Code {
+        std::string text;
+    };
+    using Block = std::variant<Heading, Paragraph, List, Code, Table, Chart>;
+
+    std::string title;
+    std::vector<Block> blocks{};
+
+    void heading(std::string text, int level = 2) { blocks.emplace_back(Heading{std::move(text), level}); }
+    void say(std::string text, Paragraph::Tone tone = Paragraph::Tone::plain) {
+        if (!text.empty()) blocks.emplace_back(Paragraph{std::move(text), tone});
+    }
+    void code(std::string text) {
+        if (!text.empty()) blocks.emplace_back(Code{std::move(text)});
+    }
+    void chart(Chart drawn) {
+        if (!drawn.is_empty()) blocks.emplace_back(std::move(drawn));
+    }
+    /// Nothing, if the table is empty. A long one is cut, and says where the rest is.
+    void table(const std::string& caption, Table rows, std::size_t most_rows = std::string::npos);
+};
+
+using Tone = Outline::Paragraph::Tone;
+
+std::string as_text(const Outline& outline);
+std::string as_markdown(const Outline& outline);
+/// One file with no script and nothing to fetch.
+std::string as_html(const Outline& outline);
+/// Needs the helper that is built with the window. Throws InputError.
+std::string as_pdf(const Outline& outline);
+
+std::string escape_html(std::string_view text);
+/// The blocks alone, as the window's rich text.
+std::string as_html_body(const Outline& outline);
+
+}  // namespace pinscope::report

@@ -1,0 +1,123 @@
+#include <fmt/format.h>
+#include <sys/mman.h>
+#include <unistd.h>
+#include <array>
+
+#include "core/base/child_process.hpp"
+#include "core/base/error.hpp"
+#include "core/base/file.hpp"
+#include "core/base/install_paths.hpp"
+#include "core/base/overloaded.hpp"
+#include "core/base/text.hpp"
+#include "core/report/outline.hpp"
+
+namespace pinscope::report {
+namespace {
+
+std::string html_table(const Table& table) {
+    const auto row = [&](std::string_view tag, const auto& cell_at) {
+        std::string html = "<tr>";
+        for (std::size_t at = 0; at < table.columns.size(); ++at) {
+            html += fmt::format(R"(<{0} align="{1}">{2}</{0}>)", tag,
+                                table.columns[at].align == Table::Align::left ? "left" : "right",
+                                escape_html(cell_at(at)));
+        }
+        return html + "</tr>\n";
+    };
+    std::string html = "<div class=\"table\"><table cellspacing=\"0\"><thead>" +
+                       row("th", [&](std::size_t at) { return table.columns[at].title; }) +
+                       "</thead><tbody>\n";
+    for (const auto& cells : table.rows) html += row("td", [&](std::size_t at) { return cells.at(at); });
+    return html + "</tbody></table></div>";
+}
+
+std::string html_code(std::string_view code) {
+    std::vector<std::string> lines;
+    for (const auto line : split(code, '\n')) lines.push_back(escape_html(line));
+    return "<pre>" + join(lines, "\n") + "</pre>";
+}
+
+}  // namespace
+
+std::string escape_html(std::string_view text) {
+    std::string safe;
+    for (const char letter : printable(text)) {
+        switch (letter) {
+            case '&': safe += "&amp;"; break;
+            case '<': safe += "&lt;"; break;
+            case '>': safe += "&gt;"; break;
+            case '"': safe += "&quot;"; break;
+            default: safe += letter;
+        }
+    }
+    return safe;
+}
+
+std::string as_html_body(const Outline& outline) {
+    std::string html;
+    for (const auto& block : outline.blocks) {
+        html +=
+            std::visit(Overloaded{[](const Outline::Heading& it) {
+                                      return fmt::format("<h{0}>{1}</h{0}>", it.level, escape_html(it.text));
+                                  },
+                                  [](const Outline::Paragraph& it) {
+                                      constexpr std::array tones{"plain", "lead", "warning", "aside"};
+                                      return fmt::format(R"(<p class="{}">{}</p>)",
+                                                         tones.at(static_cast<std::size_t>(it.tone)),
+                                                         escape_html(it.text));
+                                  },
+                                  [](const Outline::List& list) {
+                                      std::string items;
+                                      for (const auto& item : list.items)
+                                          items += "<li>" + escape_html(item) + "</li>";
+                                      return items.empty() ? items : "<ul>" + items + "</ul>";
+                                  },
+                                  [](const Outline::Code& code) { return html_code(code.text); },
+                                  [](const Table& table) { return html_table(table); },
+                                  [](const Chart& chart) {
+                                      return fmt::format("<figure><figcaption>{}</figcaption>{}</figure>",
+                                                         escape_html(chart.title), as_svg(chart));
+                                  }},
+                       block);
+        html += '\n';
+    }
+    return html;
+}
+
+std::string as_html(const Outline& outline) {
+    return fmt::format(R"(<!DOCTYPE html>
+<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'">
+<title>{0}</title>
+<style>
+{1}</style></head><body>
+<h1>{0}</h1>
+{2}</body></html>
+)",
+                       escape_html(outline.title), read_file(data_path("report.css")), as_html_body(outline));
+}
+
+std::string as_pdf(const Outline& outline) {
+    const auto helper = helper_path("pinscope-pdf");
+    if (std::error_code problem; !std::filesystem::exists(helper, problem)) {
+        throw InputError(
+            "this pinscope was built without Qt, which lays out its PDFs: export HTML, and print that from a "
+            "browser");
+    }
+    const File html(memfd_create("report", MFD_CLOEXEC), "the report");
+    html.write(as_html(outline));
+    lseek(html.descriptor(), 0, SEEK_SET);
+    Pipe output = Pipe::open();
+    ChildProcess child(
+        {.arguments = {helper},
+         .descriptors = {{STDIN_FILENO, html.descriptor()}, {STDOUT_FILENO, output.writer.descriptor()}}});
+    output.writer = {};
+    std::string pdf;
+    for (std::string part = output.reader.read_some(); !part.empty(); part = output.reader.read_some())
+        pdf += part;
+    if (const ExitStatus status = child.wait(); status.shell_code() != 0)
+        throw InputError("the PDF could not be laid out: its helper " + status.describe());
+    return pdf;
+}
+
+}  // namespace pinscope::report

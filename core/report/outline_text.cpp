@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include "core/base/overloaded.hpp"
+#include "core/base/text.hpp"
+#include "core/report/outline.hpp"
+
+namespace pinscope::report {
+namespace {
+
+std::string indented_code(std::string_view code) {
+    std::string text;
+    for (const auto line : split(code, '\n')) text += "      " + printable(line) + '\n';
+    return text;
+}
+
+/// Every ASCII punctuation mark that Markdown, or a site that shows it, gives a meaning to.
+std::string escape_markdown(std::string_view text) {
+    std::string safe;
+    for (const char letter : printable(text)) {
+        if (contains("\\`*_[]<>|#&~@$!", std::string_view(&letter, 1)) ||
+            (safe.empty() && (letter == '-' || letter == '+' || letter == '=')))
+            safe += '\\';
+        safe += letter;
+    }
+    return safe;
+}
+
+std::string markdown_table(const Table& table) {
+    std::string text = "|";
+    std::string rule = "|";
+    for (const auto& column : table.columns) {
+        text += ' ' + escape_markdown(column.title) + " |";
+        rule += column.align == Table::Align::left ? "---|" : "--:|";
+    }
+    text += '\n' + rule + '\n';
+    for (const auto& row : table.rows) {
+        for (const auto& cell : row) text += "| " + (cell == "-" ? cell : escape_markdown(cell)) + ' ';
+        text += "|\n";
+    }
+    return text;
+}
+
+std::string fenced(const std::string& code) {
+    std::string fence = "```";
+    while (contains(code, fence)) fence += '`';
+    std::string text = fence + '\n';
+    for (const auto line : split(code, '\n')) text += printable(line) + '\n';
+    return text + fence + '\n';
+}
+
+}  // namespace
+
+void Outline::table(const std::string& caption, Table rows, std::size_t most_rows) {
+    if (rows.rows.empty()) return;
+    if (!caption.empty()) heading(caption);
+    const std::size_t left_out = rows.rows.size() - std::min(rows.rows.size(), most_rows);
+    rows.rows.resize(rows.rows.size() - left_out);
+    blocks.emplace_back(std::move(rows));
+    if (left_out > 0)
+        say(fmt::format("{} in the JSON report.", counted(left_out, "more row is", "more rows are")),
+            Tone::aside);
+}
+
+std::string as_text(const Outline& outline) {
+    std::string text;
+    std::string indent;
+    const auto gap = [&] { text += text.empty() || text.ends_with("\n\n") ? "" : "\n"; };
+    for (const auto& block : outline.blocks) {
+        std::visit(Overloaded{[&](const Outline::Heading& heading) {
+                                  gap();
+                                  text += paragraph(heading.text, heading.level > 2 ? "  " : "", "  ");
+                                  indent = heading.level > 2 ? "    " : "  ";
+                              },
+                              [&](const Outline::Paragraph& it) {
+                                  if (it.tone == Tone::lead && indent.empty()) gap();
+                                  text += it.tone == Tone::warning ? paragraph(it.text, "! ", "  ")
+                                                                   : paragraph(it.text, indent, indent);
+                              },
+                              [&](const Outline::List& list) {
+                                  for (const auto& item : list.items)
+                                      text += paragraph(item, indent + "- ", indent + "  ");
+                              },
+                              [&](const Outline::Code& code) { text += indented_code(code.text); },
+                              [&](const Table& table) {
+                                  gap();
+                                  text += table.as_text() + '\n';
+                              },
+                              [](const Chart& /*chart*/) {}},
+                   block);
+    }
+    return text.ends_with("\n\n") ? text.substr(0, text.size() - 1) : text;
+}
+
+std::string as_markdown(const Outline& outline) {
+    std::string text = "# " + escape_markdown(outline.title) + '\n';
+    for (const auto& block : outline.blocks) {
+        const std::string part =
+            std::visit(Overloaded{[](const Outline::Heading& it) {
+                                      return std::string(static_cast<std::size_t>(it.level), '#') + ' ' +
+                                             escape_markdown(it.text) + '\n';
+                                  },
+                                  [](const Outline::Paragraph& it) {
+                                      const std::string safe = escape_markdown(trim(it.text));
+                                      if (it.tone == Tone::lead) return "**" + safe + "**\n";
+                                      return (it.tone == Tone::warning ? "> " : "") + safe + '\n';
+                                  },
+                                  [](const Outline::List& list) {
+                                      std::string items;
+                                      for (const auto& item : list.items)
+                                          items += "- " + escape_markdown(item) + '\n';
+                                      return items;
+                                  },
+                                  [](const Outline::Code& code) { return fenced(code.text); },
+                                  [](const Table& table) { return markdown_table(table); },
+                                  [](const Chart& /*chart*/) { return std::string(); }},
+                       block);
+        if (!part.empty()) text += '\n' + part;
+    }
+    return text;
+}
+
+}  // namespace pinscope::report

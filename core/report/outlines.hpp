@@ -1,0 +1,22 @@
+#pragma once
+
+#include "core/analysis/analysis.hpp"
+#include "core/analysis/comparison.hpp"
+#include "core/report/outline.hpp"
+
+namespace pinscope::report {
+
+Outline outline_of(const analysis::Analysis& analysis);
+Outline outline_of(const analysis::Comparison& comparison);
+
+/// "pageable-transfer at train.py:12, saves 44.0 ms".
+std::string title_of(const analysis::RecordingAnalysis& recording, const analysis::Finding& finding);
+/// Its line, evidence and fix.
+void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
+                 const analysis::Finding& finding);
+/// The notes, what was not evaluated, and what the savings rest on.
+void add_remarks(Outline& outline, const analysis::RecordingAnalysis& recording);
+/// "2 findings; their fixes would save about 50 ms."
+std::string findings_sentence(const analysis::RecordingAnalysis& recording);
+
+}  // namespace pinscope::report
