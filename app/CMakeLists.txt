@@ -1,10 +1,12 @@
 add_subdirectory(cli)
 if(PINSCOPE_GUI)
     add_subdirectory(gui)
+    add_subdirectory(pdf)
 endif()
 if(PINSCOPE_MEASURING)
     add_subdirectory(measure)
 else()
     # One left by an earlier configuration would be found and run.
-    file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/${PINSCOPE_HELPER_DIR})
+    set(helpers ${PROJECT_BINARY_DIR}/${PINSCOPE_HELPER_DIR})
+    file(REMOVE ${helpers}/pinscope-measure ${helpers}/libpinscope-inject.so)
 endif()

@@ -1,4 +1,4 @@
-foreach(folder base trace events lab format analysis report sweep symbols record)
+foreach(folder base trace events lab format import analysis report sweep symbols record)
     add_subdirectory(${folder})
 endforeach()
 

@@ -1,3 +1,3 @@
 pinscope_program(pinscope FOLDER bin
     SOURCES doctor_command.cpp lab_command.cpp main.cpp record_command.cpp report_command.cpp terminal.cpp
-    PRIVATE pinscope_report pinscope_record CLI11::CLI11)
+    PRIVATE pinscope_report pinscope_record pinscope_import CLI11::CLI11)

@@ -4,7 +4,7 @@
 #include "app/cli/terminal.hpp"
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/names.hpp"
-#include "core/format/pinscope_file.hpp"
+#include "core/import/open.hpp"
 #include "core/report/outlines.hpp"
 #include "core/report/report.hpp"
 
@@ -12,7 +12,7 @@ namespace pinscope::cli {
 namespace {
 
 analysis::Analysis analyse_files(const std::vector<std::string>& files) {
-    return analysis::analyse(format::load({files.begin(), files.end()}));
+    return analysis::analyse(import::open({files.begin(), files.end()}));
 }
 
 const report::Format& format_of(const ReportOptions& options) {

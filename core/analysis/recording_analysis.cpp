@@ -183,8 +183,14 @@ RecordingAnalysis analyse(const format::Recording& recording) {
         result.processes.push_back({process, std::move(by_process[trace.processes.id_of(process).index])});
     std::ranges::stable_sort(result.processes, {}, [](const ProcessRow& row) { return row.process.rank; });
     result.headline = headline_of(result);
-    if (std::ranges::any_of(trace.code.sites,
-                            [](const trace::Site& site) { return !site.has_line() && !site.file.empty(); })) {
+    if (recording.sites_are_functions) {
+        result.findings.notes.push_back(
+            {.text = "PyTorch's profiler gives the line at which a function was entered, not the line that "
+                     "copies. `pinscope record` gives that."});
+    }
+    if (!recording.is_imported() && std::ranges::any_of(trace.code.sites, [](const trace::Site& site) {
+            return !site.has_line() && !site.file.empty();
+        })) {
         result.findings.notes.push_back(
             {.text = "Some of the program has no line information: build it with -g to see its lines."});
     }

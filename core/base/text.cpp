@@ -64,6 +64,16 @@ std::string join_as_prose(const std::vector<std::string>& parts) {
     return join({parts.begin(), parts.end() - 1}, ", ") + " and " + parts.back();
 }
 
+std::string shell_quoted(std::string_view word) {
+    const auto is_plain = [](char letter) {
+        return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("_-./=:,+@%", {&letter, 1});
+    };
+    if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
+    std::string quoted = "'";
+    for (const char letter : word) quoted += letter == '\'' ? std::string("'\\''") : std::string(1, letter);
+    return quoted + '\'';
+}
+
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
     return std::to_string(count).append(" ").append(count == 1 ? one : many);
 }

@@ -15,6 +15,8 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
 /// "a", "a and b", "a, b and c".
 std::string join_as_prose(const std::vector<std::string>& parts);
 
+/// As a shell needs it to read one word.
+std::string shell_quoted(std::string_view word);
 /// "1 copy", "3 copies".
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many);
 
@@ -41,6 +43,10 @@ inline void append_utf8(std::string& text, std::uint32_t letter) {
     text += static_cast<char>((0xFF80U >> tail) | (letter >> (6 * tail)));
     for (unsigned left = tail; left-- > 0;)
         text += static_cast<char>(0x80U | ((letter >> (6 * left)) & 0x3FU));
+}
+
+inline std::uint32_t join_surrogates(std::uint32_t high, std::uint32_t low) {
+    return 0x10000 + ((high & 0x3FFU) << 10U) + (low & 0x3FFU);
 }
 
 inline bool contains(std::string_view text, std::string_view part) {

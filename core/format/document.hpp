@@ -27,6 +27,7 @@ struct Recording {
     RecordingStart start{};
     std::optional<RecordingEnd> end{};
     bool is_complete = true;
+    bool sites_are_functions = false;  ///< A line is where its function begins, not where it copies.
     std::shared_ptr<const trace::Trace> trace{};
     std::optional<lab::Run> calibration{};
 

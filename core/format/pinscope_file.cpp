@@ -5,53 +5,53 @@
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
 #include "core/format/lab_chunks.hpp"
-#include "core/format/recording_chunks.hpp"
 
 namespace pinscope::format {
-namespace {
 
-void read_chunks(const File& file, auto take) {
+void FileReader::add(const std::function<std::string()>& next) {
+    const std::size_t earlier_runs = document_.runs.size();
     ChunkReader reader;
+    std::uint64_t read = 0;
+    std::uint64_t unpacked = 0;
     bool any = false;
-    for (std::string part = file.read_some(); !part.empty(); part = file.read_some()) {
+    for (std::string part = next(); !part.empty(); part = next()) {
         reader.feed(part);
+        read += part.size();
         while (const auto chunk = reader.next()) {
-            take(*chunk);
             any = true;
+            if ((unpacked += chunk->payload.size()) > (64_MiB).count + read * largest_ratio) {
+                throw InputError(
+                    fmt::format("it unpacks to more than the limit of {} times its size", largest_ratio));
+            }
+            if (recordings_.take(*chunk)) continue;
+            const auto message = to_lab_message(*chunk);
+            if (!message)
+                throw InputError(fmt::format("it holds a chunk of the unknown kind '{}'", chunk->tag));
+            if (std::holds_alternative<lab::RunStart>(*message)) document_.runs.emplace_back();
+            if (document_.runs.size() == earlier_runs)
+                throw InputError("it holds results that belong to no run");
+            document_.runs.back().apply(*message);
         }
     }
-    if (any) return;
-    throw InputError(reader.has_header() || reader.has_leftover() ? "it is cut off before its first result"
-                                                                  : "it is empty");
+    if (!any) throw InputError(read > 0 ? "it is cut off before its first result" : "it is empty");
 }
 
-void load_into(Document& document, RecordingReader& recordings, const std::filesystem::path& path) {
-    const File file = File::open(path);
-    const std::size_t earlier_runs = document.runs.size();
-    try {
-        read_chunks(file, [&](const Chunk& chunk) {
-            if (recordings.take(chunk)) return;
-            const auto message = to_lab_message(chunk);
-            if (!message)
-                throw InputError(fmt::format("it holds a chunk of the unknown kind '{}'", chunk.tag));
-            if (std::holds_alternative<lab::RunStart>(*message)) document.runs.emplace_back();
-            if (document.runs.size() == earlier_runs)
-                throw InputError("it holds results that belong to no run");
-            document.runs.back().apply(*message);
-        });
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
-    }
+Document FileReader::finish() && {
+    document_.recording = std::move(recordings_).finish();
+    return std::move(document_);
 }
-
-}  // namespace
 
 Document load(const std::vector<std::filesystem::path>& paths) {
-    Document document;
-    RecordingReader recordings;
-    for (const auto& path : paths) load_into(document, recordings, path);
-    document.recording = std::move(recordings).finish();
-    return document;
+    FileReader reader;
+    for (const auto& path : paths) {
+        const File file = File::open(path);
+        try {
+            reader.add([&] { return file.read_some(); });
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
+        }
+    }
+    return std::move(reader).finish();
 }
 
 bool is_pinscope_file(const std::filesystem::path& path) {

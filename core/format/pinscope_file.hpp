@@ -1,12 +1,27 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 
 #include "core/format/document.hpp"
+#include "core/format/recording_chunks.hpp"
 
 namespace pinscope::format {
 
-/// A file that was cut off gives what it holds, marked incomplete. Throws InputError, naming file and cause.
+/// Reads .pinscope files and merges their recordings. One that was cut off gives what it holds, marked
+/// incomplete.
+class FileReader {
+public:
+    /// `next` gives the file's parts, and then an empty one. Throws InputError.
+    void add(const std::function<std::string()>& next);
+    Document finish() &&;
+
+private:
+    Document document_;
+    RecordingReader recordings_;
+};
+
+/// Throws InputError, naming file and cause.
 Document load(const std::vector<std::filesystem::path>& paths);
 
 /// By content. False for anything but a regular file that can be read.

@@ -24,6 +24,7 @@ std::string mangled(const std::string& function) {
 std::string Frame::label() const {
     if (line != 0) return fmt::format("{}:{} in {}", file, line, function);
     if (is_python()) return function;
+    if (offset == 0) return fmt::format("{} in {}", function, base_name(module));
     return fmt::format("{}{}{}+{:#x}", function, function.empty() ? "" : " in ", base_name(module), offset);
 }
 

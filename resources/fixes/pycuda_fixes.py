@@ -57,9 +57,9 @@ for _ in range(4):
     state.get(ary=pool.allocate(shape, np.float32))
 
 # fix: partial-registration pinned-oversize
-# Pin exactly the array that is copied: all of it, and no more.
-registered = drv.register_host_memory(drv.aligned_zeros(shape, np.float32))
-state.set(registered)
+# Pin exactly the array that is copied: all of it, and no more. A pool rounds its blocks up.
+exact = drv.pagelocked_zeros(shape, np.float32)
+state.set(exact)
 
 # fix: no-overlap
 # Alternate between two streams, each with its own arrays, and wait only at the end.

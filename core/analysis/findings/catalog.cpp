@@ -36,8 +36,6 @@ void list_what_cannot_be_judged(Inquiry& inquiry) {
     if (recording.is_imported()) {
         inquiry.skip({"copy-of-mapped", "partial-registration", "hidden-staging"},
                      "an imported trace has no host addresses: use `pinscope record`");
-        inquiry.skip({"pin-churn"},
-                     "an imported trace does not say which blocks were pinned: use `pinscope record`");
     }
     if (!recording.start.deep) {
         inquiry.skip({"duplicate-transfer", "round-trip", "host-buffer-race"},

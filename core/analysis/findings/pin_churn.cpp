@@ -3,6 +3,14 @@
 namespace pinscope::analysis::check {
 namespace {
 
+constexpr std::size_t least_churn = 3;
+
+/// Unpinning waits for the GPU, and that part stays.
+trace::Span without_waiting(const ProcessWork& work, trace::Span release) {
+    const auto ops = work.ending_in(release);
+    return {ops.empty() ? release.start : ops.back().span.end, release.end};
+}
+
 /// The blocks that an earlier one, kept, could have stood in for.
 std::vector<const trace::HostBlock*> needless_blocks(const Inquiry& inquiry, const LedgerRow& row) {
     const auto& trace = inquiry.trace;
@@ -28,25 +36,55 @@ std::vector<const trace::HostBlock*> needless_blocks(const Inquiry& inquiry, con
     return blocks;
 }
 
+/// An imported trace has the calls alone: a pinning is needless if it follows an unpinning not yet made up
+/// for.
+void churn_from_calls(Inquiry& inquiry) {
+    const auto& trace = inquiry.trace;
+    Candidate candidate{.finding = inquiry.finding("pin-churn", CopyGroup{})};
+    auto& cuts = candidate.edits.cuts;
+    for (const ProcessWork& work : inquiry.subject.work) {
+        std::vector<trace::Span> unpinnings;
+        for (const auto id : work.calls) {
+            const trace::Call& call = trace.calls[id];
+            // Registering may be for another array each time, which no pool would help.
+            if (call.error || contains(trace.text(call.name), "egister")) continue;
+            if (call.kind == trace::CallKind::unpin) unpinnings.push_back(without_waiting(work, call.span));
+            if (call.kind != trace::CallKind::pin || unpinnings.empty()) continue;
+            cuts.insert(cuts.end(),
+                        {{trace.process_of(call), unpinnings.back()}, {trace.process_of(call), call.span}});
+            unpinnings.pop_back();
+            candidate.finding.stack = call.stack;
+            candidate.finding.site = trace.code.site_of(call.stack);
+        }
+    }
+    if (cuts.size() / 2 < least_churn) return;
+    trace::sort_by(cuts, [](const Cut& cut) { return cut.span.start; });
+    candidate.stretch = inquiry.stretch_of(cuts);
+    candidate.finding.summary =
+        fmt::format("Memory is pinned {} times just after other memory was unpinned.", cuts.size() / 2);
+    candidate.finding.evidence = {
+        "This trace does not give the blocks' sizes, so the saving assumes that one block could serve for "
+        "the next."};
+    inquiry.weigh({std::move(candidate)});
+}
+
 }  // namespace
 
 void pin_churn(Inquiry& inquiry) {
+    if (inquiry.subject.recording.is_imported()) return churn_from_calls(inquiry);
     const auto& trace = inquiry.trace;
     std::vector<Candidate> candidates;
     for (const LedgerRow& row : inquiry.ledger.rows) {
         const auto needless = needless_blocks(inquiry, row);
-        if (needless.size() < 3) continue;
+        if (needless.size() < least_churn) continue;
         Candidate& candidate =
             candidates.emplace_back(Candidate{.finding = inquiry.finding("pin-churn", row)});
         auto& cuts = candidate.edits.cuts;
         for (const auto* block : needless) {
             cuts.push_back({block->process, trace.calls[block->pinned_by].span});
             if (!block->released_by) continue;
-            // Unpinning waits for the GPU, and that part stays.
-            trace::Span release = trace.calls[block->released_by].span;
-            if (const auto ops = inquiry.subject.work[block->process.index].ending_in(release); !ops.empty())
-                release.start = ops.back().span.end;
-            cuts.push_back({block->process, release});
+            cuts.push_back({block->process, without_waiting(inquiry.subject.work[block->process.index],
+                                                            trace.calls[block->released_by].span)});
         }
         trace::sort_by(cuts, [](const Cut& cut) { return cut.span.start; });
         candidate.stretch = inquiry.stretch_of(cuts);

@@ -1,0 +1,1 @@
+pinscope_program(pinscope-pdf FOLDER ${PINSCOPE_HELPER_DIR} SOURCES main.cpp PRIVATE Qt6::Gui Qt6::Svg)
