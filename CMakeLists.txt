@@ -6,6 +6,8 @@ option(PINSCOPE_GUI "Build the window" ON)
 option(PINSCOPE_TESTS "Build the tests and benchmarks" OFF)
 option(PINSCOPE_WERROR "Treat compiler warnings as errors" OFF)
 
+set(PINSCOPE_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined or thread")
+
 include(cmake/Settings.cmake)
 include(cmake/CudaToolkit.cmake)
 

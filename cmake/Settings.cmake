@@ -26,6 +26,12 @@ if(PINSCOPE_WERROR)
     add_compile_options(-Werror)
 endif()
 
+if(PINSCOPE_SANITIZE)
+    add_compile_options(-fsanitize=${PINSCOPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=${PINSCOPE_SANITIZE})
+endif()
+
 # The build tree is laid out like the installed one, so programs find their parts in one way.
 set(PINSCOPE_HELPER_DIR libexec/pinscope)
 set(PINSCOPE_DATA_DIR share/pinscope)

@@ -2,6 +2,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
+#include "core/base/file.hpp"
 #include "core/base/names.hpp"
 
 namespace pinscope::cli {
@@ -161,6 +162,7 @@ int run(int count, char** arguments) {
 
 int main(int count, char** arguments) {
     using namespace pinscope;
+    survive_file_size_limit();
     try {
         return cli::run(count, arguments);
     } catch (const std::exception& error) {

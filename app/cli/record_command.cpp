@@ -21,7 +21,7 @@ std::atomic<std::uint32_t> signals_to_relay = 0;
 std::atomic<bool> was_asked_to_stop = false;
 
 void on_signal(int number, siginfo_t* origin, void* /*context*/) {
-    if (number == SIGPIPE || number == SIGXFSZ) return;  // The failed write says it all.
+    if (number == SIGPIPE) return;  // The failed write says it all.
     // What the terminal sends has reached the program already.
     if (origin->si_code != SI_KERNEL || (number == SIGHUP && getsid(0) == getpid()))
         signals_to_relay |= 1U << static_cast<unsigned>(number);
@@ -35,7 +35,7 @@ void catch_signals() {
     action.sa_sigaction = on_signal;
     action.sa_flags = SA_SIGINFO | SA_RESTART;
     std::vector numbers(relayed_signals.begin(), relayed_signals.end());
-    numbers.insert(numbers.end(), {SIGPIPE, SIGXFSZ});
+    numbers.push_back(SIGPIPE);
     for (const int number : numbers) {
         struct sigaction before{};
         if (sigaction(number, nullptr, &before) == 0 && before.sa_handler != SIG_IGN)

@@ -1,11 +1,12 @@
 set(CMAKE_AUTOMOC ON)
 
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
+list(FILTER sources EXCLUDE REGEX /main.cpp$)
 pinscope_library(pinscope_window
-    SOURCES main_window.cpp
-            common/axes.cpp common/page.hpp common/style.cpp common/table_view.cpp common/timeline_plot.cpp
-            lab/lab_controls.cpp lab/lab_page.cpp lab/lab_results.cpp lab/point_card.cpp lab/split_plot.cpp
-            lab/sweep_plot.cpp
-    PUBLIC pinscope_report pinscope_sweep Qt6::Widgets QCustomPlotQt6::QCustomPlotQt6)
+    SOURCES ${sources}
+    PUBLIC pinscope_report pinscope_import pinscope_record Qt6::Widgets Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 target_compile_definitions(pinscope_window PUBLIC QCUSTOMPLOT_USE_LIBRARY)
+# Qt's headers take longer to read than this code does, so files are compiled several at a time.
+set_target_properties(pinscope_window PROPERTIES UNITY_BUILD ON)
 
 pinscope_program(pinscope-gui FOLDER bin SOURCES main.cpp PRIVATE pinscope_window)

@@ -3,7 +3,10 @@
 #include <QTimer>
 #include <cstdio>
 
+#include <QSettings>
+#include "app/gui/common/theme.hpp"
 #include "app/gui/main_window.hpp"
+#include "core/base/file.hpp"
 #include "core/base/text.hpp"
 
 namespace {
@@ -38,14 +41,18 @@ int main(int count, char** arguments) {
     const bool is_headless = !has_display();
     if (is_headless) qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(count, arguments);
+    QApplication::setOrganizationName("pinscope");
     QApplication::setApplicationName("pinscope");
+    pinscope::survive_file_size_limit();
     QApplication::setApplicationVersion(PINSCOPE_VERSION);
 
     QCommandLineParser parser;
     parser.setApplicationDescription("The pinscope window.");
     const QCommandLineOption screenshot(
         "screenshot", "Save a picture of the window, and exit. Needs no display.", "OUT.png");
-    parser.addOption(screenshot);
+    const QCommandLineOption theme("theme", "system, light or dark.", "NAME",
+                                   QSettings().value("theme", "system").toString());
+    parser.addOptions({screenshot, theme});
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument("FILE", "Files to open.", "[FILE...]");
@@ -56,9 +63,14 @@ int main(int count, char** arguments) {
             "there is no display. Use --screenshot, or `pinscope lab` and `pinscope report` in the terminal");
     }
 
+    if (parser.isSet(theme) && !pinscope::gui::theme_names().contains(parser.value(theme)))
+        return fail("unknown theme '" + parser.value(theme) + "': choose from " +
+                    pinscope::gui::theme_names().join(", "));
+    pinscope::gui::apply_theme(parser.value(theme));
+
     pinscope::gui::MainWindow window;
     if (parser.isSet(screenshot)) take_screenshot_when_ready(window, parser.value(screenshot));
-    for (const QString& path : parser.positionalArguments()) window.open_file(path);
+    for (const QString& path : parser.positionalArguments()) window.open_files({path});
     window.show();
     return QApplication::exec();
 }

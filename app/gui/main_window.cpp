@@ -3,91 +3,86 @@
 #include <QCloseEvent>
 #include <QFileDialog>
 #include <QHBoxLayout>
-#include <QMenuBar>
 #include <QMessageBox>
+#include <QMimeData>
+#include <QScreen>
+#include <QSettings>
 
+#include "app/gui/common/files.hpp"
 #include "app/gui/common/style.hpp"
 #include "app/gui/lab/lab_page.hpp"
-#include "core/base/error.hpp"
-#include "core/format/pinscope_file.hpp"
-#include "core/report/report.hpp"
+#include "app/gui/record/record_page.hpp"
+#include "app/gui/recording/comparison_page.hpp"
+#include "app/gui/recording/recording_page.hpp"
+#include "core/import/open.hpp"
 
 namespace pinscope::gui {
 namespace {
 
-constexpr const char* file_filter = "pinscope files (*.pinscope)";
-
-std::filesystem::path native_path(const QString& path) {
-    return QFile::encodeName(path).toStdString();
+format::Document load_files(const QStringList& paths, const Progress& progress) {
+    std::vector<std::filesystem::path> native;
+    for (const QString& path : paths) native.push_back(native_path(path));
+    return import::open(native, progress);
 }
 
-/// The dialog adds the chosen filter's ending itself, so that its overwrite question is about the real name.
-QString ask_for_new_file(QWidget* parent, const QString& title, const QStringList& filters) {
-    QFileDialog dialog(parent, title);
-    dialog.setAcceptMode(QFileDialog::AcceptSave);
-    dialog.setNameFilters(filters);
-    const auto use_ending_of = [&](const QString& filter) {
-        dialog.setDefaultSuffix(filter.section('.', -1).chopped(1));
-    };
-    use_ending_of(filters.front());
-    QObject::connect(&dialog, &QFileDialog::filterSelected, use_ending_of);
-    return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+QString name_of_files(const QStringList& paths) {
+    return QFileInfo(paths.front()).fileName() +
+           (paths.size() > 1 ? QString(" +%1").arg(paths.size() - 1) : "");
+}
+
+void remember_recent(const QStringList& paths) {
+    QStringList recent = QSettings().value("recent").toStringList();
+    for (const QString& path : paths) recent.prepend(QFileInfo(path).absoluteFilePath());
+    recent.removeDuplicates();
+    QSettings().setValue("recent", recent.mid(0, 10));
 }
 
 }  // namespace
 
 MainWindow::MainWindow() {
     setWindowTitle("pinscope");
+    setAcceptDrops(true);
     sidebar_->setObjectName("sidebar");
+    sidebar_->setAccessibleName("pages");
     sidebar_->setFixedWidth(fontMetrics().averageCharWidth() * 20);
     sidebar_->setFrameShape(QFrame::NoFrame);
     sidebar_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     sidebar_->setTextElideMode(Qt::ElideMiddle);
-    sidebar_->setStyleSheet("QListWidget::item { padding: 7px; }");
+
     auto* centre = new QWidget;
     auto* layout = new QHBoxLayout(centre);
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
     layout->addWidget(sidebar_);
-    layout->addWidget(pages_, 1);
+    layout->addWidget(stacked({pages_, tasks_}, pages_), 1);
     setCentralWidget(centre);
-    add_menus();
+    add_file_menu();
+    add_view_menu();
+    add_help_menu();
 
     connect(sidebar_, &QListWidget::currentRowChanged, this, [this](int row) {
         pages_->setCurrentIndex(row);
         update_actions();
     });
+    connect(tasks_, &TaskBar::failed, this, &MainWindow::failed);
     connect(this, &MainWindow::failed, this,
             [this](const QString& message) { show_error(this, "pinscope", message); });
+
     add_page("Lab", new LabPage);
+    add_page("Record", new RecordPage);
     fixed_pages_ = pages_->count();
     sidebar_->setCurrentRow(0);
-    update_actions();
-    resize(1340, 730);
-}
-
-void MainWindow::add_menus() {
-    QMenu* file = menuBar()->addMenu("&File");
-    file->addAction("&Open…", QKeySequence::Open, this, &MainWindow::ask_to_open);
-    save_ = file->addAction("&Save As…", QKeySequence::Save, this, &MainWindow::ask_to_save);
-    export_ = file->addAction("&Export Report…", QKeySequence("Ctrl+E"), this, &MainWindow::ask_to_export);
-    close_ = file->addAction("&Close File", QKeySequence("Ctrl+W"), this, &MainWindow::close_file);
-    file->addSeparator();
-    file->addAction("&Quit", QKeySequence("Ctrl+Q"), this, &QWidget::close);
-    menuBar()->addMenu("&Help")->addAction("&About", this, [this] {
-        QMessageBox::about(
-            this, "About pinscope",
-            "pinscope " PINSCOPE_VERSION
-            "\n\nHow data gets between host and GPU, what that costs, and how to fix it."
-            "\n\nThis window uses Qt and QCustomPlot, and so is under the GNU GPL, version 3 or later.");
-    });
+    if (!restoreGeometry(QSettings().value("geometry").toByteArray())) resize(1340, 700);
 }
 
 void MainWindow::add_page(const QString& name, Page* page, const QString& tooltip) {
     pages_->addWidget(page);
-    (new QListWidgetItem(name, sidebar_))->setToolTip(plain_tooltip(tooltip));
+    auto* item = new QListWidgetItem(name, sidebar_);
+    item->setToolTip(plain_tooltip(tooltip));
+    item->setSizeHint({0, 2 * fontMetrics().height()});
     connect(page, &Page::changed, this, &MainWindow::update_actions);
-    sidebar_->setCurrentRow(sidebar_->count() - 1);
+    connect(page, &Page::open_requested, this, &MainWindow::open_files);
+    sidebar_->setCurrentItem(item);
 }
 
 Page* MainWindow::page_at(int index) const {
@@ -102,69 +97,81 @@ bool MainWindow::is_busy() const {
     for (int index = 0; index < pages_->count(); ++index) {
         if (page_at(index)->is_busy()) return true;
     }
-    return loading_.is_running();
+    return tasks_->is_busy();
 }
 
-void MainWindow::update_actions() {
-    const bool has_results = current_page() != nullptr && current_page()->has_results();
-    save_->setEnabled(has_results);
-    export_->setEnabled(has_results);
-    close_->setEnabled(pages_->currentIndex() >= fixed_pages_);
+void MainWindow::open_files(const QStringList& paths) {
+    if (paths.isEmpty()) return;
+    tasks_->add("Opening " + name_of_files(paths), [this, paths](const Progress& progress) {
+        const format::Document document = load_files(paths, progress);
+        std::shared_ptr<const analysis::Analysis> analysed;
+        std::shared_ptr<const analysis::Timeline> timeline;
+        if (document.recording) {
+            progress(1);
+            analysed = std::make_shared<analysis::Analysis>(
+                analysis::analyse(format::Document{.recording = document.recording}));
+            progress(1);
+            timeline = std::make_shared<analysis::Timeline>(document.recording->trace,
+                                                            analysis::Timeline::Rows::by_place);
+        }
+        return [this, paths, runs = document.runs, analysed, timeline] {
+            if (!runs.empty()) add_page(name_of_files(paths), new LabPage(runs), paths.join('\n'));
+            if (analysed)
+                add_page(name_of_files(paths), new RecordingPage(analysed, timeline), paths.join('\n'));
+            remember_recent(paths);
+        };
+    });
 }
 
-void MainWindow::open_file(const QString& path) {
-    waiting_files_.push_back(path);
-    if (!loading_.is_running()) load_next();
-}
-
-void MainWindow::load_next() {
-    if (waiting_files_.empty()) return;
-    const QString path = waiting_files_.front();
-    waiting_files_.pop_front();
-    const auto document = std::make_shared<format::Document>();
-    loading_.start([=](const std::stop_token& /*stop*/) { *document = format::load({native_path(path)}); },
-                   [this, path, document](const QString& problem) {
-                       if (problem.isEmpty()) {
-                           add_page(QFileInfo(path).fileName(), new LabPage(std::move(document->runs)), path);
-                       } else {
-                           emit failed(problem);
-                       }
-                       load_next();
-                   });
-}
-
-bool MainWindow::attempt(const std::function<void()>& action) {
-    try {
-        action();
-        return true;
-    } catch (const std::exception& error) {
-        emit failed(QString::fromUtf8(error.what()));
-        return false;
-    }
-}
-
-void MainWindow::ask_to_open() {
-    for (const QString& path :
-         QFileDialog::getOpenFileNames(this, "Open", {}, file_filter + QString(";;All files (*)"))) {
-        open_file(path);
-    }
+QStringList MainWindow::ask_for_files(const QString& title) {
+    return QFileDialog::getOpenFileNames(this, title, {},
+                                         "Results and traces (*.pinscope *.json *.gz *.sqlite *.nsys-rep "
+                                         "*.qdrep *.nvvp *.nvprof *.prof);;All files (*)");
 }
 
 bool MainWindow::ask_to_save() {
-    const QString path = ask_for_new_file(this, "Save As", {file_filter});
-    return !path.isEmpty() && attempt([&] { current_page()->save(native_path(path)); });
+    const QString path = ask_for_new_file(this, "Save As", {"pinscope files (*.pinscope)"});
+    if (path.isEmpty()) return false;
+    try {
+        current_page()->save(native_path(path));
+        remember_recent({path});
+        return true;
+    } catch (const Error& error) {
+        emit failed(QString::fromUtf8(error.what()));
+        return false;
+    }
 }
 
 void MainWindow::ask_to_export() {
     QStringList filters;
     for (const auto& format : report::formats())
         filters.append(qt(format.name) + " (*" + qt(format.extension) + ')');
+    filters.move(1, 0);  // HTML is the one to pass on.
+    const Page::Renderer render = current_page()->renderer();
+    std::vector<std::filesystem::path> inputs;
+    for (const QString& path : QSettings().value("recent").toStringList())
+        inputs.push_back(native_path(path));
     const QString path = ask_for_new_file(this, "Export Report", filters);
     if (path.isEmpty()) return;
-    attempt([&] {
-        const auto target = native_path(path);
-        report::write(
-            target, report::format_for(target.native()).render(analysis::analyse(current_page()->results())));
+    tasks_->add("Exporting " + QFileInfo(path).fileName(),
+                [render, inputs, target = native_path(path)](const Progress& progress) {
+                    const std::string content = render(report::format_for(target.native()));
+                    progress(1);
+                    report::write(target, content, inputs);
+                    return [] {};
+                });
+}
+
+void MainWindow::ask_to_compare() {
+    const Page::Results after = current_page()->results();
+    const QString name = sidebar_->currentItem()->text();
+    const QStringList paths = ask_for_files("Compare With an Earlier Run");
+    if (paths.isEmpty()) return;
+    const QString title = name_of_files(paths) + " → " + name;
+    tasks_->add("Comparing " + title, [this, after, paths, title](const Progress& progress) {
+        const auto comparison = std::make_shared<analysis::Comparison>(
+            analysis::compare(analysis::analyse(load_files(paths, progress)), after()));
+        return [this, title, comparison] { add_page(title, new ComparisonPage(comparison), title); };
     });
 }
 
@@ -176,22 +183,39 @@ void MainWindow::close_file() {
     delete sidebar_->takeItem(index);
 }
 
+bool MainWindow::may_close(int index) {
+    if (const QString question = page_at(index)->closing_question(); !question.isEmpty()) {
+        sidebar_->setCurrentRow(index);
+        if (QMessageBox::question(this, "pinscope", question) != QMessageBox::Yes) return false;
+    }
+    while (page_at(index)->show_unsaved()) {
+        sidebar_->setCurrentRow(index);
+        const auto answer =
+            QMessageBox::question(this, "pinscope", "Save these measurements before closing?",
+                                  QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
+        if (answer == QMessageBox::Discard) break;
+        if (answer != QMessageBox::Save || !ask_to_save()) return false;
+        if (page_at(index)->is_busy()) break;
+    }
+    return true;
+}
+
 void MainWindow::closeEvent(QCloseEvent* event) {
     for (int index = 0; index < pages_->count(); ++index) {
-        while (page_at(index)->show_unsaved()) {
-            sidebar_->setCurrentRow(index);
-            const auto answer =
-                QMessageBox::question(this, "pinscope", "Save these measurements before closing?",
-                                      QMessageBox::Save | QMessageBox::Discard | QMessageBox::Cancel);
-            if (answer == QMessageBox::Discard) break;
-            if (answer != QMessageBox::Save || !ask_to_save()) {
-                event->ignore();
-                return;
-            }
-            if (page_at(index)->is_busy()) break;
-        }
+        if (!may_close(index)) return event->ignore();
     }
+    QSettings().setValue("geometry", saveGeometry());
     event->accept();
+}
+
+void MainWindow::dragEnterEvent(QDragEnterEvent* event) {
+    event->setAccepted(std::ranges::any_of(event->mimeData()->urls(), &QUrl::isLocalFile));
+}
+
+void MainWindow::dropEvent(QDropEvent* event) {
+    for (const QUrl& url : event->mimeData()->urls()) {
+        if (url.isLocalFile()) open_files({url.toLocalFile()});
+    }
 }
 
 }  // namespace pinscope::gui

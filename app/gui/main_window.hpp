@@ -3,10 +3,9 @@
 #include <QListWidget>
 #include <QMainWindow>
 #include <QStackedWidget>
-#include <deque>
 
-#include "app/gui/common/job.hpp"
 #include "app/gui/common/page.hpp"
+#include "app/gui/task_bar.hpp"
 
 namespace pinscope::gui {
 
@@ -16,9 +15,8 @@ class MainWindow : public QMainWindow {
 public:
     MainWindow();
 
-    /// Loads in the background, and adds a page to the sidebar.
-    void open_file(const QString& path);
-
+    /// Loads in the background, merges, and adds a page to the sidebar.
+    void open_files(const QStringList& paths);
     [[nodiscard]] Page* current_page() const;
     [[nodiscard]] bool is_busy() const;
 
@@ -27,27 +25,34 @@ signals:
 
 protected:
     void closeEvent(QCloseEvent* event) override;
+    void dragEnterEvent(QDragEnterEvent* event) override;
+    void dropEvent(QDropEvent* event) override;
 
 private:
-    void add_menus();
+    // In main_window_menus.cpp.
+    void add_file_menu();
+    void add_view_menu();
+    void add_help_menu();
+    void list_recent_files(QMenu& menu);
+    void update_actions();
+
     void add_page(const QString& name, Page* page, const QString& tooltip = {});
     [[nodiscard]] Page* page_at(int index) const;
-    void load_next();
-    void update_actions();
-    void ask_to_open();
+    QStringList ask_for_files(const QString& title);
     bool ask_to_save();
     void ask_to_export();
+    void ask_to_compare();
     void close_file();
-    bool attempt(const std::function<void()>& action);
+    bool may_close(int index);
 
     QListWidget* sidebar_ = new QListWidget;
     QStackedWidget* pages_ = new QStackedWidget;
+    TaskBar* tasks_ = new TaskBar;
     int fixed_pages_ = 0;
     QAction* save_ = nullptr;
     QAction* export_ = nullptr;
+    QAction* compare_ = nullptr;
     QAction* close_ = nullptr;
-    std::deque<QString> waiting_files_;
-    Job loading_;
 };
 
 }  // namespace pinscope::gui

@@ -2,98 +2,208 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
+#include "core/analysis/copy_facts.hpp"
+#include "core/base/text.hpp"
 
 namespace pinscope::analysis {
 namespace {
 
+using ItemKind = TimelineItem::Kind;
+using trace::Direction;
 using trace::HostKind;
 
-TimelineRow call_row(const trace::Trace& trace) {
-    std::vector<std::optional<HostKind>> kinds(trace.calls.size());
-    for (const auto& copy : trace.copies) {
-        if (copy.call) kinds[copy.call.index] = copy.host_kind;
-    }
-    TimelineRow row{.name = "CPU calls"};
-    for (const auto& call : trace.calls) {
-        const auto id = trace.calls.id_of(call);
-        const std::string name(trace.text(call.name));
-        row.bars.push_back(
-            {.span = call.span,
-             .kind = trace.was_given_host_memory(id) ? HostKind::mapped : kinds[id.index],
-             .label = name,
-             .detail = fmt::format("{} held the CPU for {}", name, format_duration(call.span.duration()))});
-    }
-    return row;
-}
+constexpr std::uint32_t stream_part = 0;
+constexpr std::uint32_t thread_part = 1;
+constexpr std::uint8_t deepest_range_row = 7;
 
-TimelineRow copy_row(const trace::Trace& trace, trace::Direction direction, std::string name) {
-    TimelineRow row{.name = std::move(name)};
-    for (const auto& copy : trace.copies) {
-        if (copy.direction != direction) continue;
-        const std::string label = fmt::format("{} {}", format_bytes(copy.bytes), trace::name(copy.host_kind));
-        const auto rate = gb_per_s(copy.bytes, copy.span.duration());
-        row.bars.push_back({.span = copy.span,
-                            .kind = copy.host_kind,
-                            .label = label,
-                            .detail = fmt::format("{} in {}{}", label, format_duration(copy.span.duration()),
-                                                  rate ? ": " + format_number(*rate) + " GB/s" : "")});
+/// Hands the item's own row of the trace to `use`.
+auto with_row(const trace::Trace& trace, TimelineItem item, auto use) {
+    switch (item.kind) {
+        case ItemKind::call: return use(trace.calls[{item.row}]);
+        case ItemKind::copy: return use(trace.copies[item.row]);
+        case ItemKind::launch: return use(trace.launches[item.row]);
+        case ItemKind::memset: return use(trace.memsets[item.row]);
+        default: return use(trace.ranges[item.row]);
     }
-    return row;
-}
-
-TimelineRow kernel_row(const trace::Trace& trace) {
-    TimelineRow row{.name = "kernels"};
-    for (const auto& launch : trace.launches) {
-        const bool mapped = trace.was_given_host_memory(launch.origin);
-        const std::string label =
-            fmt::format("{}{}", trace.text(launch.name), mapped ? " on mapped memory" : "");
-        row.bars.push_back(
-            {.span = launch.span,
-             .kind = mapped ? std::optional(HostKind::mapped) : std::nullopt,
-             .label = label,
-             .detail = fmt::format("{} ran for {}", label, format_duration(launch.span.duration()))});
-    }
-    return row;
-}
-
-TimelineRow link_row(const trace::Trace& trace, Bytes trace::LinkSample::* direction, std::string name) {
-    const auto rate = [](Bytes bytes, trace::Span span) {
-        return gb_per_s(bytes, span.duration()).value_or(0);
-    };
-    double busiest = 0;
-    for (const auto& sample : trace.link) {
-        busiest = std::max(busiest, rate(std::max(sample.to_device, sample.to_host), sample.span));
-    }
-    TimelineRow row{.name = std::move(name)};
-    for (const auto& sample : trace.link) {
-        const double speed = rate(sample.*direction, sample.span);
-        row.bars.push_back(
-            {.span = sample.span,
-             .height = busiest > 0 ? speed / busiest : 0,
-             .detail = fmt::format("Measured on the link: {} in {}, {} GB/s", format_bytes(sample.*direction),
-                                   format_duration(sample.span.duration()), format_number(speed))});
-    }
-    return row;
 }
 
 }  // namespace
 
-std::vector<TimelineRow> timeline_of(const trace::Trace& trace) {
-    const auto extent = trace.extent();
-    if (!extent) return {};
-    std::vector rows{call_row(trace),
-                     copy_row(trace, trace::Direction::h2d, "uploads"),
-                     kernel_row(trace),
-                     copy_row(trace, trace::Direction::d2h, "downloads"),
-                     link_row(trace, &trace::LinkSample::to_device, "link up"),
-                     link_row(trace, &trace::LinkSample::to_host, "link down")};
-    std::erase_if(rows, [](const TimelineRow& row) { return row.bars.empty(); });
-    for (auto& row : rows) {
-        for (auto& bar : row.bars)
-            bar.span = {.start = bar.span.start - extent->start, .end = bar.span.end - extent->start};
+Timeline::Timeline(std::shared_ptr<const trace::Trace> traced, Rows arrangement)
+    : trace_(std::move(traced)),
+      arrangement_(arrangement),
+      extent_(trace_->extent().value_or(trace::Span{})),
+      first_work_(trace_->calls.size()) {
+    nest_ranges();
+    std::map<Place, TimelineRow> placed;
+    const auto add_all = [&](ItemKind kind, std::size_t count) {
+        for (TimelineItem item{kind}; item.row < count; ++item.row) {
+            const auto call = call_of(item);
+            if (kind != ItemKind::call && call && first_work_[call.index].kind == ItemKind::call)
+                first_work_[call.index] = item;
+            placed[place_of(item)].layers[{kind_of(item), kind}].add(span_of(item), item.row);
+        }
+    };
+    add_all(ItemKind::copy, trace_->copies.size());
+    add_all(ItemKind::launch, trace_->launches.size());
+    add_all(ItemKind::memset, trace_->memsets.size());
+    add_all(ItemKind::call, trace_->calls.size());
+    add_all(ItemKind::range, trace_->ranges.size());
+
+    if (arrangement == Rows::by_place) add_traffic();
+    for (auto& [place, row] : placed) {
+        for (auto& [layer, index] : row.layers) index.finish();
+        row.name = name_of(place);
+        row_at_[place] = rows_.size();
+        rows_.push_back(std::move(row));
     }
-    return rows;
+    if (arrangement == Rows::by_role) add_traffic();
+}
+
+void Timeline::nest_ranges() {
+    std::vector<std::array<Nanos, deepest_range_row>> busy_until(trace_->threads.size());
+    for (const auto& range : trace_->ranges) {
+        auto& ends = busy_until[range.thread.index];
+        auto* free = std::ranges::find_if(ends, [&](Nanos end) { return end <= range.span.start; });
+        if (free != ends.end()) *free = range.span.end;
+        range_depths_.push_back(static_cast<std::uint8_t>(free - ends.begin()));
+    }
+}
+
+void Timeline::add_traffic() {
+    std::array<TimelineRow, 4> added{
+        {{"link up"}, {"link down"}, {"PCIe up, measured"}, {"PCIe down, measured"}}};
+    for (const auto& copy : trace_->copies) {
+        if (arrangement_ == Rows::by_place && crosses_link(copy) && copy.is_sized)
+            added.at(copy.direction == Direction::h2d ? 0 : 1)
+                .traffic[copy.host_kind]
+                .add(copy.span, copy.bytes);
+    }
+    for (const auto& sample : trace_->link) {
+        added[2].traffic[std::nullopt].add(sample.span, sample.to_device);
+        added[3].traffic[std::nullopt].add(sample.span, sample.to_host);
+    }
+    for (TimelineRow& row : added) {
+        for (auto& [kind, curve] : row.traffic) curve.finish();
+        if (!row.traffic.empty()) rows_.push_back(std::move(row));
+    }
+}
+
+Timeline::Place Timeline::place_of(TimelineItem item) const {
+    if (arrangement_ == Rows::by_role) {
+        const auto direction =
+            item.kind == ItemKind::copy ? trace_->copies[item.row].direction : Direction::unknown;
+        if (direction == Direction::h2d || direction == Direction::d2h)
+            return {direction == Direction::h2d ? 1U : 3U};
+        return {item.kind == ItemKind::call || item.kind == ItemKind::range ? 0U : 2U};
+    }
+    return with_row(*trace_, item, [&](const auto& row) -> Place {
+        if constexpr (requires { row.stream; }) {
+            const trace::Stream& stream = trace_->streams[row.stream];
+            return {stream.process.index, stream_part, stream.device, stream.number};
+        } else {
+            const std::uint32_t depth = item.kind == ItemKind::range ? 1U + range_depths_[item.row] : 0U;
+            return {trace_->threads[row.thread].process.index, thread_part, row.thread.index, depth};
+        }
+    });
+}
+
+std::string Timeline::name_of(const Place& place) const {
+    if (arrangement_ == Rows::by_role)
+        return std::array{"CPU calls", "uploads", "kernels", "downloads"}.at(place[0]);
+    const auto [process, part, first, second] = place;
+    const trace::Process& owner = trace_->processes[{process}];
+    std::string name;
+    if (trace_->processes.size() > 1)
+        name = owner.rank ? fmt::format("rank {}: ", *owner.rank) : fmt::format("pid {}: ", owner.pid);
+    if (part == stream_part) return name + fmt::format("GPU {} stream {}", first, second);
+    return name + fmt::format("{} {}", second == 0 ? "thread" : "ranges of", trace_->threads[{first}].number);
+}
+
+std::size_t Timeline::row_of(TimelineItem item) const {
+    return row_at_.at(place_of(item));
+}
+
+trace::Span Timeline::span_of(TimelineItem item) const {
+    return with_row(*trace_, item, [](const auto& row) { return row.span; });
+}
+
+trace::Id<trace::Call> Timeline::call_of(TimelineItem item) const {
+    return with_row(*trace_, item, [&](const auto& row) -> trace::Id<trace::Call> {
+        if constexpr (requires { row.call; }) return row.call;
+        return {item.kind == ItemKind::call ? item.row : trace::Id<trace::Call>::none};
+    });
+}
+
+std::optional<TimelineItem> Timeline::partner(TimelineItem item) const {
+    const auto call = call_of(item);
+    if (!call) return std::nullopt;
+    if (item.kind != ItemKind::call) return TimelineItem{ItemKind::call, call.index};
+    return first_work_[call.index].kind != ItemKind::call ? std::optional(first_work_[call.index])
+                                                          : std::nullopt;
+}
+
+std::optional<HostKind> Timeline::kind_of(TimelineItem item) const {
+    if (item.kind == ItemKind::call) item = partner(item).value_or(item);
+    if (item.kind == ItemKind::launch && trace_->was_given_host_memory(trace_->launches[item.row].origin))
+        return HostKind::mapped;
+    const bool has_kind = item.kind == ItemKind::copy && trace_->copies[item.row].host_kind != HostKind::none;
+    return has_kind ? std::optional(trace_->copies[item.row].host_kind) : std::nullopt;
+}
+
+trace::Id<trace::Stack> Timeline::stack_of(TimelineItem item) const {
+    if (item.kind == ItemKind::launch) return trace_->stack_of(trace_->launches[item.row].origin);
+    const auto* request =
+        item.kind == ItemKind::copy ? trace_->requests.find(trace_->copies[item.row].request) : nullptr;
+    return trace_->stack_of(request != nullptr ? request->call : call_of(item));
+}
+
+std::string Timeline::label(TimelineItem item) const {
+    if (item.kind == ItemKind::memset) return "memset " + format_bytes(trace_->memsets[item.row].bytes);
+    if (item.kind == ItemKind::call) return std::string(trace_->text(trace_->calls[{item.row}].name));
+    if (item.kind == ItemKind::range) return std::string(trace_->text(trace_->ranges[item.row].name));
+    if (item.kind == ItemKind::launch)
+        return short_function_name(std::string(trace_->text(trace_->launches[item.row].name))) +
+               (kind_of(item) ? " on mapped memory" : "");
+    const trace::Copy& copy = trace_->copies[item.row];
+    return fmt::format(
+        "{} {}", copy.is_sized ? format_bytes(copy.bytes) : "unknown size,",
+        copy.host_kind == HostKind::none ? trace::name(copy.direction) : trace::name(copy.host_kind));
+}
+
+std::string Timeline::details(TimelineItem item) const {
+    const trace::Span span = span_of(item);
+    std::string text = fmt::format("{}: {}", label(item), format_duration(span.duration()));
+    if (item.kind == ItemKind::copy) {
+        const trace::Copy& copy = trace_->copies[item.row];
+        if (crosses_link(copy)) text += copy.direction == Direction::h2d ? " to upload" : " to download";
+        if (const auto rate = gb_per_s(copy.bytes, span.duration()); rate && copy.is_sized)
+            text += ", " + format_number(*rate) + " GB/s";
+    }
+    if (item.kind == ItemKind::call) {
+        text += " on the CPU";
+        if (const auto error = trace_->calls[{item.row}].error)
+            text += fmt::format(", failed with {}", trace_->text(error));
+    }
+    if (const auto other = partner(item))
+        text +=
+            fmt::format("; {} {}", item.kind == ItemKind::call ? "it queued" : "queued by", label(*other));
+    if (const auto site = trace_->code.site_of(stack_of(item)))
+        text += "; at " + trace_->code.sites[site].label();
+    return text;
+}
+
+std::map<std::size_t, SpanIndex> Timeline::work_of(trace::Id<trace::Site> site) const {
+    std::map<std::size_t, SpanIndex> by_row;
+    for (const auto& [kind, count] :
+         {std::pair(ItemKind::copy, trace_->copies.size()), {ItemKind::launch, trace_->launches.size()}}) {
+        for (TimelineItem item{kind}; item.row < count; ++item.row) {
+            if (trace_->code.site_of(stack_of(item)) == site && (kind == ItemKind::copy || kind_of(item)))
+                by_row[row_of(item)].add(span_of(item), item.row);
+        }
+    }
+    for (auto& [row, index] : by_row) index.finish();
+    return by_row;
 }
 
 }  // namespace pinscope::analysis

@@ -89,6 +89,16 @@ std::vector<Totals> Totals::by_process(const trace::Trace& trace) {
     return all;
 }
 
+std::vector<TransferRow> Totals::by_kind() const {
+    Totals merged;
+    for (const auto& [key, row] : rows_) {
+        if (row.host_kind == trace::HostKind::none || row.direction == trace::Direction::h2h) continue;
+        merged.add(trace::Direction::unknown, row.host_kind, row.bytes, row.duration);
+        merged.rows_[{trace::Direction::unknown, row.host_kind}].count += row.count - 1;
+    }
+    return merged.transfers();
+}
+
 std::vector<TransferRow> Totals::transfers() const {
     std::vector<TransferRow> all;
     all.reserve(rows_.size());

@@ -23,6 +23,8 @@ public:
     static std::vector<Totals> by_process(const trace::Trace& trace);
 
     [[nodiscard]] std::vector<TransferRow> transfers() const;
+    /// What crossed between host and GPU, with both directions together.
+    [[nodiscard]] std::vector<TransferRow> by_kind() const;
     [[nodiscard]] std::uint64_t kernel_count() const { return kernel_count_; }
     [[nodiscard]] std::uint64_t lost_records() const { return lost_records_; }
 

@@ -58,7 +58,7 @@ public:
             own_.add([&] { return source.next(); });
         } else if (start.starts_with("SQLite format 3")) {
             add_database(path, source, progress);
-        } else if (text.starts_with('{') || text.starts_with('[')) {
+        } else if (text.starts_with('{') || text.starts_with('[') || (text.empty() && !start.empty())) {
             read_kineto(source, assembler_for("kineto"));
         } else if (is_nsys_report(start)) {
             add_nsys_report(path, progress);

@@ -56,7 +56,7 @@ RecordingFiles::RecordingFiles(Naming naming, format::Chunk first)
     if (name == expand_pattern(*naming_.pattern, other)) {
         only_ = &open(name, false);
     } else {
-        const format::OutputFile trial(name, naming_.may_replace);
+        const format::OutputFile trial(naming_.folder / name, naming_.may_replace);
     }
 }
 
@@ -64,7 +64,7 @@ RecordingFiles::Output& RecordingFiles::open(const std::string& name, bool may_r
     const auto [entry, is_new] = by_name_.try_emplace(name);
     const bool may_replace = naming_.may_replace && naming_.pattern;
     for (int number = 1; is_new && !entry->second.file; ++number) {
-        const auto path = numbered(name, number);
+        const auto path = naming_.folder / numbered(name, number);
         std::error_code problem;
         if (may_renumber && !may_replace && std::filesystem::exists(path, problem)) continue;
         entry->second.file.emplace(path, may_replace);

@@ -19,6 +19,7 @@ public:
         std::optional<std::string> pattern;  ///< With none, a free name is made from `program`.
         std::string program;
         bool may_replace = false;
+        std::filesystem::path folder{};  ///< Where relative names start.
     };
 
     /// `first` opens every file. Throws InputError now if the file is known and cannot be made.

@@ -55,7 +55,8 @@ Session::Session(Options options, Hooks hooks)
       hooks_(std::move(hooks)),
       files_({.pattern = options_.output,
               .program = name_of_program(options_.command.arguments),
-              .may_replace = options_.may_replace},
+              .may_replace = options_.may_replace,
+              .folder = options_.command.folder},
              opening_chunk(options_)) {
     const auto folder =
         std::filesystem::weakly_canonical(std::filesystem::current_path() / options_.command.folder / "");

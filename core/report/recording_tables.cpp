@@ -64,6 +64,14 @@ Table site_table(const analysis::RecordingAnalysis& recording, std::span<const a
     return table;
 }
 
+Table finding_table(const analysis::RecordingAnalysis& recording) {
+    Table table{.columns = {{"finding", to_left}, {"line", to_left}, {"saves"}}};
+    for (const auto& finding : recording.findings.found)
+        table.rows.push_back({finding.id, recording.label(finding.site),
+                              finding.saving ? format_duration(*finding.saving) : "-"});
+    return table;
+}
+
 Table ledger_table(const analysis::RecordingAnalysis& recording) {
     Table table{.columns = {{"line", to_left},
                             {"flavour", to_left},

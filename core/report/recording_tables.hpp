@@ -8,6 +8,7 @@ namespace pinscope::report {
 
 Table transfer_table(const analysis::Totals& totals);
 Table site_table(const analysis::RecordingAnalysis& recording, std::span<const analysis::SiteRow> rows);
+Table finding_table(const analysis::RecordingAnalysis& recording);
 Table ledger_table(const analysis::RecordingAnalysis& recording);
 Table process_table(const analysis::RecordingAnalysis& recording);
 Table failure_table(const analysis::RecordingAnalysis& recording);

@@ -1,9 +1,8 @@
 #include <QApplication>
 #include <QMessageBox>
 #include <QProgressBar>
-#include <QTableWidget>
 
-#include "app/gui/common/timeline_plot.hpp"
+#include "app/gui/common/timeline_view.hpp"
 #include "app/gui/lab/sweep_plot.hpp"
 #include "core/format/pinscope_file.hpp"
 #include "tests/gui/window_fixture.hpp"
@@ -14,7 +13,7 @@ namespace {
 
 class LabWindow : public WindowFixture {
 protected:
-    [[nodiscard]] int points_shown() const { return find<QTableWidget>("points")->rowCount(); }
+    [[nodiscard]] int points_shown() const { return rows_in("points"); }
 
     void click_point(const lab::Case& point) const {
         QTest::qWait(20);
@@ -54,8 +53,9 @@ TEST_F(LabWindow, AClickOrAnArrowKeySelectsAPointAndShowsItsTrace) {
     open(fake_gpu("no-device"));
     click_point({.kernel = "upload", .mode = lab::Mode::pageable, .size = 64_MiB});
     EXPECT_EQ(text_of("observed"), "asked: pageable; seen: pageable");
-    const auto& uploads = dynamic_cast<gui::TimelinePlot&>(*find("timeline")).rows().at(1);
-    EXPECT_EQ(uploads.bars.at(0).label, "64 MiB pageable");
+    const auto& timeline = *find<gui::TimelineView>("timeline")->scene().timeline;
+    EXPECT_EQ(timeline.rows().at(1).name, "uploads");
+    EXPECT_EQ(timeline.label({analysis::TimelineItem::Kind::copy, 0}), "64 MiB pageable");
     QTest::keyClick(find("bandwidth"), Qt::Key_Left);
     EXPECT_EQ(text_of("point"), "upload, pageable, 16 MiB");
 }

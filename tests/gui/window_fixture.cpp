@@ -5,12 +5,15 @@
 #include <QComboBox>
 #include <QFileDialog>
 #include <QLineEdit>
+#include <QSettings>
+#include <QTabBar>
 #include <QTimer>
+#include "app/gui/common/theme.hpp"
 
 namespace pinscope::test {
 
 void WindowFixture::SetUpTestSuite() {
-    qputenv("QT_QPA_PLATFORM", "offscreen");
+    qputenv("QT_QPA_PLATFORM", qEnvironmentVariable("PINSCOPE_TEST_PLATFORM", "offscreen").toUtf8());
     static int count = 1;
     static std::string name = "gui_tests";
     static std::array<char*, 2> arguments{name.data(), nullptr};
@@ -23,6 +26,10 @@ void WindowFixture::open(const Environment& environment) {
         earlier_environment_.try_emplace(name, qgetenv(name.c_str()));
         qputenv(name.c_str(), value.c_str());
     }
+    QSettings::setPath(QSettings::NativeFormat, QSettings::UserScope,
+                       QString::fromStdString(scratch / "settings"));
+    QApplication::setOrganizationName("pinscope");
+    gui::apply_theme(qEnvironmentVariable("PINSCOPE_TEST_THEME", "light"));
     window = std::make_unique<gui::MainWindow>();
     window->show();
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
@@ -34,6 +41,35 @@ void WindowFixture::TearDown() {
     for (const auto& [name, value] : earlier_environment_) {
         value.isEmpty() ? qunsetenv(name.c_str()) : qputenv(name.c_str(), value);
     }
+}
+
+std::string WindowFixture::text_in(const char* widget) const {
+    std::string text;
+    for (const QLabel* label : find(widget)->findChildren<QLabel*>())
+        text += label->text().toStdString() + '\n';
+    return text;
+}
+
+void WindowFixture::go_to(const QString& page) const {
+    auto* sidebar = find<QListWidget>("sidebar");
+    const QRect entry = sidebar->visualItemRect(sidebar->findItems(page, Qt::MatchStartsWith).value(0));
+    QTest::mouseClick(sidebar->viewport(), Qt::LeftButton, {}, entry.center());
+}
+
+void WindowFixture::click_tab(const QString& title) const {
+    for (QTabBar* bar : window->current_page()->findChildren<QTabBar*>()) {
+        for (int tab = 0; tab < bar->count(); ++tab) {
+            if (bar->tabText(tab).startsWith(title))
+                return QTest::mouseClick(bar, Qt::LeftButton, {}, bar->tabRect(tab).center());
+        }
+    }
+    FAIL() << "no tab is called " << title.toStdString();
+}
+
+void WindowFixture::click_row(const char* table, int row) const {
+    auto* view = find<QTableView>(table);
+    QTest::mouseClick(view->viewport(), Qt::LeftButton, {},
+                      view->visualRect(view->model()->index(row, 0)).center());
 }
 
 void WindowFixture::click(const char* button) const {

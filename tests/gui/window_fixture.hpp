@@ -4,6 +4,7 @@
 #include <QLabel>
 #include <QTest>
 
+#include <QTableView>
 #include "app/gui/main_window.hpp"
 #include "tests/support/program.hpp"
 
@@ -29,6 +30,18 @@ protected:
     [[nodiscard]] std::string text_of(const char* label) const {
         return find<QLabel>(label)->text().toStdString();
     }
+    /// Of all the labels within a widget.
+    [[nodiscard]] std::string text_in(const char* widget) const;
+    [[nodiscard]] int rows_in(const char* table) const {
+        return find<QTableView>(table)->model()->rowCount();
+    }
+    [[nodiscard]] std::string cell_of(const char* table, int row, int column) const {
+        return find<QTableView>(table)->model()->index(row, column).data().toString().toStdString();
+    }
+
+    void go_to(const QString& page) const;
+    void click_tab(const QString& title) const;
+    void click_row(const char* table, int row) const;
     void click(const char* button) const;
     void choose(const char* box, const QString& entry) const;
     void type_into(const char* field, const QString& text) const;

@@ -21,40 +21,33 @@ private:
     QString (*label_)(double);
 };
 
-/// With every digit that a tick has, since zoomed ticks differ only in the last.
-QString time_label(double nanoseconds) {
-    constexpr std::array units{"ns", "µs", "ms", "s"};
-    std::size_t unit = 0;
-    for (; std::abs(nanoseconds) >= 999.999 && unit + 1 < units.size(); ++unit) nanoseconds /= 1000;
-    return nanoseconds == 0 ? "0" : QString::number(nanoseconds, 'g', 9) + ' ' + units.at(unit);
+QString bytes_label(double bytes) {
+    return qt(format_bytes({static_cast<std::uint64_t>(std::llround(std::max(bytes, 0.0)))}));
 }
+
+class BinaryTicker : public QCPAxisTicker {
+protected:
+    double getTickStep(const QCPRange& range) override {
+        return std::exp2(std::ceil(std::log2(range.size() / 6)));
+    }
+};
 
 }  // namespace
 
-void match_palette(QCustomPlot& plot) {
-    const QColor text = plot.palette().color(QPalette::Text);
-    const auto faded = [&](int alpha) { return QColor(text.red(), text.green(), text.blue(), alpha); };
-    plot.setBackground(plot.palette().brush(QPalette::Base));
-    for (QCPAxis* axis : {plot.xAxis, plot.yAxis}) {
-        axis->setBasePen(faded(110));
-        axis->setTickPen(faded(110));
-        axis->setSubTicks(false);
-        axis->setLabelColor(text);
-        axis->setTickLabelColor(text);
-        axis->grid()->setPen(faded(24));
-        axis->grid()->setZeroLinePen(Qt::NoPen);
-    }
-    plot.legend->setBrush(Qt::NoBrush);
-    plot.legend->setBorderPen(Qt::NoPen);
-    plot.legend->setTextColor(text);
+QSharedPointer<QCPAxisTicker> linear_number_ticker() {
+    return QSharedPointer<QCPAxisTicker>::create();
+}
+
+QSharedPointer<QCPAxisTicker> linear_bytes_ticker() {
+    return QSharedPointer<LabelledTicker<BinaryTicker>>::create(bytes_label);
 }
 
 QSharedPointer<QCPAxisTicker> linear_time_ticker() {
-    return QSharedPointer<LabelledTicker<QCPAxisTicker>>::create(time_label);
+    return QSharedPointer<LabelledTicker<QCPAxisTicker>>::create(exact_time_label);
 }
 
 QSharedPointer<QCPAxisTicker> log_time_ticker() {
-    return QSharedPointer<LabelledTicker<QCPAxisTickerLog>>::create(time_label);
+    return QSharedPointer<LabelledTicker<QCPAxisTickerLog>>::create(exact_time_label);
 }
 
 QSharedPointer<QCPAxisTicker> log_number_ticker() {
@@ -63,8 +56,7 @@ QSharedPointer<QCPAxisTicker> log_number_ticker() {
 }
 
 QSharedPointer<QCPAxisTicker> log_bytes_ticker() {
-    auto ticker = QSharedPointer<LabelledTicker<QCPAxisTickerLog>>::create(
-        [](double bytes) { return qt(format_bytes({static_cast<std::uint64_t>(std::llround(bytes))})); });
+    auto ticker = QSharedPointer<LabelledTicker<QCPAxisTickerLog>>::create(bytes_label);
     ticker->setLogBase(4);
     ticker->setTickCount(7);
     return ticker;
@@ -80,6 +72,16 @@ void put_legend_on_top(QCustomPlot& plot) {
     plot.legend->setIconSize(12, plot.fontMetrics().height() + 1);
     plot.legend->setVisible(true);
     plot.axisRect()->setMinimumMargins({8, 4, 24, 4});
+}
+
+void put_legend_beside(QCustomPlot& plot) {
+    if (!plot.plotLayout()->hasElement(0, 1)) plot.plotLayout()->addElement(0, 1, plot.legend);
+    plot.plotLayout()->setColumnStretchFactor(1, 0.001);
+    plot.legend->setRowSpacing(0);
+    plot.legend->setIconSize(28, 12);
+    plot.legend->setMaximumSize(QWIDGETSIZE_MAX,
+                                (plot.legend->itemCount() + 1) * (plot.fontMetrics().height() + 3));
+    plot.legend->setVisible(true);
 }
 
 void label_rows(QCPAxis& axis, const QStringList& names) {

@@ -4,17 +4,18 @@
 
 namespace pinscope::gui {
 
-/// Gives a plot the window's colours and font.
-void match_palette(QCustomPlot& plot);
-
 /// Ticks for an axis in nanoseconds, labelled in the unit that suits each.
 QSharedPointer<QCPAxisTicker> linear_time_ticker();
 QSharedPointer<QCPAxisTicker> log_time_ticker();
+QSharedPointer<QCPAxisTicker> linear_number_ticker();
 QSharedPointer<QCPAxisTicker> log_number_ticker();
+QSharedPointer<QCPAxisTicker> linear_bytes_ticker();
 QSharedPointer<QCPAxisTicker> log_bytes_ticker();
 
 /// A legend in one row above the plot.
 void put_legend_on_top(QCustomPlot& plot);
+/// A legend in a column to the right, as high as the entries that it has now.
+void put_legend_beside(QCustomPlot& plot);
 
 /// Names for the positions 0, 1, 2 and so on, from the top down.
 void label_rows(QCPAxis& axis, const QStringList& names);

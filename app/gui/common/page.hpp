@@ -2,9 +2,8 @@
 
 #include <QWidget>
 #include <filesystem>
-#include <optional>
 
-#include "core/format/document.hpp"
+#include "core/report/report.hpp"
 
 namespace pinscope::gui {
 
@@ -13,19 +12,32 @@ class Page : public QWidget {
     Q_OBJECT
 
 public:
-    /// Whether it has results to save or export.
-    [[nodiscard]] virtual bool has_results() const = 0;
-    [[nodiscard]] virtual format::Document results() const = 0;
+    /// Both hold what they need, so that any thread can call them after the page has changed or gone.
+    using Results = std::function<analysis::Analysis()>;
+    using Renderer = std::function<std::string(const report::Format&)>;
 
+    /// Empty if there is nothing to compare.
+    [[nodiscard]] virtual Results results() const { return {}; }
+    /// Empty if there is nothing to export.
+    [[nodiscard]] virtual Renderer renderer() const {
+        const Results analysed = results();
+        return analysed ? [analysed](const report::Format& format) { return format.render(analysed()); }
+                        : Renderer();
+    }
+
+    [[nodiscard]] virtual bool can_save() const { return false; }
     /// Throws Error.
-    virtual void save(const std::filesystem::path& path) = 0;
-
+    virtual void save(const std::filesystem::path& /*path*/) {}
     /// Brings results that were never saved into view; false if there are none.
     virtual bool show_unsaved() { return false; }
+    /// A question to ask before the window closes, if closing would end something of the user's.
+    [[nodiscard]] virtual QString closing_question() const { return {}; }
     [[nodiscard]] virtual bool is_busy() const { return false; }
 
 signals:
     void changed();
+    /// Asks for a page that merges these files.
+    void open_requested(const QStringList& paths);
 };
 
 }  // namespace pinscope::gui

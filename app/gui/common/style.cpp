@@ -1,17 +1,53 @@
 #include "app/gui/common/style.hpp"
 
+#include <QFontDatabase>
 #include <QMessageBox>
+#include <QSettings>
+#include <QSplitter>
+#include <QVBoxLayout>
+#include "core/report/chart.hpp"
 
 namespace pinscope::gui {
 
 QColor colour_of(std::optional<trace::HostKind> kind) {
-    switch (kind.value_or(trace::HostKind::none)) {
-        case trace::HostKind::pageable: return {0xD5, 0x5E, 0x00};
-        case trace::HostKind::pinned: return {0x00, 0x72, 0xB2};
-        case trace::HostKind::mapped: return {0x00, 0x9E, 0x73};
-        case trace::HostKind::managed: return {0xCC, 0x79, 0xA7};
-        default: return {0x7A, 0x7F, 0x87};
-    }
+    return {qt(report::colour_of(kind))};
+}
+
+QFont fixed_font(const QFont& beside) {
+    QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
+    font.setPointSizeF(beside.pointSizeF());
+    return font;
+}
+
+QString exact_time_label(double nanoseconds) {
+    constexpr std::array units{"ns", "µs", "ms", "s"};
+    std::size_t unit = 0;
+    for (; std::abs(nanoseconds) >= 999.999 && unit + 1 < units.size(); ++unit) nanoseconds /= 1000;
+    return nanoseconds == 0 ? "0" : QString::number(nanoseconds, 'g', 13) + ' ' + units.at(unit);
+}
+
+QWidget* stacked(std::initializer_list<QWidget*> widgets, QWidget* growing) {
+    auto* holder = new QWidget;
+    auto* layout = new QVBoxLayout(holder);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(2);
+    for (QWidget* widget : widgets) layout->addWidget(widget, widget == growing ? 1 : 0);
+    return holder;
+}
+
+QWidget* remembered_splitter(const QString& name, Qt::Orientation orientation,
+                             std::initializer_list<QWidget*> parts, std::initializer_list<int> shares) {
+    auto* splitter = new QSplitter(orientation);
+    splitter->setObjectName(name);
+    for (QWidget* part : parts) splitter->addWidget(part);
+    QList<int> sizes;
+    // Large, so that no part's least size bends the shares.
+    for (const int share : shares) sizes.append(100 * share);
+    splitter->setSizes(sizes);
+    splitter->restoreState(QSettings().value("splitters/" + name).toByteArray());
+    QObject::connect(splitter, &QSplitter::splitterMoved,
+                     [splitter, name] { QSettings().setValue("splitters/" + name, splitter->saveState()); });
+    return splitter;
 }
 
 QLabel* plain_label(const char* name, const QString& text) {
@@ -24,10 +60,18 @@ QLabel* plain_label(const char* name, const QString& text) {
     return label;
 }
 
-QLabel* headline_label(const char* name) {
+QLabel* one_line_label(const char* name, const QString& text) {
+    QLabel* label = plain_label(name, text);
+    label->setWordWrap(false);
+    label->setToolTip(plain_tooltip(text));
+    label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    return label;
+}
+
+QLabel* headline_label(const char* name, double scale) {
     QLabel* label = plain_label(name);
     QFont font = label->font();
-    font.setPointSizeF(font.pointSizeF() * 1.5);
+    font.setPointSizeF(font.pointSizeF() * scale);
     font.setBold(true);
     label->setFont(font);
     return label;
@@ -51,6 +95,16 @@ QLabel* notice_label(const char* name) {
 void set_or_hide(QLabel* label, const QString& text) {
     label->setText(text);
     label->setVisible(!text.isEmpty());
+}
+
+void show_notes(QLabel* label, const QStringList& notes) {
+    constexpr qsizetype room = 3;
+    QStringList shown = notes.mid(0, room);
+    if (notes.size() > room)
+        shown.back() +=
+            QString(" (%1 more in this note's tooltip, and in the report.)").arg(notes.size() - room);
+    set_or_hide(label, shown.join('\n'));
+    label->setToolTip(plain_tooltip(notes.mid(room, 30).join('\n')));
 }
 
 QString plain_tooltip(const QString& text) {

@@ -20,16 +20,6 @@ bool is_picked(const lab::Case& point, const lab::Plan& plan) {
            point.size >= plan.sizes.front() && point.size <= plan.sizes.back();
 }
 
-void show_notes(QLabel* label, const QStringList& notes) {
-    constexpr qsizetype room = 3;
-    QStringList shown = notes.mid(0, room);
-    if (notes.size() > room)
-        shown.back() +=
-            QString(" (%1 more in this note's tooltip, and in the report.)").arg(notes.size() - room);
-    set_or_hide(label, shown.join('\n'));
-    label->setToolTip(plain_tooltip(notes.mid(room, 30).join('\n')));
-}
-
 }  // namespace
 
 LabPage::LabPage() : LabPage(std::vector<lab::Run>()) {
@@ -192,12 +182,9 @@ void LabPage::take(const lab::Message& message, const std::vector<lab::Case>& pl
     if (!refresh_soon_.isActive()) refresh_soon_.start();
 }
 
-bool LabPage::has_results() const {
-    return source() != nullptr && !source()->run.points.empty();
-}
-
-format::Document LabPage::results() const {
-    return has_results() ? format::Document{.runs = {source()->run}} : format::Document();
+Page::Results LabPage::results() const {
+    if (!can_save()) return {};
+    return [document = format::Document{.runs = {source()->run}}] { return analysis::analyse(document); };
 }
 
 void LabPage::save(const std::filesystem::path& path) {

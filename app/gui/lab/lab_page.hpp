@@ -19,8 +19,10 @@ public:
     /// The runs of a file.
     explicit LabPage(std::vector<lab::Run> runs);
 
-    [[nodiscard]] bool has_results() const override;
-    [[nodiscard]] format::Document results() const override;
+    [[nodiscard]] Results results() const override;
+    [[nodiscard]] bool can_save() const override {
+        return source() != nullptr && !source()->run.points.empty();
+    }
     void save(const std::filesystem::path& path) override;
     bool show_unsaved() override;
     [[nodiscard]] bool is_busy() const override { return job_.is_running(); }

@@ -4,28 +4,13 @@
 
 #include "app/gui/common/style.hpp"
 #include "app/gui/common/table_view.hpp"
-#include "app/gui/common/timeline_plot.hpp"
+#include "app/gui/common/timeline_view.hpp"
 #include "app/gui/lab/point_card.hpp"
 #include "app/gui/lab/split_plot.hpp"
 #include "app/gui/lab/sweep_plot.hpp"
 #include "core/report/lab_table.hpp"
 
 namespace pinscope::gui {
-namespace {
-
-QWidget* with_caption(QWidget* content, QLabel* caption) {
-    auto* holder = new QWidget;
-    auto* layout = new QVBoxLayout(holder);
-    layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(0);
-    layout->addWidget(content, 1);
-    caption->setMargin(3);
-    layout->addWidget(caption);
-    return holder;
-}
-
-}  // namespace
-
 LabResults::LabResults()
     : headline_(headline_label("headline")),
       detail_(plain_label("detail")),
@@ -37,13 +22,13 @@ LabResults::LabResults()
       with_allocation_(new QCheckBox("with &allocate and free")),
       split_(new SplitPlot),
       card_(new PointCard),
-      timeline_(new TimelinePlot) {
+      timeline_(new TimelineView) {
     auto* tabs = new QTabWidget;
     tabs->setObjectName("views");
     tabs->addTab(sweeps_[0], "Bandwidth");
     tabs->addTab(sweeps_[1], "Time");
-    tabs->addTab(with_caption(sweeps_[2], link_caption_), "PCIe bytes");
-    tabs->addTab(with_caption(table_, plain_label("key", qt(report::lab_table_key))), "Table");
+    tabs->addTab(stacked({sweeps_[2], link_caption_}, sweeps_[2]), "PCIe bytes");
+    tabs->addTab(stacked({table_, plain_label("key", qt(report::lab_table_key))}, table_), "Table");
     tabs->setCornerWidget(new QLabel("Click a point, or use the arrow keys "));
 
     with_allocation_->setObjectName("with-allocation");
@@ -70,9 +55,7 @@ LabResults::LabResults()
     for (SweepPlot* sweep : sweeps_) connect(sweep, &SweepPlot::picked, this, &LabResults::pick);
     connect(split_, &SplitPlot::picked, this, &LabResults::pick);
     connect(with_allocation_, &QCheckBox::toggled, this, &LabResults::refresh);
-    connect(table_, &QTableWidget::currentCellChanged, this, [this](int row) {
-        if (row >= 0) pick(rows_.at(static_cast<std::size_t>(row)).point.asked);
-    });
+    connect(table_, &TableView::picked, this, [this](std::size_t row) { pick(rows_.at(row).point.asked); });
 }
 
 void LabResults::show_rows(std::vector<analysis::LabRow> rows, const std::optional<lab::Link>& link,
@@ -134,11 +117,12 @@ void LabResults::show_selected(const analysis::LabRow* selected) {
     // Left alone while it shows the same pass, so that new points do not undo the user's zoom.
     const auto traced = point != nullptr ? point->traced : nullptr;
     if (std::exchange(timeline_shows_, traced) != traced) {
-        timeline_->show_rows(traced ? analysis::timeline_of(traced->trace)
-                                    : std::vector<analysis::TimelineRow>());
+        timeline_->show_timeline(traced ? std::make_shared<analysis::Timeline>(
+                                              std::shared_ptr<const trace::Trace>(traced, &traced->trace),
+                                              analysis::Timeline::Rows::by_role)
+                                        : nullptr);
     }
-    const QSignalBlocker quiet(table_);
-    if (selected != nullptr) table_->selectRow(static_cast<int>(selected - rows_.data()));
+    table_->select(selected != nullptr ? std::optional<std::size_t>(selected - rows_.data()) : std::nullopt);
 }
 
 }  // namespace pinscope::gui

@@ -11,7 +11,7 @@ class PointCard;
 class SplitPlot;
 class SweepPlot;
 class TableView;
-class TimelinePlot;
+class TimelineView;
 
 /// The points of one kernel: the answer, the plots, and one selected point in detail.
 class LabResults : public QWidget {
@@ -42,7 +42,7 @@ private:
     QCheckBox* with_allocation_;
     SplitPlot* split_;
     PointCard* card_;
-    TimelinePlot* timeline_;
+    TimelineView* timeline_;
 };
 
 }  // namespace pinscope::gui

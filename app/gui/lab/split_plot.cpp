@@ -26,7 +26,7 @@ constexpr std::array<Phase, 5> phases{{
 SplitPlot::SplitPlot() {
     setObjectName("split");
     setMinimumHeight(175);
-    match_palette(*this);
+
     put_legend_on_top(*this);
     xAxis->setTicker(linear_time_ticker());
 }

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <qcustomplot.h>
+#include "app/gui/common/plot.hpp"
 
 #include "core/analysis/lab_analysis.hpp"
 
 namespace pinscope::gui {
 
 /// Where the time goes at one size: a stacked bar for each mode.
-class SplitPlot : public QCustomPlot {
+class SplitPlot : public Plot {
     Q_OBJECT
 
 public:

@@ -41,12 +41,7 @@ SweepPlot::SweepPlot(Quantity quantity) : quantity_(quantity) {
     setObjectName(names.at(static_cast<std::size_t>(quantity)));
     setFocusPolicy(Qt::StrongFocus);
     setMinimumHeight(190);
-    match_palette(*this);
-    plotLayout()->addElement(0, 1, legend);
-    plotLayout()->setColumnStretchFactor(1, 0.001);
-    legend->setRowSpacing(0);
-    legend->setIconSize(28, 12);
-    legend->setVisible(true);
+
     xAxis->setScaleType(QCPAxis::stLogarithmic);
     xAxis->setLabel("size of each array");
     xAxis->setTicker(log_bytes_ticker());
@@ -73,7 +68,7 @@ void SweepPlot::show_rows(const std::vector<analysis::LabRow>& rows, const analy
         add_guide("the arrays' bytes", payloads.keys(), payloads.values());
     }
     mark_selection();
-    legend->setMaximumSize(QWIDGETSIZE_MAX, (legend->itemCount() + 1) * (fontMetrics().height() + 3));
+    put_legend_beside(*this);
     replot(rpQueuedReplot);
 }
 
@@ -136,7 +131,7 @@ void SweepPlot::fit_axes(std::optional<double> ceiling) {
     // lines.
     if (quantity_ == Quantity::bandwidth && highest.value < 4 * ceiling.value_or(64)) {
         yAxis->setScaleType(QCPAxis::stLinear);
-        yAxis->setTicker(QSharedPointer<QCPAxisTicker>::create());
+        yAxis->setTicker(linear_number_ticker());
         yAxis->setRange(0, 1.08 * std::max(highest.value, ceiling.value_or(0)));
         return;
     }
@@ -152,8 +147,8 @@ void SweepPlot::mark_selection() {
     if (dot == dots_.end()) return;
     QCPGraph* ring = addGraph();
     ring->addData(dot->point.size.as_double(), dot->value);
-    ring->setScatterStyle(QCPScatterStyle(QCPScatterStyle::ssCircle,
-                                          QPen(palette().color(QPalette::Text), 1.5), Qt::NoBrush, 15));
+    ring->setScatterStyle(
+        QCPScatterStyle(QCPScatterStyle::ssCircle, QPen(colour_of(std::nullopt), 2), Qt::NoBrush, 15));
     ring->removeFromLegend();
 }
 

@@ -1,13 +1,13 @@
 #pragma once
 
-#include <qcustomplot.h>
+#include "app/gui/common/plot.hpp"
 
 #include "core/analysis/lab_analysis.hpp"
 
 namespace pinscope::gui {
 
 /// One quantity against size: a line for each mode, with a band for its spread.
-class SweepPlot : public QCustomPlot {
+class SweepPlot : public Plot {
     Q_OBJECT
 
 public:

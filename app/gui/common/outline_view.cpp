@@ -1,0 +1,97 @@
+#include "app/gui/common/outline_view.hpp"
+
+#include <QVBoxLayout>
+
+#include "app/gui/common/code_view.hpp"
+#include "app/gui/common/plot.hpp"
+#include "app/gui/common/style.hpp"
+#include "app/gui/common/table_view.hpp"
+#include "core/base/text.hpp"
+
+namespace pinscope::gui {
+namespace {
+
+using report::Outline;
+
+/// Makes each kind of block a widget.
+struct BlockWidgets {
+    QVBoxLayout* column;
+    QFont font;
+
+    void add_label(QLabel* label, const std::string& text, double scale = 1, bool is_bold = false) const {
+        QFont own = font;
+        own.setPointSizeF(font.pointSizeF() * scale);
+        own.setBold(is_bold);
+        label->setFont(own);
+        label->setText(qt(printable(text)));
+        column->addWidget(label);
+        label->show();
+    }
+
+    void operator()(const Outline::Heading& heading) const {
+        if (column->count() > 0) column->addSpacing(6);
+        add_label(plain_label("heading"), heading.text, heading.level <= 2 ? 1.15 : 1, true);
+    }
+
+    void operator()(const Outline::Paragraph& paragraph) const {
+        const bool is_lead = paragraph.tone == report::Tone::lead;
+        QLabel* label = paragraph.tone == report::Tone::warning ? notice_label("warning")
+                                                                : plain_label(is_lead ? "lead" : "text");
+        if (paragraph.tone == report::Tone::aside) label->setForegroundRole(QPalette::PlaceholderText);
+        add_label(label, paragraph.text, is_lead ? 1.25 : 1, is_lead);
+    }
+
+    void operator()(const Outline::List& list) const {
+        for (const auto& item : list.items) add_label(plain_label("item"), "•  " + item);
+    }
+
+    void operator()(const Outline::Code& code) const { column->addWidget(code_excerpt(qt(code.text), font)); }
+
+    void operator()(const report::Table& table) const {
+        auto* view = new TableView("table");
+        view->setFont(font);
+        view->show_table(table);
+        view->fit_height(16);
+        column->addWidget(view);
+    }
+
+    void operator()(const report::Chart& chart) const {
+        (*this)(Outline::Heading{chart.title, 3});
+        auto* plot = new ChartPlot(chart);
+        plot->setFont(font);
+        plot->setFixedHeight(QFontMetrics(font).height() * 16);
+        column->addWidget(plot);
+    }
+};
+
+}  // namespace
+
+OutlineView::OutlineView(const char* name) {
+    setObjectName(name);
+    setAccessibleName(name);
+    setWidgetResizable(true);
+    setFrameShape(NoFrame);
+    setBackgroundRole(QPalette::Base);
+}
+
+void OutlineView::show_outline(Outline outline) {
+    outline_ = std::move(outline);
+    lay_out();
+}
+
+void OutlineView::set_scale(double scale) {
+    scale_ = scale;
+    lay_out();
+}
+
+void OutlineView::lay_out() {
+    auto* page = new QWidget;
+    BlockWidgets widgets{new QVBoxLayout(page), font()};
+    widgets.font.setPointSizeF(font().pointSizeF() * scale_);
+    widgets.column->setSpacing(static_cast<int>(5 * scale_));
+    for (const auto& block : outline_.blocks) std::visit(widgets, block);
+    widgets.column->addStretch();
+    setWidget(page);
+}
+
+}  // namespace pinscope::gui

@@ -1,0 +1,232 @@
+#include "app/gui/record/record_page.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+#include <wordexp.h>
+
+#include <QFileDialog>
+#include <QFormLayout>
+#include <QRegularExpression>
+#include <QSettings>
+#include <csignal>
+
+#include "app/gui/common/files.hpp"
+#include "app/gui/common/style.hpp"
+#include "core/base/text.hpp"
+
+namespace pinscope::gui {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr qsizetype most_output_at_once = qsizetype{64} * 1024;
+
+/// As a shell would split them, with ~ and $NAME filled in, and no command run.
+std::vector<std::string> shell_words(const QString& text) {
+    wordexp_t found{};
+    if (wordexp(QFile::encodeName(text).constData(), &found, WRDE_NOCMD) != 0) {
+        throw InputError("'" + text.toStdString() +
+                         "' has an open quote, or needs a shell: write it as sh -c '...'");
+    }
+    std::vector<std::string> words(found.we_wordv, found.we_wordv + found.we_wordc);
+    wordfree(&found);
+    return words;
+}
+
+bool take_variable(const std::string& word, Command& command) {
+    static const QRegularExpression assignment("^[A-Za-z_]\\w*=");
+    if (!assignment.match(qt(word)).hasMatch()) return false;
+    command.environment[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
+    return true;
+}
+
+QString describe_totals(const record::LiveTotals& totals) {
+    if (totals.processes == 0) return "The program has not started CUDA.";
+    std::vector<std::string> parts;
+    for (const auto& [kind, copies] : totals.copies) {
+        const std::string noun = kind == trace::HostKind::none ? "device" : std::string(trace::name(kind));
+        parts.push_back(counted(copies.count, noun + " copy", noun + " copies") + " (" +
+                        format_bytes(copies.bytes) + ")");
+    }
+    parts.push_back(counted(totals.kernels, "kernel", "kernels"));
+    if (totals.lost_records > 0)
+        parts.insert(parts.begin(), counted(totals.lost_records, "lost record", "lost records"));
+    return qt(join_as_prose(parts) + '.');
+}
+
+/// Takes what is waiting, and keeps the end of a flood.
+void drain(const File& pipe, QByteArray& output) {
+    std::array<char, most_output_at_once> part{};
+    for (int round = 0; round < 64; ++round) {
+        const ssize_t size = read(pipe.descriptor(), part.data(), part.size());
+        if (size <= 0) break;
+        output = output.append(part.data(), size).right(most_output_at_once);
+    }
+}
+
+}  // namespace
+
+RecordPage::RecordPage() : totals_(headline_label("totals", 1.2)), notes_(notice_label("notes")) {
+    const std::initializer_list<std::pair<QWidget*, const char*>> names{
+        {command_, "command"}, {folder_, "folder"}, {environment_, "environment"},
+        {file_, "file"},       {deep_, "deep"},     {link_, "link"},
+        {start_, "start"},     {stop_, "stop"},     {output_, "output"}};
+    for (const auto& [widget, name] : names) widget->setObjectName(name);
+    command_->setText(QSettings().value("record/command").toString());
+    folder_->setText(QSettings().value("record/folder", QDir::currentPath()).toString());
+    lay_out();
+    connect(start_, &QPushButton::clicked, this, &RecordPage::start);
+    connect(command_, &QLineEdit::returnPressed, this, &RecordPage::start);
+    connect(stop_, &QPushButton::clicked, this, &RecordPage::stop);
+    totals_->setText(
+        "Trace any CUDA program, unchanged: each transfer with its kind, its cost and your line.");
+    show_running(false);
+}
+
+void RecordPage::lay_out() {
+    command_->setPlaceholderText("python train.py --epochs 1");
+    environment_->setPlaceholderText("NAME=value OTHER='two words'");
+    environment_->setToolTip("Added to the window's own. It is never stored.");
+    file_->setPlaceholderText("A new file in that folder, named after the program");
+    auto* browse = new QPushButton("&Browse…");
+    connect(browse, &QPushButton::clicked, this, [this] {
+        const QString chosen = QFileDialog::getExistingDirectory(this, "Folder", folder_->text());
+        if (!chosen.isEmpty()) folder_->setText(chosen);
+    });
+    auto* place = new QHBoxLayout;
+    place->addWidget(folder_);
+    place->addWidget(browse);
+    auto* folder_label = new QLabel("F&older");
+    folder_label->setBuddy(folder_);
+
+    auto* form = new QFormLayout(form_);
+    form->setContentsMargins(0, 6, 0, 0);
+    form->addRow("&Command", command_);
+    form->addRow(folder_label, place);
+    form->addRow("&Environment", environment_);
+    form->addRow("Save &as", file_);
+    form->addRow("", deep_);
+    form->addRow("", link_);
+
+    auto* buttons = new QHBoxLayout;
+    buttons->addWidget(start_);
+    buttons->addWidget(stop_);
+    buttons->addStretch();
+    output_->setReadOnly(true);
+    output_->setFont(fixed_font(font()));
+    output_->setMaximumBlockCount(5000);
+    output_->setPlaceholderText("The program's output");
+    auto* layout = new QVBoxLayout(this);
+    layout->addWidget(totals_);
+    layout->addWidget(form_);
+    layout->addLayout(buttons);
+    layout->addWidget(notes_);
+    layout->addWidget(output_, 1);
+}
+
+record::Options RecordPage::options() const {
+    record::Options asked{.deep = deep_->isChecked(), .link = link_->isChecked()};
+    Command& command = asked.command;
+    for (const auto& word : shell_words(environment_->text())) {
+        if (!take_variable(word, command))
+            throw InputError("'" + word + "' in the environment is not NAME=value");
+    }
+    for (const auto& word : shell_words(command_->text())) {
+        if (!command.arguments.empty() || !take_variable(word, command)) command.arguments.push_back(word);
+    }
+    if (command.arguments.empty()) throw InputError("type a command, such as python train.py");
+    const QString folder = folder_->text().replace(QRegularExpression("^~(?=/|$)"), QDir::homePath());
+    if (!QFileInfo(folder).isDir()) throw InputError("there is no folder '" + folder.toStdString() + "'");
+    command.folder = std::filesystem::absolute(native_path(folder));
+    command.own_process_group = true;
+    if (!file_->text().isEmpty()) asked.output = native_path(file_->text());
+    return asked;
+}
+
+void RecordPage::start() {
+    told_.clear();
+    try {
+        job_.start([this, asked = options()](const std::stop_token& closing) { run(asked, closing); },
+                   [this](const QString& problem) {
+                       if (!problem.isEmpty()) told_.append("Cannot record: " + problem + '.');
+                       show_running(false);
+                   });
+    } catch (const InputError& error) {
+        told_.append(QString("Cannot record: ") + error.what() + '.');
+        return show_running(false);
+    }
+    QSettings().setValue("record/command", command_->text());
+    QSettings().setValue("record/folder", folder_->text());
+    output_->clear();
+    show_running(true);
+}
+
+void RecordPage::stop() {
+    ++stops_asked_;
+    stop_->setText("&Kill");
+}
+
+// On the job's thread.
+void RecordPage::run(record::Options asked, const std::stop_token& closing) {
+    using Clock = std::chrono::steady_clock;
+    const Pipe pipe = Pipe::open();
+    fcntl(pipe.reader.descriptor(), F_SETFL, O_NONBLOCK);
+    const File no_input = File::open("/dev/null");
+    asked.command.descriptors = {{STDIN_FILENO, no_input.descriptor()},
+                                 {STDOUT_FILENO, pipe.writer.descriptor()},
+                                 {STDERR_FILENO, pipe.writer.descriptor()}};
+
+    QByteArray output;
+    int stops_sent = 0;
+    Clock::time_point shown;
+    Clock::time_point last_open = Clock::now();
+    const auto show = [&](const record::Session& session) {
+        drain(pipe.reader, output);
+        job_.post([this, totals = session.totals(), text = std::exchange(output, {})] {
+            show_progress(totals, text);
+        });
+        shown = Clock::now();
+    };
+    const auto tick = [&](record::Session& session) {
+        if (!closing.stop_requested()) last_open = Clock::now();
+        const int for_closing = Clock::now() > last_open + 2s ? 2 : 1;
+        // First as Ctrl-C would, so that the program can tidy up.
+        for (const int wanted = closing.stop_requested() ? for_closing : stops_asked_.load();
+             stops_sent < wanted; ++stops_sent)
+            session.send(stops_sent == 0 ? SIGINT : SIGKILL);
+        Clock::now() > shown + 100ms ? show(session) : drain(pipe.reader, output);
+        return stops_sent == 0;
+    };
+    const auto tell = [this](const std::string& text) {
+        job_.post([this, text] { show_notes(notes_, told_ << qt(printable(text))); });
+    };
+
+    record::Session session(std::move(asked), {.tell = tell, .tick = tick});
+    session.record();
+    tell("The program " + session.wait().describe() + '.');
+    show(session);
+    QStringList files;
+    for (const auto& path : session.files()) files.append(qt_path(path));
+    job_.post([this, files] { emit open_requested(files); });
+}
+
+void RecordPage::show_progress(const record::LiveTotals& totals, const QByteArray& output) {
+    static const QRegularExpression terminal_codes(R"(\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f])");
+    totals_->setText(describe_totals(totals));
+    if (output.isEmpty()) return;
+    output_->moveCursor(QTextCursor::End);
+    output_->insertPlainText(QString(decoder_(output)).remove(terminal_codes));
+    output_->ensureCursorVisible();
+}
+
+void RecordPage::show_running(bool running) {
+    if (!running) stops_asked_ = 0;
+    form_->setEnabled(!running);
+    start_->setEnabled(!running);
+    stop_->setEnabled(running);
+    stop_->setText("&Stop");
+    show_notes(notes_, told_);
+    emit changed();
+}
+
+}  // namespace pinscope::gui

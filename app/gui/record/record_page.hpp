@@ -1,0 +1,58 @@
+#pragma once
+
+#include <QCheckBox>
+#include <QLabel>
+#include <QLineEdit>
+#include <QPlainTextEdit>
+#include <QPushButton>
+
+#include <QStringDecoder>
+#include "app/gui/common/job.hpp"
+#include "app/gui/common/page.hpp"
+#include "core/record/session.hpp"
+
+namespace pinscope::gui {
+
+/// Runs a program under the tracer, and opens its recording when it ends.
+class RecordPage : public Page {
+public:
+    RecordPage();
+
+    [[nodiscard]] bool is_busy() const override { return job_.is_running(); }
+    [[nodiscard]] QString closing_question() const override {
+        return is_busy()
+                   ? "A program is being recorded. Stop it, and close? What was recorded stays in its file."
+                   : "";
+    }
+
+private:
+    void lay_out();
+    /// Throws InputError.
+    [[nodiscard]] record::Options options() const;
+    void start();
+    void stop();
+    void run(record::Options asked, const std::stop_token& closing);
+    void show_progress(const record::LiveTotals& totals, const QByteArray& output);
+    void show_running(bool running);
+
+    QWidget* form_ = new QWidget;
+    QLineEdit* command_ = new QLineEdit;
+    QLineEdit* folder_ = new QLineEdit;
+    QLineEdit* environment_ = new QLineEdit("PYTHONUNBUFFERED=1");
+    QLineEdit* file_ = new QLineEdit;
+    QCheckBox* deep_ =
+        new QCheckBox("Fingerprint host &data, to find duplicates, round trips and races (slower)");
+    QCheckBox* link_ =
+        new QCheckBox("Measure the bytes on the &link, which shows mapped traffic (usually needs root)");
+    QPushButton* start_ = new QPushButton("&Record");
+    QPushButton* stop_ = new QPushButton;
+    QLabel* totals_;
+    QLabel* notes_;
+    QPlainTextEdit* output_ = new QPlainTextEdit;
+    QStringDecoder decoder_{QStringDecoder::Utf8};
+    QStringList told_;
+    std::atomic<int> stops_asked_ = 0;
+    Job job_;
+};
+
+}  // namespace pinscope::gui

@@ -1,0 +1,3 @@
+add_executable(scale_bench scale_bench.cpp)
+target_link_libraries(scale_bench PRIVATE pinscope_window test_support)
+set_target_properties(scale_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

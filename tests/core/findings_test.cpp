@@ -1,0 +1,82 @@
+#include "core/analysis/comparison.hpp"
+#include "core/analysis/findings/catalog.hpp"
+#include "core/analysis/findings/fixes.hpp"
+#include "core/report/report.hpp"
+#include "tests/support/constructed.hpp"
+#include "tests/support/program.hpp"
+
+namespace pinscope::test {
+namespace {
+
+using trace::Direction;
+using trace::HostKind;
+
+std::vector<std::string> ids_of(const Constructed& program) {
+    std::vector<std::string> ids;
+    const auto analysed = program.analysed();
+    for (const auto& finding : analysed.recording->findings.found) ids.push_back(finding.id);
+    return ids;
+}
+
+Constructed uploads(HostKind kind, Bytes bytes, Nanos each, Nanos kernel = 10us, std::uint32_t line = 10) {
+    Constructed program;
+    program.at(line, "x = batch.cuda()");
+    for (int round = 0; round < 100; ++round) program.copy(Direction::h2d, kind, bytes, each).kernel(kernel);
+    return program;
+}
+
+TEST(Findings, PeerAndManagedCopiesAreLabelledAndAccusedOfNothing) {
+    Constructed program;
+    program.copy(Direction::p2p, HostKind::none, 64_MiB, 1ms)
+        .copy(Direction::h2d, HostKind::managed, 64_MiB, 90ms);
+    EXPECT_EQ(Json::parse(report::as_json(program.analysed()))["transfers"], Json::parse(R"([
+        {"direction": "h2d", "host_kind": "managed", "count": 1, "bytes": 67108864, "duration_ns": 90000000},
+        {"direction": "p2p", "host_kind": "none", "count": 1, "bytes": 67108864, "duration_ns": 1000000}])"));
+    EXPECT_THAT(ids_of(program), IsEmpty());
+}
+
+TEST(Findings, ASlowLinkNeedsLargeCopiesUnderHalfItsRate) {
+    EXPECT_THAT(ids_of(uploads(HostKind::pinned, 64_MiB, 5ms).calibrated()), ElementsAre("slow-link"));
+    EXPECT_THAT(ids_of(uploads(HostKind::pinned, 64_MiB, 1500us).calibrated()), IsEmpty());
+    EXPECT_THAT(ids_of(uploads(HostKind::pinned, 2_MiB, 200us).calibrated()), IsEmpty());
+}
+
+TEST(Findings, WithoutACalibrationTheBasisIsStatedAndTheLinkIsNotJudged) {
+    const Json report = Json::parse(report::as_json(uploads(HostKind::pinned, 64_MiB, 5ms).analysed()));
+    EXPECT_THAT(report["recording"]["savings_basis"], HasSubstr("no calibration"));
+    EXPECT_THAT(report["not_evaluated"].dump(), HasSubstr("slow-link"));
+}
+
+TEST(Findings, ASavingUnderATwentiethOfItsStretchIsNoFinding) {
+    EXPECT_THAT(ids_of(uploads(HostKind::pageable, 8_MiB, 1ms, 5ms).calibrated()),
+                ElementsAre("pageable-transfer"));
+    EXPECT_THAT(ids_of(uploads(HostKind::pageable, 8_MiB, 1ms, 50ms).calibrated()), IsEmpty());
+}
+
+TEST(Findings, ASavingIsNetOfPinningAndLessThanTheTimeHeld) {
+    const auto analysed = uploads(HostKind::pageable, 8_MiB, 1ms).calibrated().analysed();
+    const auto& costs = analysed.recording->subject->costs;
+    const Nanos expected = 100 * (1ms - costs.on_the_link(Direction::h2d, 8_MiB)) - costs.allocating(8_MiB);
+    EXPECT_NEAR(as_double(analysed.recording->findings.found.at(0).saving.value()) / as_double(expected), 1,
+                0.02);
+}
+
+TEST(Findings, EveryIdHasWordsAndCodeInEveryFramework) {
+    for (const auto& finding : analysis::finding_catalog()) {
+        for (int framework = 0; framework <= static_cast<int>(trace::Framework::last); ++framework) {
+            const auto fix = analysis::fix_for(finding.name, static_cast<trace::Framework>(framework));
+            EXPECT_FALSE(fix.words.empty() || fix.code.empty()) << finding.name << ' ' << framework;
+        }
+    }
+}
+
+TEST(Comparison, ALineThatMovedIsStillTheSameSite) {
+    const auto comparison = analysis::compare(uploads(HostKind::pageable, 8_MiB, 1ms).analysed(),
+                                              uploads(HostKind::pageable, 8_MiB, 1ms, 10us, 57).analysed());
+    ASSERT_EQ(comparison.findings.size(), 1U);
+    EXPECT_EQ(comparison.findings[0].status, analysis::FindingChange::Status::remains);
+    EXPECT_EQ(comparison.after.recording->label(comparison.findings[0].site_after), "train.py:57");
+}
+
+}  // namespace
+}  // namespace pinscope::test

@@ -1,0 +1,3 @@
+pinscope_test(import
+    SOURCES bad_input_test.cpp export_test.cpp fixtures.cpp import_test.cpp ../fuzz/read_anything.cpp
+    PRIVATE SQLite::SQLite3 ZLIB::ZLIB)
