@@ -43,7 +43,9 @@ std::string_view Database::Row::text(int column) const {
 Database::Database(const std::filesystem::path& path, ByteSource& source, Progress progress)
     : connection_(nullptr, sqlite3_close), progress_(std::move(progress)) {
     std::error_code problem;
-    const bool is_on_disk = !source.is_packed() && std::filesystem::is_regular_file(path, problem);
+    // SQLite follows links by name, which fails for a file that is open and has none.
+    const bool is_on_disk = !source.is_packed() && std::filesystem::is_regular_file(
+                                                       std::filesystem::canonical(path, problem), problem);
     for (std::string part; !is_on_disk && !(part = source.next()).empty();) {
         if ((image_ += part).size() > largest_packed_database.count)
             throw InputError(fmt::format("it unpacks to more than {}: unpack it first",

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include "core/analysis/findings/catalog.hpp"
 #include "core/base/text.hpp"
 #include "core/report/charts.hpp"
 #include "core/report/lab_table.hpp"
@@ -67,6 +68,8 @@ std::string title_of(const analysis::RecordingAnalysis& recording, const analysi
 
 std::string findings_sentence(const analysis::RecordingAnalysis& recording) {
     const auto& found = recording.findings.found;
+    if (recording.findings.not_evaluated.size() == analysis::finding_catalog().size())
+        return "Nothing could be checked";
     if (found.empty()) return "No findings";
     Nanos saving{};
     for (const auto& finding : found) saving += finding.saving.value_or(Nanos::zero());

@@ -21,7 +21,9 @@ protected:
 
     template <class Widget = QWidget>
     Widget* find(const char* name) const {
-        auto* widget = window->current_page()->findChild<Widget*>(name);
+        const auto named = window->current_page()->findChildren<Widget*>(name);
+        const auto visible = std::ranges::find_if(named, [](const Widget* it) { return it->isVisible(); });
+        Widget* widget = visible != named.end() ? *visible : named.value(0);
         if (widget == nullptr) widget = window->findChild<Widget*>(name);
         if (widget == nullptr) throw Error(std::string("the window has no ") + name);
         return widget;

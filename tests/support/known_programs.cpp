@@ -132,7 +132,7 @@ std::string test_name_of(const testing::TestParamInfo<KnownProgram>& info) {
 void expect_right_report(const KnownProgram& program, const Json& report) {
     EXPECT_EQ(report["source"]["complete"], true);
     EXPECT_EQ(report["source"]["lost_records"], 0);
-    EXPECT_FALSE(report["transfers"].empty());
+    EXPECT_FALSE(report["recording"]["calls"].empty());
     std::set<std::string> found;
     for (const Json& finding : report["findings"]) {
         const std::string id = finding["id"];

@@ -16,6 +16,7 @@ struct KnownProgram {
     std::set<std::string> allowed{};
 
     [[nodiscard]] std::string kept_recording() const;
+    friend std::ostream& operator<<(std::ostream& out, const KnownProgram& it) { return out << it.name; }
 };
 
 std::string source_path(std::string_view path);

@@ -75,12 +75,15 @@ void put_legend_on_top(QCustomPlot& plot) {
 }
 
 void put_legend_beside(QCustomPlot& plot) {
-    if (!plot.plotLayout()->hasElement(0, 1)) plot.plotLayout()->addElement(0, 1, plot.legend);
+    auto* column = new QCPLayoutGrid;  // The plot owns it.
+    plot.plotLayout()->addElement(0, 1, column);
+    column->addElement(0, 0, plot.legend);
+    column->addElement(1, 0, new QCPLayoutElement(&plot));
+    column->setRowStretchFactor(0, 0.001);
+    column->setRowSpacing(0);
     plot.plotLayout()->setColumnStretchFactor(1, 0.001);
     plot.legend->setRowSpacing(0);
     plot.legend->setIconSize(28, 12);
-    plot.legend->setMaximumSize(QWIDGETSIZE_MAX,
-                                (plot.legend->itemCount() + 1) * (plot.fontMetrics().height() + 3));
     plot.legend->setVisible(true);
 }
 

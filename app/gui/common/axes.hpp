@@ -14,7 +14,7 @@ QSharedPointer<QCPAxisTicker> log_bytes_ticker();
 
 /// A legend in one row above the plot.
 void put_legend_on_top(QCustomPlot& plot);
-/// A legend in a column to the right, as high as the entries that it has now.
+/// A legend in a column to the right.
 void put_legend_beside(QCustomPlot& plot);
 
 /// Names for the positions 0, 1, 2 and so on, from the top down.

@@ -28,14 +28,16 @@ public:
         for (auto row = static_cast<std::size_t>(scene_->scrolled / scene_->row_height);
              row < rows.size() && scene_->top_of(row) < bars.bottom(); ++row) {
             painter_->setClipRect(0, bars.top(), bars.right() + 1, bars.height());
-            painter_->setPen(ink_);
             const QRect name(0, scene_->top_of(row), bars.left() - 6, scene_->row_height);
-            painter_->drawText(
-                name, Qt::AlignRight | Qt::AlignVCenter,
-                painter_->fontMetrics().elidedText(qt(rows[row].name), Qt::ElideMiddle, name.width()));
             if (row % 2 == 1)
                 painter_->fillRect(bars.left(), name.top(), bars.width(), name.height(), faded(ink_, 10));
-            rows[row].layers.empty() ? paint_traffic(row) : paint_layers(row);
+            paint_layers(row);
+            const double peak = rows[row].traffic.empty() ? 0 : paint_traffic(row);
+            const QString title =
+                qt(rows[row].name + (peak > 0 ? ", to " + format_number(peak) + " GB/s" : ""));
+            painter_->setPen(ink_);
+            painter_->drawText(name, Qt::AlignRight | Qt::AlignVCenter,
+                               painter_->fontMetrics().elidedText(title, Qt::ElideMiddle, name.width()));
         }
         painter_->setClipRect(bars);
         paint_selection();
@@ -97,7 +99,8 @@ private:
         }
     }
 
-    void paint_traffic(std::size_t row) const {
+    /// Returns the GB/s at the top of the row.
+    [[nodiscard]] double paint_traffic(std::size_t row) const {
         const QRect bars = scene_->bars;
         const auto columns = static_cast<std::size_t>(std::max(bars.width() / traffic_column, 1));
         std::vector<std::pair<QColor, std::vector<double>>> stacked;
@@ -108,7 +111,7 @@ private:
             stacked.emplace(stacked.begin(), colour_of(kind), sums);
         }
         const double peak = std::ranges::max(sums);
-        if (peak <= 0) return;
+        if (peak <= 0) return 0;
         const QRect box = scene_->box_of(scene_->view, row);
         for (const auto& [colour, rates] : stacked) {
             for (std::size_t column = 0; column < columns; ++column) {
@@ -119,10 +122,7 @@ private:
                     painter_->fillRect(x, box.bottom() + 1 - height, traffic_column + 1, height, colour);
             }
         }
-        const QString scale = qt(" top: " + format_number(peak) + " GB/s ");
-        const QRect label = painter_->boundingRect(box, Qt::AlignLeft | Qt::AlignVCenter, scale);
-        painter_->fillRect(label, faded(painter_->background().color(), 190));
-        painter_->drawText(label, scale);
+        return peak;
     }
 
     void paint_selection() const {
@@ -166,7 +166,6 @@ QRect TimelineScene::box_of(trace::Span span, std::size_t row) const {
 }
 
 void paint_timeline(QPainter& painter, const QPalette& palette, const TimelineScene& scene) {
-    painter.setBackground(palette.brush(QPalette::Base));
     TimelinePainter(painter, palette, scene).paint();
 }
 

@@ -48,7 +48,8 @@ void TimelineView::lay_out() {
         scene_.timeline ? std::span(scene_.timeline->rows()) : std::span<const analysis::TimelineRow>();
     int names = 0;
     for (const auto& row : rows.first(std::min<std::size_t>(rows.size(), 500)))
-        names = std::max(names, fontMetrics().horizontalAdvance(qt(row.name)));
+        names = std::max(names, fontMetrics().horizontalAdvance(
+                                    qt(row.name + (row.traffic.empty() ? "" : ", to 0.000 GB/s"))));
     scene_.bars = rect().adjusted(std::min(names, width() / 4) + 14, line + 5,
                                   -scroll_->sizeHint().width() - 2, -line - 5);
     const auto count = static_cast<int>(std::max<std::size_t>(rows.size(), 1));

@@ -41,6 +41,7 @@ SweepPlot::SweepPlot(Quantity quantity) : quantity_(quantity) {
     setObjectName(names.at(static_cast<std::size_t>(quantity)));
     setFocusPolicy(Qt::StrongFocus);
     setMinimumHeight(190);
+    put_legend_beside(*this);
 
     xAxis->setScaleType(QCPAxis::stLogarithmic);
     xAxis->setLabel("size of each array");
@@ -68,7 +69,7 @@ void SweepPlot::show_rows(const std::vector<analysis::LabRow>& rows, const analy
         add_guide("the arrays' bytes", payloads.keys(), payloads.values());
     }
     mark_selection();
-    put_legend_beside(*this);
+
     replot(rpQueuedReplot);
 }
 

@@ -165,7 +165,7 @@ void RecordingPage::show_finding() {
     if (const auto row = findings_->selected()) {
         report::add_finding(outline, recording(), found.at(*row));
     } else if (found.empty()) {
-        outline.heading("No findings");
+        outline.heading(report::findings_sentence(recording()));
         report::add_remarks(outline, recording());
     } else {
         outline.say("The selected line has no finding.", report::Tone::aside);
