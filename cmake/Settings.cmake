@@ -12,6 +12,10 @@ set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
 set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 
+# The headers of Qt, JSON and the standard library take longer to read than this code does, so a target's files
+# are compiled several at a time. Names in unnamed namespaces must differ within a target.
+set(CMAKE_UNITY_BUILD ON)
+
 find_program(CCACHE ccache)
 if(CCACHE)
     set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} ${CCACHE})
@@ -22,6 +26,10 @@ add_compile_options(-Wall -Wextra -Wpedantic -Wshadow -Wconversion -Wno-missing-
 if(CMAKE_CXX_COMPILER_ID STREQUAL "Clang")
     add_compile_options(-Wno-sign-conversion)
 endif()
+if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
+    # It takes the files of a unity build for headers.
+    add_compile_options(-Wno-subobject-linkage)
+endif()
 if(PINSCOPE_WERROR)
     add_compile_options(-Werror)
 endif()
@@ -31,6 +39,9 @@ if(PINSCOPE_SANITIZE)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=${PINSCOPE_SANITIZE})
 endif()
+
+# So that the tracer can drop the parts of the libraries that it does not use, and what those would load.
+add_compile_options(-ffunction-sections -fdata-sections)
 
 # The build tree is laid out like the installed one, so programs find their parts in one way.
 set(PINSCOPE_HELPER_DIR libexec/pinscope)
@@ -53,4 +64,13 @@ function(pinscope_program name)
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${arg_FOLDER})
     add_dependencies(programs ${name})
     install(TARGETS ${name} DESTINATION ${arg_FOLDER})
+endfunction()
+
+# Puts files, named from the current source folder, under share/pinscope/<folder>.
+function(pinscope_data folder)
+    foreach(file ${ARGN})
+        configure_file(${file} ${PROJECT_BINARY_DIR}/${PINSCOPE_DATA_DIR}/${folder}/${file} COPYONLY)
+        cmake_path(GET file PARENT_PATH inner)
+        install(FILES ${file} DESTINATION ${PINSCOPE_DATA_DIR}/${folder}/${inner})
+    endforeach()
 endfunction()

@@ -1,5 +1,9 @@
 pinscope_library(pinscope_kernels SOURCES catalog.cpp reference.cpp)
 
+# Users start their own kernels from these.
+file(GLOB starting_points CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cu *.cuh shapes.hpp)
+pinscope_data(kernels ${starting_points})
+
 if(NOT PINSCOPE_MEASURING)
     return()
 endif()

@@ -1,7 +1,25 @@
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/${PINSCOPE_DATA_DIR})
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} recordings/* report.css)
-foreach(file ${files})
-    configure_file(${file} ${PROJECT_BINARY_DIR}/${PINSCOPE_DATA_DIR}/${file} COPYONLY)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} recordings/* lessons/* report.css)
+pinscope_data(. ${files})
+
+if(NOT PINSCOPE_MEASURING)
+    return()
+endif()
+
+# The bundled lessons' C++ programs come built, so that playing one needs no compiler. 
+file(GLOB sources CONFIGURE_DEPENDS lessons/*/program.cu)
+set(folder ${PROJECT_BINARY_DIR}/${PINSCOPE_HELPER_DIR}/lessons)
+file(MAKE_DIRECTORY ${folder})
+foreach(source ${sources})
+    cmake_path(GET source PARENT_PATH lesson)
+    cmake_path(GET lesson FILENAME name)
+    add_custom_command(OUTPUT ${folder}/${name}
+        COMMAND ${NVCC} -std=c++17 -O2 -arch=sm_75 -I lessons -Xlinker=-s $<$<BOOL:${PINSCOPE_WERROR}>:-Werror=all-warnings>
+                -o ${folder}/${name} lessons/${name}/program.cu -lcuda
+        DEPENDS ${source} lessons/lesson.cuh
+        WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}
+        COMMAND_EXPAND_LISTS VERBATIM)
+    list(APPEND built ${folder}/${name})
 endforeach()
-install(DIRECTORY recordings DESTINATION ${PINSCOPE_DATA_DIR})
-install(FILES report.css DESTINATION ${PINSCOPE_DATA_DIR})
+add_custom_target(lesson_programs ALL DEPENDS ${built})
+add_dependencies(programs lesson_programs)
+install(PROGRAMS ${built} DESTINATION ${PINSCOPE_HELPER_DIR}/lessons)

@@ -6,6 +6,7 @@
 
 #include "core/lab/plan.hpp"
 #include "core/record/session.hpp"
+#include "core/report/report.hpp"
 
 // Each command returns its exit status, or throws an Error whose type decides it.
 namespace pinscope::cli {
@@ -17,11 +18,25 @@ constexpr int bad_input = 2;
 constexpr int no_gpu = 3;
 }  // namespace exit_status
 
+struct OwnKernelOptions {
+    std::optional<std::string> source;
+    std::optional<std::string> setup;
+    std::optional<std::string> entry;
+    std::optional<std::string> grid;
+    std::optional<std::string> block;
+    std::optional<std::string> shared_memory;
+    std::optional<std::string> time_limit;
+    std::vector<std::string> arguments;
+    std::optional<std::string> save_setup;
+    bool only_compile = false;
+};
+
 struct LabOptions {
     std::string kernels{lab::default_kernels};
-    std::string modes{lab::default_modes};
+    std::optional<std::string> modes;
     std::optional<std::string> download_mode;
-    std::string sizes{lab::default_sizes};
+    std::optional<std::string> sizes;
+    OwnKernelOptions own;
     int device = 0;
     bool recorded = false;
     bool no_trace = false;
@@ -31,6 +46,9 @@ struct LabOptions {
     bool force = false;
 };
 int run_lab(const LabOptions& options);
+/// Saves the set-up too, if that was asked for.
+lab::Plan own_kernel_plan(const LabOptions& options);
+int run_compile(const LabOptions& options);
 
 struct ReportOptions {
     std::vector<std::string> files;
@@ -39,6 +57,20 @@ struct ReportOptions {
 };
 int run_report(const ReportOptions& options);
 int run_compare(const ReportOptions& options);
+
+/// The format that was asked for, or that the output's name gives.
+const report::Format& format_of(const ReportOptions& options);
+void deliver(const ReportOptions& options, std::string_view content);
+
+struct LessonOptions {
+    std::optional<std::string> name;
+    ReportOptions report;
+    bool recorded = false;
+    bool live = false;
+    bool pycuda = false;
+    bool save_recording = false;
+};
+int run_lesson(const LessonOptions& options);
 
 struct CheckOptions {
     std::vector<std::string> files;

@@ -25,12 +25,13 @@ std::string list_choices() {
 }
 
 lab::Plan plan_from(const LabOptions& options) {
+    if (options.own.source || options.own.setup) return own_kernel_plan(options);
     return {.device = options.device,
             .kernels = lab::parse_kernels(options.kernels),
-            .modes = lab::parse_modes(options.modes),
+            .modes = lab::parse_modes(options.modes.value_or(std::string(lab::default_modes))),
             .download_mode =
                 options.download_mode ? std::optional(lab::parse_mode(*options.download_mode)) : std::nullopt,
-            .sizes = lab::parse_sizes(options.sizes),
+            .sizes = lab::parse_sizes(options.sizes.value_or(std::string(lab::default_sizes))),
             .trace = !options.no_trace};
 }
 
@@ -51,6 +52,7 @@ void measure_showing_progress(const lab::Plan& plan, const sweep::Listener& keep
     try {
         sweep::measure(plan, listen, [] { return StopSignals::received() != 0; });
     } catch (const GpuError& error) {
+        if (plan.own) throw;
         throw GpuError(
             fmt::format("{}. `pinscope lab --recorded` shows measurements that need no GPU.", error.what()));
     }
@@ -63,6 +65,7 @@ int run_lab(const LabOptions& options) {
         print(list_choices());
         return exit_status::done;
     }
+    if (options.own.only_compile) return run_compile(options);
     const lab::Plan plan = plan_from(options);
     const auto& format = report::format_named(options.format);
     std::optional<format::OutputFile> file;

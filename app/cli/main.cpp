@@ -8,14 +8,50 @@
 namespace pinscope::cli {
 namespace {
 
+void add_own_kernel(CLI::App& lab, OwnKernelOptions& options) {
+    const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
+        return lab.add_option(name, value, help)
+            ->type_name(type)
+            ->group("Your own kernel")
+            ->excludes("--kernel", "--recorded", "--download-mode");
+    };
+    add("--source", options.source, "FILE",
+        "A .cu, PTX, cubin or fatbin, or a built-in kernel to start from");
+    add("--setup", options.setup, "FILE", "A saved set-up; other options change it")->excludes("--source");
+    const std::array details{
+        add("--entry", options.entry, "NAME", "The kernel, if there are several"),
+        add("-a,--arg", options.arguments, "SPEC",
+            "Each in turn: in:float, out:int[n/4]:mapped, inout:float@global, scalar:float=2.5, count:int")
+            ->allow_extra_args(false),
+        add("--grid", options.grid, "X,Y,Z",
+            "Blocks, such as 100 or n/256; by default, enough for n threads"),
+        add("--block", options.block, "X,Y,Z", "Threads in a block; by default 256"),
+        add("--shared-memory", options.shared_memory, "SIZE", "Dynamic shared memory for a block"),
+        add("--time-limit", options.time_limit, "TIME", "For one pass; by default 10s"),
+        add("--save-setup", options.save_setup, "FILE", "Save all this, to run again with --setup"),
+        lab.add_flag("--compile", options.only_compile,
+                     "Only show registers, instructions and PTX; needs no GPU")
+            ->group("Your own kernel")};
+    lab.parse_complete_callback([&options, details] {
+        for (const CLI::Option* detail : details) {
+            if (detail->count() > 0 && !options.source && !options.setup)
+                throw InputError(detail->get_name() + " needs --source or --setup");
+        }
+    });
+}
+
 void add_lab(CLI::App& app, LabOptions& options, int& status) {
     auto* lab = app.add_subcommand("lab", "Measure kernels by allocation mode and size");
-    const auto add_list = [&](const char* name, std::string& list, const char* help) {
-        lab->add_option(name, list, help)->capture_default_str()->join(',')->type_name("LIST");
+    const auto add_list = [&](const char* name, auto& list, std::string_view usual, const char* help) {
+        return lab->add_option(name, list, help)
+            ->default_str(std::string(usual))
+            ->join(',')
+            ->type_name("LIST");
     };
-    add_list("-k,--kernel", options.kernels, "Kernels, or all");
-    add_list("-m,--mode", options.modes, "Allocation modes, or all");
-    add_list("-s,--size", options.sizes, "Sizes and ranges: 1M,64M or 4K..256M (steps of 4) or 1M..8M:2");
+    add_list("-k,--kernel", options.kernels, lab::default_kernels, "Kernels, or all");
+    add_list("-m,--mode", options.modes, lab::default_modes, "Allocation modes, or all");
+    add_list("-s,--size", options.sizes, lab::default_sizes,
+             "Sizes and ranges: 1M,64M or 4K..256M (steps of 4) or 1M..8M:2");
     lab->add_option("--download-mode", options.download_mode, "Another mode for the output")
         ->type_name("MODE");
     auto* device = lab->add_option("-d,--device", options.device, "The GPU's number")->capture_default_str();
@@ -24,9 +60,10 @@ void add_lab(CLI::App& app, LabOptions& options, int& status) {
     lab->add_flag("--recorded", options.recorded, "Pick from the bundled measurements; needs no GPU")
         ->excludes(device, no_trace);
     lab->add_flag("--list", options.list, "Describe the kernels and modes");
-    lab->add_option("--format", options.format, "text, json, csv, md or html")->capture_default_str();
+    lab->add_option("--format", options.format, "As for `report`")->capture_default_str();
     lab->add_option("-o,--output", options.output, "Save the run as a .pinscope file")->type_name("FILE");
     lab->add_flag("-f,--force", options.force, "Replace that file if it exists");
+    add_own_kernel(*lab, options.own);
     lab->callback([&] { status = run_lab(options); });
 }
 
@@ -89,6 +126,28 @@ void add_report(CLI::App& app, ReportOptions& options, int& status) {
     compare->callback([&] { status = run_compare(options); });
 }
 
+void add_lesson(CLI::App& app, LessonOptions& options, int& status) {
+    auto* lesson = app.add_subcommand("lesson", "List the lessons, play one, or export it as a handout");
+    auto* name =
+        lesson->add_option("name", options.name, "A lesson's name, or its folder")->type_name("NAME");
+    auto* live = lesson->add_flag("--live", options.live,
+                                  "Fail, and do not play the recording, if it cannot run here");
+    auto* pycuda = lesson->add_flag("--pycuda", options.pycuda, "Run the PyCUDA program, not the C++ one");
+    auto* save =
+        lesson->add_flag("--save-recording", options.save_recording, "Keep this run in the lesson's folder")
+            ->needs(name);
+    lesson->add_flag("--recorded", options.recorded, "Play its recording, even on a GPU")
+        ->excludes(live, pycuda, save);
+    lesson
+        ->add_option("--format", options.report.format,
+                     "text, md, html or pdf; by default, what -o ends with")
+        ->needs(name);
+    lesson->add_option("-o,--output", options.report.output, "Write a handout here")
+        ->type_name("FILE")
+        ->needs(name);
+    lesson->callback([&] { status = run_lesson(options); });
+}
+
 void add_check(CLI::App& app, CheckOptions& options, int& status) {
     auto* check = app.add_subcommand("check", "Exit with 1 if a recording has findings: for CI");
     check->add_option("files", options.files, "One file, or several to merge")->required()->type_name("FILE");
@@ -127,12 +186,14 @@ int run(int count, char** arguments) {
     RecordOptions record;
     ReportOptions report;
     CheckOptions check;
+    LessonOptions lesson;
     int device = 0;
     std::string doctor_format = "text";
     add_lab(app, lab, status);
     add_record(app, record, status);
     add_report(app, report, status);
     add_check(app, check, status);
+    add_lesson(app, lesson, status);
     add_calibrate(app, device, status);
     add_doctor(app, doctor_format, status);
 

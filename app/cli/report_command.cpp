@@ -1,5 +1,6 @@
 #include <unistd.h>
 
+#include <fmt/core.h>
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/analysis/findings/catalog.hpp"
@@ -13,21 +14,6 @@ namespace {
 
 analysis::Analysis analyse_files(const std::vector<std::string>& files) {
     return analysis::analyse(import::open({files.begin(), files.end()}));
-}
-
-const report::Format& format_of(const ReportOptions& options) {
-    const auto& format = options.format ? report::format_named(*options.format)
-                                        : report::format_for(options.output.value_or(""));
-    if (format.name == "pdf" && !options.output && isatty(STDOUT_FILENO) != 0)
-        throw InputError("a PDF is not for the terminal: name a file with -o");
-    return format;
-}
-
-int deliver(const ReportOptions& options, std::string_view content) {
-    const std::vector<std::filesystem::path> inputs(options.files.begin(), options.files.end());
-    options.output && *options.output != "-" ? report::write(*options.output, content, inputs)
-                                             : print(content);
-    return exit_status::done;
 }
 
 /// Empty stands for all.
@@ -44,15 +30,31 @@ std::vector<std::string_view> chosen_ids(const std::vector<std::string>& lists) 
 
 }  // namespace
 
+const report::Format& format_of(const ReportOptions& options) {
+    const auto& format = options.format ? report::format_named(*options.format)
+                                        : report::format_for(options.output.value_or(""));
+    if (format.name == "pdf" && !options.output && isatty(STDOUT_FILENO) != 0)
+        throw InputError("a PDF is not for the terminal: name a file with -o");
+    return format;
+}
+
+void deliver(const ReportOptions& options, std::string_view content) {
+    const std::vector<std::filesystem::path> inputs(options.files.begin(), options.files.end());
+    options.output && *options.output != "-" ? report::write(*options.output, content, inputs)
+                                             : print(content);
+}
+
 int run_report(const ReportOptions& options) {
     const auto& format = format_of(options);
-    return deliver(options, format.render(analyse_files(options.files)));
+    deliver(options, format.render(analyse_files(options.files)));
+    return exit_status::done;
 }
 
 int run_compare(const ReportOptions& options) {
     const auto& format = format_of(options);
-    return deliver(options, format.render_comparison(analysis::compare(
-                                analyse_files({options.files.at(0)}), analyse_files({options.files.at(1)}))));
+    deliver(options, format.render_comparison(analysis::compare(analyse_files({options.files.at(0)}),
+                                                                analyse_files({options.files.at(1)}))));
+    return exit_status::done;
 }
 
 int run_check(const CheckOptions& options) {
@@ -80,7 +82,7 @@ int run_check(const CheckOptions& options) {
 
     for (const auto& warning : recording.warnings) say(warning);
     for (const auto& [id, why] : recording.findings.not_evaluated) {
-        if (!ids.empty() && is_chosen(id)) say(id + " was not evaluated, because " + why);
+        if (!ids.empty() && is_chosen(id)) say(fmt::format("{} was not evaluated, because {}", id, why));
     }
     report::Outline outline;
     for (const auto& finding : found) {

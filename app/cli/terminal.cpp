@@ -7,6 +7,7 @@
 #include <csignal>
 #include <cstdio>
 
+#include <utility>
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
@@ -33,7 +34,9 @@ void print(std::string_view text) {
 }
 
 void say(std::string_view message) {
-    std::fprintf(stderr, "pinscope: %s\n", printable(message).c_str());
+    const char* lead = "pinscope: ";
+    for (const auto line : split(message, '\n'))
+        std::fprintf(stderr, "%s%s\n", std::exchange(lead, "    "), printable(line).c_str());
 }
 
 ProgressLine::ProgressLine() : is_terminal_(isatty(STDERR_FILENO) != 0) {}

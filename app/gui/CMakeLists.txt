@@ -4,9 +4,7 @@ file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp *.hpp)
 list(FILTER sources EXCLUDE REGEX /main.cpp$)
 pinscope_library(pinscope_window
     SOURCES ${sources}
-    PUBLIC pinscope_report pinscope_import pinscope_record Qt6::Widgets Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
+    PUBLIC pinscope_lesson pinscope_import Qt6::Widgets Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 target_compile_definitions(pinscope_window PUBLIC QCUSTOMPLOT_USE_LIBRARY)
-# Qt's headers take longer to read than this code does, so files are compiled several at a time.
-set_target_properties(pinscope_window PROPERTIES UNITY_BUILD ON)
 
 pinscope_program(pinscope-gui FOLDER bin SOURCES main.cpp PRIVATE pinscope_window)

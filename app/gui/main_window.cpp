@@ -8,9 +8,12 @@
 #include <QScreen>
 #include <QSettings>
 
+#include <QMenuBar>
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/style.hpp"
+#include "app/gui/kernel/kernel_page.hpp"
 #include "app/gui/lab/lab_page.hpp"
+#include "app/gui/lessons/lessons_page.hpp"
 #include "app/gui/record/record_page.hpp"
 #include "app/gui/recording/comparison_page.hpp"
 #include "app/gui/recording/recording_page.hpp"
@@ -30,6 +33,13 @@ QString name_of_files(const QStringList& paths) {
            (paths.size() > 1 ? QString(" +%1").arg(paths.size() - 1) : "");
 }
 
+bool is_for_the_editor(const QString& path) {
+    if (QStringList{"cu", "ptx", "cubin", "fatbin"}.contains(QFileInfo(path).suffix())) return true;
+    QFile file(path);
+    return QFileInfo(path).isFile() && file.open(QIODevice::ReadOnly) &&
+           file.read(256).contains("\"pinscope_setup\"");
+}
+
 void remember_recent(const QStringList& paths) {
     QStringList recent = QSettings().value("recent").toStringList();
     for (const QString& path : paths) recent.prepend(QFileInfo(path).absoluteFilePath());
@@ -39,7 +49,7 @@ void remember_recent(const QStringList& paths) {
 
 }  // namespace
 
-MainWindow::MainWindow() {
+MainWindow::MainWindow() : kernel_page_(new KernelPage), lessons_page_(new LessonsPage) {
     setWindowTitle("pinscope");
     setAcceptDrops(true);
     sidebar_->setObjectName("sidebar");
@@ -68,8 +78,10 @@ MainWindow::MainWindow() {
     connect(this, &MainWindow::failed, this,
             [this](const QString& message) { show_error(this, "pinscope", message); });
 
-    add_page("Lab", new LabPage);
+    add_page("Lab", new LabPage(LabPage::Kernels::built_in));
+    add_page("Your kernel", kernel_page_);
     add_page("Record", new RecordPage);
+    add_page("Lessons", lessons_page_);
     fixed_pages_ = pages_->count();
     sidebar_->setCurrentRow(0);
     if (!restoreGeometry(QSettings().value("geometry").toByteArray())) resize(1340, 700);
@@ -82,6 +94,15 @@ void MainWindow::add_page(const QString& name, Page* page, const QString& toolti
     item->setSizeHint({0, 2 * fontMetrics().height()});
     connect(page, &Page::changed, this, &MainWindow::update_actions);
     connect(page, &Page::open_requested, this, &MainWindow::open_files);
+    connect(page, &Page::lesson_requested, this, [this](const std::string& lesson) {
+        lessons_page_->show_lesson(lesson);
+        sidebar_->setCurrentRow(pages_->indexOf(lessons_page_));
+    });
+    connect(page, &Page::presenting_changed, this, [this](bool is_presenting) {
+        sidebar_->setHidden(is_presenting);
+        menuBar()->setHidden(is_presenting);
+        setWindowState(windowState().setFlag(Qt::WindowFullScreen, is_presenting));
+    });
     sidebar_->setCurrentItem(item);
 }
 
@@ -102,6 +123,13 @@ bool MainWindow::is_busy() const {
 
 void MainWindow::open_files(const QStringList& paths) {
     if (paths.isEmpty()) return;
+    if (is_for_the_editor(paths.front())) {
+        tasks_->add("Opening " + name_of_files(paths),
+                    [this, path = native_path(paths.front())](const Progress& /*progress*/) {
+                        return [this, path] { open_kernel(path); };
+                    });
+        return;
+    }
     tasks_->add("Opening " + name_of_files(paths), [this, paths](const Progress& progress) {
         const format::Document document = load_files(paths, progress);
         std::shared_ptr<const analysis::Analysis> analysed;
@@ -121,6 +149,15 @@ void MainWindow::open_files(const QStringList& paths) {
             remember_recent(paths);
         };
     });
+}
+
+void MainWindow::open_kernel(const std::filesystem::path& path) {
+    try {
+        kernel_page_->open(path);
+        sidebar_->setCurrentRow(pages_->indexOf(kernel_page_));
+    } catch (const Error& error) {
+        emit failed(QString::fromUtf8(error.what()));
+    }
 }
 
 QStringList MainWindow::ask_for_files(const QString& title) {

@@ -9,6 +9,9 @@
 
 namespace pinscope::gui {
 
+class KernelPage;
+class LessonsPage;
+
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
@@ -38,6 +41,7 @@ private:
 
     void add_page(const QString& name, Page* page, const QString& tooltip = {});
     [[nodiscard]] Page* page_at(int index) const;
+    void open_kernel(const std::filesystem::path& path);
     QStringList ask_for_files(const QString& title);
     bool ask_to_save();
     void ask_to_export();
@@ -48,6 +52,8 @@ private:
     QListWidget* sidebar_ = new QListWidget;
     QStackedWidget* pages_ = new QStackedWidget;
     TaskBar* tasks_ = new TaskBar;
+    KernelPage* kernel_page_;
+    LessonsPage* lessons_page_;
     int fixed_pages_ = 0;
     QAction* save_ = nullptr;
     QAction* export_ = nullptr;

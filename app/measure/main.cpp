@@ -11,19 +11,30 @@
 #include "core/format/lab_chunks.hpp"
 #include "core/measure/diagnose.hpp"
 #include "core/measure/link_watch.hpp"
+#include "core/measure/own_program.hpp"
 #include "core/measure/runner.hpp"
 
 namespace {
 
 using namespace pinscope;
 
-int run_lab(std::string_view plan, const File& answer) {
+void compile_only(const lab::Plan& plan, const measure::Report& report, const File& answer) {
+    const bool has_gpu = !measure::find_gpus().gpus.empty();
+    const auto compiled = has_gpu ? measure::compile_for(cuda::Context(plan.device), plan.own.value())
+                                  : compile::compile(plan.own.value(), std::nullopt, nullptr);
+    for (const auto& facts : compiled.kernels) report(facts);
+    if (!compiled.log.empty()) report(lab::Note{compiled.log});
+    answer.write(format::encode({.tag = format::image_tag, .payload = compiled.image}));
+}
+
+int carry_out(std::string_view command, const File& answer) {
     const auto report = [&](const lab::Message& message) {
         answer.write(format::encode(format::to_chunk(message)));
     };
     answer.write(format::file_header());
     try {
-        measure::run_plan(format::decode_plan(plan), report);
+        const lab::Plan plan = format::decode_plan(File(dup(STDIN_FILENO), "the plan").read_rest());
+        command == "lab" ? measure::run_plan(plan, report) : compile_only(plan, report, answer);
         report(lab::RunEnd{.outcome = lab::Outcome::complete});
         return 0;
     } catch (const std::exception& error) {
@@ -38,7 +49,8 @@ int run(const std::vector<std::string_view>& arguments) {
     const File answer(dup(STDOUT_FILENO), "the answer");
     dup2(STDERR_FILENO, STDOUT_FILENO);
 
-    if (arguments.size() == 2 && arguments[0] == "lab") return run_lab(arguments[1], answer);
+    if (arguments.size() == 1 && (arguments[0] == "lab" || arguments[0] == "compile"))
+        return carry_out(arguments[0], answer);
     if (arguments.size() == 1 && arguments[0] == "link") {
         static volatile std::sig_atomic_t should_stop = 0;
         std::signal(SIGTERM, [](int /*number*/) { should_stop = 1; });

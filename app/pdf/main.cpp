@@ -23,7 +23,7 @@ constexpr const char* print_style =
     "#59606a; font-size: 8pt; }"
     "pre { background-color: #f3f4f6; font-size: 8pt; white-space: pre-wrap; } th { background-color: "
     "#eceef1; }"
-    "th, td { font-size: 6pt; padding: 1px 3px; }";
+    "th, td { font-size: 6pt; padding: 1px 3px; } td pre { font-size: 6pt; }";
 
 /// Reads nothing from disk or the network, whatever the text says.
 class Report : public QTextDocument {

@@ -128,7 +128,7 @@ void compare_labs(Comparison& comparison) {
     for (const LabRow& row : before.rows) {
         const auto same =
             std::ranges::find(after.rows, row.point.asked, [](const LabRow& it) { return it.point.asked; });
-        if (same == after.rows.end() || !row.point.verified() || !same->point.verified()) continue;
+        if (same == after.rows.end() || row.point.wrong_result || same->point.wrong_result) continue;
         std::string verdict = is_clearly_faster(same->point, row.point) ? "faster" : "level";
         if (is_clearly_faster(row.point, same->point)) verdict = "slower";
         comparison.points.push_back({row.point.asked, row.gb_per_s(), same->gb_per_s(), std::move(verdict)});

@@ -45,6 +45,21 @@ Flavour flavour_of(const trace::Copy& copy, const trace::HostBlock* block) {
     }
 }
 
+CopyFacts facts_of_request(const trace::Trace& traced, const trace::Copy& copy) {
+    const auto* request = traced.requests.find(copy.request);
+    CopyFacts facts;
+    facts.process = traced.streams[copy.stream].process;
+    facts.held = {copy.span.start, copy.span.start};
+    facts.stack = traced.stack_of(request != nullptr ? request->call : copy.call);
+    facts.site = traced.code.site_of(facts.stack);
+    if (request != nullptr && crosses_link(copy)) {
+        facts.block = request->block;
+        facts.host_address = copy.direction == trace::Direction::h2d ? request->source : request->destination;
+    }
+    facts.flavour = flavour_of(copy, traced.blocks.find(facts.block));
+    return facts;
+}
+
 TimeSplit split_of(const Subject& subject, const trace::Copy& copy, const CopyFacts& facts) {
     const ProcessWork& work = subject.work[facts.process.index];
     const auto& trace = subject.trace();
@@ -85,19 +100,7 @@ Subject::Subject(format::Recording recorded)
 
     copies.reserve(traced.copies.size());
     for (const auto& copy : traced.copies) {
-        const auto* request = traced.requests.find(copy.request);
-        CopyFacts& facts = copies.emplace_back();
-        facts.process = traced.streams[copy.stream].process;
-        facts.held = {copy.span.start, copy.span.start};
-        facts.stack = traced.stack_of(request != nullptr ? request->call : copy.call);
-        facts.site = traced.code.site_of(facts.stack);
-        if (request != nullptr && crosses_link(copy)) {
-            facts.block = request->block;
-            facts.host_address =
-                copy.direction == trace::Direction::h2d ? request->source : request->destination;
-        }
-        facts.flavour = flavour_of(copy, traced.blocks.find(facts.block));
-
+        CopyFacts& facts = copies.emplace_back(facts_of_request(traced, copy));
         const auto* call = traced.calls.find(copy.call);
         if (call == nullptr || call->kind == CallKind::graph_launch) continue;
         // A wait that returned before the copy ended was for something else.

@@ -15,6 +15,7 @@ struct Finding {
     trace::Framework framework = trace::Framework::cpp;
     std::string fix{};
     std::string code{};
+    std::string lesson{};                                 ///< The one that explains it.
     std::vector<trace::Id<trace::Site>> related_sites{};  ///< Other lines with a part in it.
 };
 

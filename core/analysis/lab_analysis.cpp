@@ -65,6 +65,12 @@ std::string LabRow::observed_label() const {
     return std::string(trace::name(seen.overall.value_or(trace::HostKind::unknown)));
 }
 
+std::string_view LabRow::check_label() const {
+    constexpr std::array labels{"Result verified against the CPU", "Result agrees with a pageable run",
+                                "There is no output to check"};
+    return point.wrong_result ? "" : labels.at(static_cast<std::size_t>(point.check));
+}
+
 LabRow analyse(const lab::Point& point) {
     const Observation seen = point.traced ? observe(*point.traced) : Observation{};
     return {.point = point, .seen = seen, .disagreement = disagreement(point, seen)};
@@ -90,8 +96,11 @@ LabAnalysis analyse(const lab::Run& run) {
     LabAnalysis result{.start = run.start,
                        .provenance = provenance_of(run.start),
                        .complete = run.end.outcome == lab::Outcome::complete,
-                       .skips = run.skips};
+                       .skips = run.skips,
+                       .compiled = run.kernels};
     if (auto ending = describe_ending(run)) result.notes.push_back(std::move(*ending));
+    for (const auto& facts : run.kernels)
+        result.notes.insert(result.notes.end(), facts.warnings.begin(), facts.warnings.end());
     auto& kernels = result.kernels;
     for (const auto& point : run.points) {
         note_faults(result.rows.emplace_back(analyse(point)), result.notes);

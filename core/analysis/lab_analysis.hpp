@@ -16,6 +16,8 @@ struct LabRow {
 
     /// "pinned"; "pinned / mapped" when the directions differ; "not traced".
     [[nodiscard]] std::string observed_label() const;
+    /// What the result was checked against; empty if it was wrong.
+    [[nodiscard]] std::string_view check_label() const;
 };
 
 LabRow analyse(const lab::Point& point);
@@ -28,6 +30,7 @@ struct LabAnalysis {
     std::vector<std::string> kernels;
     std::vector<Verdict> verdicts;  ///< One for each kernel.
     std::vector<lab::Skip> skips;
+    std::vector<lab::KernelFacts> compiled;
     std::vector<std::string> notes;  ///< What was lost or went wrong comes first.
 };
 

@@ -12,10 +12,18 @@ namespace {
 using trace::HostKind;
 
 /// One pageable copy among pinned ones makes the direction pageable.
-std::optional<HostKind> kind_of_copies(const trace::Trace& trace, trace::Direction direction) {
+std::optional<HostKind> kind_of_copies(const lab::TracedPass& traced, trace::Direction direction) {
     std::optional<HostKind> kind;
-    for (const auto& copy : trace.copies) {
-        if (copy.direction == direction) kind = std::min(kind.value_or(copy.host_kind), copy.host_kind);
+    for (const auto& copy : traced.trace.copies) {
+        const auto* request = traced.trace.requests.find(copy.request);
+        const bool is_set_apart =
+            request != nullptr && std::ranges::any_of(traced.set_apart, [&](const auto& buffer) {
+                return (direction == trace::Direction::h2d ? request->destination : request->source) -
+                           buffer.first <
+                       buffer.second.count;
+            });
+        if (copy.direction == direction && !is_set_apart)
+            kind = std::min(kind.value_or(copy.host_kind), copy.host_kind);
     }
     return kind;
 }
@@ -32,8 +40,8 @@ bool a_kernel_ran_with(const trace::Trace& trace, trace::Address array) {
 Observation observe(const lab::TracedPass& traced) {
     const auto& trace = traced.trace;
     const auto is_mapped = [&](trace::Address array) { return a_kernel_ran_with(trace, array); };
-    Observation seen{.upload = kind_of_copies(trace, trace::Direction::h2d),
-                     .download = kind_of_copies(trace, trace::Direction::d2h),
+    Observation seen{.upload = kind_of_copies(traced, trace::Direction::h2d),
+                     .download = kind_of_copies(traced, trace::Direction::d2h),
                      .copies = trace.copies.size(),
                      .launches = trace.launches.size()};
     if (!seen.upload && !traced.inputs.empty() && std::ranges::all_of(traced.inputs, is_mapped)) {

@@ -93,17 +93,22 @@ void TrafficCurve::finish() {
         rate = running > 0 ? rate + point.bytes : 0;  // Rounding must not leave a trickle.
         point.bytes = total;
     }
+    for (std::size_t at = stride; at < points_.size(); at += stride) signposts_.push_back(points_[at].time);
 }
 
 std::vector<double> TrafficCurve::rates(trace::Span view, int columns) const {
     std::vector<double> all;
     const double width = std::max(as_double(view.duration()), 1.0) / columns;
-    auto next = std::ranges::upper_bound(points_, view.start, {}, &Point::time);
+    auto signpost = std::ranges::upper_bound(signposts_, view.start);
     double earlier = 0;
     for (int edge = 0; edge <= columns; ++edge) {
         const double offset = edge * width;
         const auto since_view = [&](const Point& point) { return as_double(point.time - view.start); };
-        next = gallop(next, points_.end(), [&](const Point& it) { return since_view(it) <= offset; });
+        signpost = gallop(signpost, signposts_.end(),
+                          [&](Nanos time) { return as_double(time - view.start) <= offset; });
+        const auto first = points_.begin() + stride * (signpost - signposts_.begin());
+        const auto next = std::partition_point(first, first + std::min(stride, points_.end() - first),
+                                               [&](const Point& it) { return since_view(it) <= offset; });
         double bytes = next == points_.begin() ? 0 : (next - 1)->bytes;
         if (next != points_.begin() && next != points_.end())
             bytes = std::lerp(bytes, next->bytes,

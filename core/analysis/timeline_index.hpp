@@ -49,7 +49,10 @@ private:
         Nanos time;
         double bytes = 0;  ///< Until finished, the change in the rate.
     };
+    static constexpr std::ptrdiff_t stride = 64;
+
     std::vector<Point> points_;
+    std::vector<Nanos> signposts_;  ///< The time of every stride-th point, which fits in the cache.
 };
 
 }  // namespace pinscope::analysis

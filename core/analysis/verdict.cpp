@@ -136,7 +136,7 @@ bool is_clearly_faster(const lab::Point& one, const lab::Point& other) {
 std::optional<Verdict> judge(std::span<const lab::Point* const> points, std::optional<Bytes> size) {
     std::map<Bytes, Points> by_size;
     for (const auto* point : points) {
-        if (point->verified()) by_size[point->asked.size].push_back(point);
+        if (!point->wrong_result) by_size[point->asked.size].push_back(point);
     }
     if (by_size.empty()) return std::nullopt;
     for (auto& [unused, at_size] : by_size) {

@@ -2,3 +2,8 @@ pinscope_library(pinscope_base
     SOURCES child_process.cpp file.cpp install_paths.cpp shared_library.cpp text.cpp units.cpp
     PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
 target_compile_definitions(pinscope_base PUBLIC PINSCOPE_VERSION="${PROJECT_VERSION}")
+
+# The tracer links only some of these files, and must not need the libraries of the others.
+if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")
+    set_target_properties(pinscope_base PROPERTIES UNITY_BUILD OFF)
+endif()

@@ -7,6 +7,7 @@
 #include <array>
 #include <cerrno>
 
+#include <sys/mman.h>
 #include <csignal>
 #include "core/base/error.hpp"
 
@@ -54,6 +55,13 @@ File File::create(const std::filesystem::path& path, IfExists if_exists) {
     return {descriptor, path};
 }
 
+File File::in_memory(std::string_view content) {
+    File file(memfd_create("pinscope", MFD_CLOEXEC), "a file in memory");
+    file.write(content);
+    ::lseek(file.descriptor(), 0, SEEK_SET);
+    return file;
+}
+
 std::string File::read_some() const {
     std::string data(std::size_t{64} << 10U, '\0');
     ssize_t count = 0;
@@ -82,11 +90,14 @@ void survive_file_size_limit() {
     if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
 }
 
-std::string read_file(const std::filesystem::path& path) {
-    const File file = File::open(path);
+std::string File::read_rest() const {
     std::string content;
-    for (std::string part = file.read_some(); !part.empty(); part = file.read_some()) content += part;
+    for (std::string part = read_some(); !part.empty(); part = read_some()) content += part;
     return content;
+}
+
+std::string read_file(const std::filesystem::path& path) {
+    return File::open(path).read_rest();
 }
 
 std::optional<std::string> try_read_file(const std::filesystem::path& path) {

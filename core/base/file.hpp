@@ -26,8 +26,12 @@ public:
     static File open(const std::filesystem::path& path);
     static File create(const std::filesystem::path& path, IfExists if_exists);
 
+    /// With no name, and ready to be read from its start: for the input of a child.
+    static File in_memory(std::string_view content);
+
     /// Waits for at least one byte; empty at the end of the file.
     [[nodiscard]] std::string read_some() const;
+    [[nodiscard]] std::string read_rest() const;
     void write(std::string_view data) const;
 
     [[nodiscard]] int descriptor() const { return descriptor_; }

@@ -19,6 +19,13 @@ std::filesystem::path helper_path(std::string_view name) {
     return prefix() / "libexec/pinscope" / name;
 }
 
+std::filesystem::path user_folder(const char* variable, std::string_view in_home) {
+    if (const char* chosen = std::getenv(variable); chosen != nullptr && *chosen != '\0')
+        return std::filesystem::path(chosen) / "pinscope";
+    const char* home = std::getenv("HOME");
+    return home != nullptr && *home != '\0' ? std::filesystem::path(home) / in_home / "pinscope" : "";
+}
+
 std::filesystem::path data_path(std::string_view name) {
     return prefix() / "share/pinscope" / name;
 }

@@ -13,4 +13,8 @@ std::filesystem::path helper_path(std::string_view name);
 /// A file in share/pinscope.
 std::filesystem::path data_path(std::string_view name);
 
+/// pinscope's folder under one of the XDG variables, or under its default in the home. Empty if there is
+/// neither.
+std::filesystem::path user_folder(const char* variable, std::string_view in_home);
+
 }  // namespace pinscope

@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 #include <algorithm>
 #include <memory>
+#include <utility>
 
 namespace pinscope {
 namespace {
@@ -107,6 +108,33 @@ std::string as_utf8(std::string_view text) {
         text.remove_prefix(std::max<std::size_t>(length, 1));
     }
     return converted;
+}
+
+std::string as_plain_text(std::string_view content) {
+    std::string text;
+    if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF")) {
+        text = Utf16Decoder(content.front() == '\xFE').decode(content.substr(2));
+    } else {
+        text = as_utf8(without_byte_order_mark(content));
+    }
+    std::string plain;
+    for (std::size_t at = 0; at < text.size(); ++at) {
+        if (text[at] != '\r' || text[at + 1] != '\n') plain += text[at] == '\r' ? '\n' : text[at];
+    }
+    return plain;
+}
+
+std::string Utf16Decoder::decode(std::string_view data) {
+    const std::string units = std::exchange(odd_byte_, {}).append(data);
+    std::string text;
+    for (std::size_t at = 0; at + 1 < units.size(); at += 2) {
+        const auto byte = [&](bool high) {
+            return std::uint32_t{static_cast<unsigned char>(units[at + (high == is_big_endian_ ? 0 : 1)])};
+        };
+        append_utf16(text, (byte(true) << 8U) | byte(false), high_surrogate_);
+    }
+    if (units.size() % 2 == 1) odd_byte_ = units.back();
+    return text;
 }
 
 std::string short_function_name(const std::string& symbol) {

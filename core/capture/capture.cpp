@@ -62,7 +62,7 @@ void Capture::flush() {
     PINSCOPE_CUPTI(cupti_, cuptiActivityFlushAll, 0);
 }
 
-void Capture::flush_for_good() {
+void Capture::flush_for_good() const {
     cupti_.cuptiActivityFlushAll(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
 }
 

@@ -23,7 +23,7 @@ public:
     /// Logs the records of work that has ended.
     void flush();
     /// Logs all records; those of work that has not ended count as lost.
-    void flush_for_good();
+    void flush_for_good() const;
     /// Drops what was logged so far, and states again what later events will refer to.
     void begin_afresh();
 

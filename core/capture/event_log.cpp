@@ -27,7 +27,8 @@ std::uint32_t EventLog::number_of(std::string_view text) {
     if (const auto known = texts_.find(text); known != texts_.end()) return known->second;
     // Names that never repeat, such as "step 1234", must not fill the memory: forgotten ones are defined
     // again.
-    if ((text_bytes_ += Bytes{text.size() + 64}) > 16_MiB) {
+    text_bytes_ += Bytes{text.size() + 64};
+    if (text_bytes_ > 16_MiB) {
         texts_.clear();
         text_bytes_ = 0_B;
     }

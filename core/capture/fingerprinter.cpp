@@ -93,16 +93,20 @@ void Fingerprinter::after_copy(const Subject& call, const AskedCopy& copy) {
             continue;
         }
         if (is_upload) range.moment = Moment::awaited;
-        // Of several downloads into one place, only the last one's data will be there.
-        if (!is_upload) {
-            std::erase_if(pending_, [&](const Pending& earlier) {
-                return earlier.range.moment == Moment::arrived && earlier.range.address == range.address;
-            });
-        }
-        if (pending_.size() == most_pending) pending_.pop_front();
-        pending_.push_back({.range = range, .block = block, .stream = call.stream, .order = ++order_});
-        has_pending_ = true;
+        look_again_later({.range = range, .block = block, .stream = call.stream, .order = ++order_});
     }
+}
+
+void Fingerprinter::look_again_later(const Pending& copy) {
+    // Of several downloads into one place, only the last one's data will be there.
+    if (copy.range.moment == Moment::arrived) {
+        std::erase_if(pending_, [&](const Pending& earlier) {
+            return earlier.range.moment == Moment::arrived && earlier.range.address == copy.range.address;
+        });
+    }
+    if (pending_.size() == most_pending) pending_.pop_front();
+    pending_.push_back(copy);
+    has_pending_ = true;
 }
 
 void Fingerprinter::event_recorded(const void* event, StreamKey stream) {

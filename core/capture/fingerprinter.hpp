@@ -46,6 +46,8 @@ private:
     };
 
     void settle(const WaitTarget& target, std::uint32_t thread, trace::Moment moment);
+    /// With the mutex held.
+    void look_again_later(const Pending& copy);
     /// False if the memory is not safe or not quick to read.
     bool take(events::Fingerprint& range, std::uint32_t thread, std::uint32_t block);
 

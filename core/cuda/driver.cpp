@@ -29,6 +29,8 @@ Driver load() {
 #define PINSCOPE_BIND(function) bind(library, PINSCOPE_QUOTE(function), loaded.function);
     PINSCOPE_DRIVER_FUNCTIONS(PINSCOPE_BIND)
     bind(library, "cuEventElapsedTime", loaded.elapsed_time);
+    loaded.parameter_info =
+        library.find<std::remove_pointer_t<decltype(loaded.parameter_info)>>("cuFuncGetParamInfo");
     return loaded;
 }
 

@@ -24,10 +24,16 @@ namespace pinscope::cuda {
     X(cuEventQuery)                  \
     X(cuEventRecord)                 \
     X(cuEventSynchronize)            \
+    X(cuFuncGetAttribute)            \
+    X(cuFuncSetAttribute)            \
     X(cuGetErrorName)                \
     X(cuGetErrorString)              \
     X(cuInit)                        \
     X(cuLaunchKernel)                \
+    X(cuLinkAddData)                 \
+    X(cuLinkComplete)                \
+    X(cuLinkCreate)                  \
+    X(cuLinkDestroy)                 \
     X(cuMemAlloc)                    \
     X(cuMemFree)                     \
     X(cuMemFreeHost)                 \
@@ -40,6 +46,7 @@ namespace pinscope::cuda {
     X(cuMemcpyHtoDAsync)             \
     X(cuMemsetD8Async)               \
     X(cuModuleGetFunction)           \
+    X(cuModuleGetGlobal)             \
     X(cuModuleLoadData)              \
     X(cuModuleUnload)                \
     X(cuStreamCreate)                \
@@ -55,6 +62,8 @@ struct Driver {
 
     /// The first cuEventElapsedTime, which drivers older than the toolkit also have.
     CUresult (*elapsed_time)(float*, CUevent, CUevent) = nullptr;
+    /// cuFuncGetParamInfo; null before CUDA 12.4.
+    CUresult (*parameter_info)(CUfunction, std::size_t, std::size_t*, std::size_t*) = nullptr;
 };
 
 /// Loads libcuda on first use. Throws GpuError.

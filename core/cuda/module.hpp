@@ -5,6 +5,8 @@
 #include <string>
 #include <type_traits>
 
+#include <optional>
+#include <vector>
 #include "core/cuda/stream.hpp"
 
 struct CUfunc_st;
@@ -27,9 +29,22 @@ struct LaunchShape {
     static LaunchShape covering(std::uint64_t items, unsigned threads_per_block);
 };
 
-namespace detail {
-void launch(CUfunc_st* function, const Stream& stream, const LaunchShape& shape, void** arguments);
-}
+/// A kernel whose parameters are known only at run time. Its Module must outlive it.
+class Function {
+public:
+    explicit Function(CUfunc_st* function) : function_(function) {}
+
+    /// `arguments` points at each parameter's value.
+    void launch(const Stream& stream, const LaunchShape& shape, void** arguments) const;
+
+    [[nodiscard]] unsigned registers() const;
+    [[nodiscard]] unsigned most_threads() const;
+    /// Unknown with a driver from before CUDA 12.4.
+    [[nodiscard]] std::optional<std::vector<std::uint32_t>> parameter_sizes() const;
+
+private:
+    CUfunc_st* function_;
+};
 
 /// A kernel with its parameter types, so that a launch with other arguments does not compile.
 /// Its Module must outlive it.
@@ -40,15 +55,15 @@ class Kernel {
     static_assert((!std::is_pointer_v<Parameters> && ...), "pass a DevicePointer, not a host pointer");
 
 public:
-    explicit Kernel(CUfunc_st* function) : function_(function) {}
+    explicit Kernel(Function function) : function_(function) {}
 
     void launch(const Stream& stream, const LaunchShape& shape, Parameters... arguments) const {
         std::array<void*, sizeof...(Parameters) + 1> pointers{&arguments..., nullptr};
-        detail::launch(function_, stream, shape, pointers.data());
+        function_.launch(stream, shape, pointers.data());
     }
 
 private:
-    CUfunc_st* function_;
+    Function function_;
 };
 
 class Module {
@@ -61,10 +76,16 @@ public:
         return Kernel<Parameters...>(function(name));
     }
 
-private:
-    [[nodiscard]] CUfunc_st* function(const std::string& name) const;
+    [[nodiscard]] Function function(const std::string& name) const;
+    /// A __device__ variable.
+    [[nodiscard]] DeviceSpan global(const std::string& name) const;
 
+private:
     std::unique_ptr<CUmod_st, void (*)(CUmod_st*)> module_;
 };
+
+/// PTX as a cubin for the current GPU. Throws CudaError with the assembler's messages, which give it this
+/// name.
+std::string assemble(const std::string& ptx, const std::string& name);
 
 }  // namespace pinscope::cuda

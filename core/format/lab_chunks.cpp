@@ -13,6 +13,18 @@ static void from_json(const nlohmann::json& json, Mode& mode) {
     mode = parse_mode(json.get<std::string>());
 }
 
+static void to_json(nlohmann::json& json, const Argument& argument) {
+    json = argument.text();
+}
+
+static void from_json(const nlohmann::json& json, Argument& argument) {
+    argument = Argument::parse(json.get<std::string>());
+}
+
+// NOLINTNEXTLINE(*-avoid-c-arrays, readability-identifier-naming)
+NLOHMANN_JSON_SERIALIZE_ENUM(ResultCheck, {{ResultCheck::none, "none"},
+                                           {ResultCheck::cpu, "cpu"},
+                                           {ResultCheck::pageable_run, "pageable-run"}})
 // NOLINTNEXTLINE(*-avoid-c-arrays, readability-identifier-naming)
 NLOHMANN_JSON_SERIALIZE_ENUM(Outcome, {{Outcome::cut_off, "cut-off"},
                                        {Outcome::complete, "complete"},
@@ -25,7 +37,11 @@ NLOHMANN_JSON_SERIALIZE_ENUM(Check::Status, {{Check::Status::failed, "failed"},
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Check, id, status, text)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Diagnosis, gpus, checks)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Case, kernel, mode, download_mode, size)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, device, kernels, modes, download_mode, sizes, trace)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OwnKernel, name, folder, entry, grid, block, shared_memory, arguments,
+                                   time_limit)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelFacts, name, symbol, registers, instructions, parameter_sizes, ptx,
+                                   warnings)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, device, kernels, modes, download_mode, sizes, trace, own)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, median, low, high, samples, settled)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phases, allocate, upload, kernel, download, free)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, asked, payload, pass, phases, pinning, wrong_result)
@@ -42,8 +58,8 @@ namespace {
 using nlohmann::json;
 
 /// In the order of lab::Message.
-constexpr std::array<std::string_view, std::variant_size_v<lab::Message>> tags{"LBEG", "LPNT", "LSKP", "LNOT",
-                                                                               "LEND"};
+constexpr std::array<std::string_view, std::variant_size_v<lab::Message>> tags{"LBEG", "LPNT", "LSKP",
+                                                                               "LNOT", "LEND", "LKRN"};
 
 std::string payload_of(const auto& message) {
     return dump(json(message));
@@ -51,9 +67,12 @@ std::string payload_of(const auto& message) {
 
 std::string payload_of(const lab::Point& point) {
     json fields(point);
+    if (point.check != lab::ResultCheck::cpu)
+        fields.update({{"check", point.check}, {"printed", point.printed}});
     if (!point.traced) return dump(fields);
     fields["inputs"] = point.traced->inputs;
     fields["output"] = point.traced->output;
+    if (!point.traced->set_apart.empty()) fields["set_apart"] = point.traced->set_apart;
     return dump(fields) + '\n' + point.traced->events;
 }
 
@@ -61,6 +80,8 @@ lab::Point read_point(std::string_view payload) {
     const auto newline = payload.find('\n');
     return read_json(payload.substr(0, newline), "a lab point", [&](const json& fields) {
         auto point = fields.get<lab::Point>();
+        point.check = fields.value("check", lab::ResultCheck::cpu);
+        point.printed = fields.value("printed", "");
         if (point.pass.low <= Nanos::zero() || point.pass.low > point.pass.median ||
             point.pass.median > point.pass.high || point.asked.size == 0_B || point.payload == 0_B) {
             throw InputError("a lab point has an impossible time or size");
@@ -71,7 +92,8 @@ lab::Point read_point(std::string_view payload) {
             lab::TracedPass{.events = std::string(captured),
                             .trace = events::decode_trace(captured),
                             .inputs = fields.at("inputs").get<std::vector<trace::Address>>(),
-                            .output = fields.at("output").get<trace::Address>()});
+                            .output = fields.at("output").get<trace::Address>(),
+                            .set_apart = fields.value("set_apart", decltype(lab::TracedPass::set_apart)())});
         return point;
     });
 }
@@ -105,11 +127,15 @@ std::optional<lab::Message> to_lab_message(const Chunk& chunk) {
 }
 
 std::string encode_plan(const lab::Plan& plan) {
-    return dump(json(plan));
+    return dump(json(plan)) + '\n' + (plan.own ? plan.own->code : "");
 }
 
 lab::Plan decode_plan(std::string_view text) {
-    return read_json(text, "the plan", [](const json& fields) { return fields.get<lab::Plan>(); });
+    const auto end = text.find('\n');
+    auto plan = read_json(text.substr(0, end), "the plan",
+                          [](const json& fields) { return fields.get<lab::Plan>(); });
+    if (plan.own) plan.own->code = text.substr(end + 1);
+    return plan;
 }
 
 std::string encode_diagnosis(const lab::Diagnosis& diagnosis) {

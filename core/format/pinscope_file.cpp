@@ -19,7 +19,8 @@ void FileReader::add(const std::function<std::string()>& next) {
         read += part.size();
         while (const auto chunk = reader.next()) {
             any = true;
-            if ((unpacked += chunk->payload.size()) > (64_MiB).count + read * largest_ratio) {
+            unpacked += chunk->payload.size();
+            if (unpacked > (64_MiB).count + read * largest_ratio) {
                 throw InputError(
                     fmt::format("it unpacks to more than the limit of {} times its size", largest_ratio));
             }

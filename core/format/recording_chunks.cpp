@@ -19,7 +19,7 @@ constexpr const char* end_tag = "REND";
 template <class Fields>
 Fields fields_of(const Chunk& chunk) {
     return read_json(chunk.payload, "a recording's chunk",
-                     [](const nlohmann::json& json) { return json.get<Fields>(); });
+                     [](const nlohmann::json& fields) { return fields.get<Fields>(); });
 }
 
 }  // namespace
@@ -41,6 +41,7 @@ Chunk calibration_chunk(const lab::Run& run) {
 }
 
 bool RecordingReader::take(const Chunk& chunk) {
+    if (begun_ == 0 && chunk.tag != start_tag) return false;
     if (chunk.tag == start_tag) {
         auto start = fields_of<RecordingStart>(chunk);
         auto& merged = recording_.start;
@@ -50,8 +51,6 @@ bool RecordingReader::take(const Chunk& chunk) {
         merged.reads_arguments = merged.reads_arguments && start.reads_arguments;
         merged.delay = std::max(merged.delay, start.delay);
         if (!merged.duration) merged.duration = start.duration;
-    } else if (begun_ == 0) {
-        return false;
     } else if (chunk.tag == events_tag) {
         builder_.add_events((begun_ << 32U) | chunk.channel, chunk.payload);
     } else if (chunk.tag == calibration_tag) {

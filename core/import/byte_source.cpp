@@ -40,8 +40,7 @@ ByteSource::ByteSource(const std::filesystem::path& path, Progress progress)
     }
     // PowerShell's redirection saves text like this.
     if (start_.starts_with("\xFF\xFE") || start_.starts_with("\xFE\xFF")) {
-        is_big_endian_utf16_ = start_.front() == '\xFE';
-        start_ = from_utf16(start_.substr(2));
+        start_ = utf16_.emplace(start_.front() == '\xFE').decode(start_.substr(2));
     }
     start_ = without_byte_order_mark(start_);
 }
@@ -87,32 +86,12 @@ std::string ByteSource::next_unpacked() {
     return piece;
 }
 
-std::string ByteSource::from_utf16(std::string_view data) {
-    const std::string units = std::exchange(odd_byte_, {}).append(data);
-    std::string text;
-    for (std::size_t at = 0; at + 1 < units.size(); at += 2) {
-        const auto byte = [&](bool high) {
-            return std::uint32_t{
-                static_cast<unsigned char>(units[at + (high == *is_big_endian_utf16_ ? 0 : 1)])};
-        };
-        const std::uint32_t unit = (byte(true) << 8U) | byte(false);
-        if (unit >= 0xD800 && unit < 0xDC00) {
-            high_surrogate_ = unit;
-        } else {
-            append_utf8(text,
-                        unit >= 0xDC00 && unit < 0xE000 ? join_surrogates(high_surrogate_, unit) : unit);
-        }
-    }
-    if (units.size() % 2 == 1) odd_byte_ = units.back();
-    return text;
-}
-
 std::string ByteSource::next() {
     if (!std::exchange(has_given_start_, true) && !start_.empty()) return start_;
     while (true) {
         std::string part = inflater_ ? next_unpacked() : next_raw();
-        if (!is_big_endian_utf16_.has_value() || part.empty()) return part;
-        if (std::string text = from_utf16(part); !text.empty()) return text;
+        if (!utf16_ || part.empty()) return part;
+        if (std::string text = utf16_->decode(part); !text.empty()) return text;
     }
 }
 

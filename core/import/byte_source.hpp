@@ -5,8 +5,9 @@
 #include "core/base/bytes.hpp"
 #include "core/base/file.hpp"
 #include "core/base/progress.hpp"
+#include "core/base/text.hpp"
 
-struct z_stream_s;
+struct z_stream_s;  // NOLINT(readability-identifier-naming)
 
 namespace pinscope::import {
 
@@ -34,7 +35,6 @@ public:
 private:
     std::string next_raw();
     std::string next_unpacked();
-    std::string from_utf16(std::string_view data);
 
     File file_;
     Progress progress_;
@@ -46,9 +46,7 @@ private:
     bool is_at_member_end_ = false;
     std::string start_;
     bool has_given_start_ = false;
-    std::optional<bool> is_big_endian_utf16_;
-    std::string odd_byte_;
-    std::uint32_t high_surrogate_ = 0;
+    std::optional<Utf16Decoder> utf16_;
 };
 
 }  // namespace pinscope::import

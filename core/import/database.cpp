@@ -47,7 +47,8 @@ Database::Database(const std::filesystem::path& path, ByteSource& source, Progre
     const bool is_on_disk = !source.is_packed() && std::filesystem::is_regular_file(
                                                        std::filesystem::canonical(path, problem), problem);
     for (std::string part; !is_on_disk && !(part = source.next()).empty();) {
-        if ((image_ += part).size() > largest_packed_database.count)
+        image_ += part;
+        if (image_.size() > largest_packed_database.count)
             throw InputError(fmt::format("it unpacks to more than {}: unpack it first",
                                          format_bytes(largest_packed_database)));
     }
@@ -91,7 +92,7 @@ void Database::query(const std::string& statement, const std::function<void(cons
             take(Row(prepared));
         }
     }
-    if (result != SQLITE_DONE && !(was_cut_ && result == SQLITE_CORRUPT))
+    if (result != SQLITE_DONE && (!was_cut_ || result != SQLITE_CORRUPT))
         throw InputError(fmt::format("it is damaged: SQLite says \"{}\"", sqlite3_errmsg(connection_.get())));
 }
 

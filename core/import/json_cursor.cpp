@@ -29,11 +29,7 @@ std::string unescape(std::string_view text) {
             kind == 'u' && digits.size() == 4 &&
             std::from_chars(digits.begin(), digits.end(), unit, 16).ptr == digits.end()) {
             at += 4;
-            if (unit >= 0xD800 && unit < 0xDC00) {
-                high = unit;
-            } else {
-                append_utf8(plain, unit >= 0xDC00 && unit < 0xE000 ? join_surrogates(high, unit) : unit);
-            }
+            append_utf16(plain, unit, high);
         } else {
             const auto control = std::string_view("bfnrt").find(kind);
             plain += control != std::string_view::npos ? std::string_view("\b\f\n\r\t")[control] : kind;

@@ -96,9 +96,11 @@ private:
             bool is_at_events = false;
             const auto read_member = [&] {
                 json_.take(',');
-                if ((has_ended = json_.take('}'))) return;
+                has_ended = json_.take('}');
+                if (has_ended) return;
                 const auto key = json_.key();
-                if (!(is_at_events = key == "traceEvents")) read_property(key);
+                is_at_events = key == "traceEvents";
+                if (!is_at_events) read_property(key);
             };
             if (!json_.attempt(read_member) || (is_at_events && !read_events())) return false;
         }
@@ -130,7 +132,8 @@ private:
         for (bool has_ended = false; !has_ended;) {
             const auto read_one = [&] {
                 json_.take(',');
-                if (!(has_ended = json_.take(']'))) take(read_event());
+                has_ended = json_.take(']');
+                if (!has_ended) take(read_event());
             };
             if (!json_.attempt(read_one)) return false;
         }

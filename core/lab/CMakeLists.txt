@@ -1,3 +1,3 @@
 pinscope_library(pinscope_lab
-    SOURCES footprint.cpp mode.cpp plan.cpp results.cpp sampling.cpp
+    SOURCES footprint.cpp mode.cpp own_kernel.cpp plan.cpp results.cpp sampling.cpp
     PUBLIC pinscope_trace pinscope_kernels)

@@ -21,14 +21,30 @@ Footprint Footprint::of(const Case& point, Bytes staging_ring) {
     const auto add_side = [&](Mode mode, Bytes bytes) {
         if (bytes == 0_B) return;
         if (!is_zero_copy(mode) || kernel.only_moves()) need.device += bytes;
-        if (mode == Mode::pageable) return;
-        const Bytes locked = mode == Mode::staged ? staging_ring : bytes;
-        need.locked += locked;
-        if (mode != Mode::registered && mode != Mode::mapped_registered) need.host += locked;
+        need.add_locking(mode, bytes, staging_ring);
     };
     add_side(point.mode, arrays.input * arrays.inputs);
     add_side(point.output_mode(), arrays.output);
     return need;
+}
+
+Footprint Footprint::of(const OwnKernel& kernel, const Case& point, Bytes staging_ring) {
+    Footprint need;
+    for (const Argument& argument : kernel.arguments) {
+        if (!argument.is_buffer()) continue;
+        const Bytes bytes = argument.type->size * argument.length.at(kernel.count_for(point.size));
+        need.device += bytes;  // The run that checks the others copies everything.
+        need.host += bytes * (argument.comes_down() ? 3 : 2);
+        need.add_locking(argument.mode.value_or(point.mode), bytes, staging_ring);
+    }
+    return need;
+}
+
+void Footprint::add_locking(Mode mode, Bytes bytes, Bytes staging_ring) {
+    if (mode == Mode::pageable) return;
+    const Bytes more = mode == Mode::staged ? staging_ring : bytes;
+    locked += more;
+    if (mode != Mode::registered && mode != Mode::mapped_registered) host += more;
 }
 
 std::optional<std::string> why_it_does_not_fit(const Footprint& need, const Room& room) {

@@ -25,6 +25,10 @@ struct Footprint {
     Bytes host;  ///< Locked or not, with the arrays that check the result.
 
     static Footprint of(const Case& point, Bytes staging_ring);
+    static Footprint of(const OwnKernel& kernel, const Case& point, Bytes staging_ring);
+
+private:
+    void add_locking(Mode mode, Bytes bytes, Bytes staging_ring);
 };
 
 struct Room {

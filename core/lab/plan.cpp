@@ -78,6 +78,20 @@ Plan default_plan() {
             .sizes = parse_sizes(default_sizes)};
 }
 
+Plan plan_for(OwnKernel kernel, std::vector<Mode> modes, std::vector<Bytes> sizes) {
+    kernel.validate();
+    std::erase(modes, Mode::overlapped);
+    if (std::ranges::all_of(kernel.arguments, [](const Argument& it) { return !it.is_buffer() || it.mode; }))
+        modes = {std::ranges::find_if(kernel.arguments, &Argument::is_buffer)->mode.value()};
+    if (modes.empty())
+        throw InputError(
+            "pick a mode other than overlapped: the lab does not know how to cut your kernel into pieces");
+    return {.kernels = {kernel.label()},
+            .modes = std::move(modes),
+            .sizes = std::move(sizes),
+            .own = std::move(kernel)};
+}
+
 const kernels::KernelInfo& kernel_named(std::string_view text) {
     static const auto catalog = kernels::catalog();
     return find_by_name(catalog, text, "kernel");

@@ -6,6 +6,7 @@
 
 #include "core/base/bytes.hpp"
 #include "core/lab/mode.hpp"
+#include "core/lab/own_kernel.hpp"
 #include "kernels/catalog.hpp"
 
 namespace pinscope::lab {
@@ -34,6 +35,7 @@ struct Plan {
     std::optional<Mode> download_mode{};
     std::vector<Bytes> sizes;
     bool trace = true;
+    std::optional<OwnKernel> own{};  ///< Measured in place of built-in kernels.
 
     /// By kernel, then size, then mode: the order in which they are measured.
     [[nodiscard]] std::vector<Case> cases() const;
@@ -44,6 +46,8 @@ inline constexpr std::string_view default_modes = "all";
 inline constexpr std::string_view default_sizes = "4K..256M";
 
 Plan default_plan();
+/// Leaves out `overlapped`, and keeps one mode if every buffer has its own. Throws InputError.
+Plan plan_for(OwnKernel kernel, std::vector<Mode> modes, std::vector<Bytes> sizes);
 
 // The parsers take comma-separated lists, drop repeats, and throw InputError.
 

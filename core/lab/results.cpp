@@ -28,6 +28,7 @@ struct Apply {
     void operator()(const Note& note) const {
         if (std::ranges::find(run->notes, note.text) == run->notes.end()) run->notes.push_back(note.text);
     }
+    void operator()(const KernelFacts& facts) const { run->kernels.push_back(facts); }
     void operator()(const RunEnd& end) const { run->end = end; }
 
     void forget_skip(const Case& asked) const {
@@ -44,6 +45,7 @@ void Run::apply(const Message& message) {
 std::vector<Message> Run::messages() const {
     std::vector<Message> all{start};
     for (const auto& note : notes) all.emplace_back(Note{note});
+    all.insert(all.end(), kernels.begin(), kernels.end());
     all.insert(all.end(), points.begin(), points.end());
     all.insert(all.end(), skips.begin(), skips.end());
     if (end.outcome != Outcome::cut_off) all.emplace_back(end);

@@ -28,7 +28,12 @@ struct TracedPass {
     trace::Trace trace;
     std::vector<trace::Address> inputs;  ///< The host's arrays, to tell which of them a kernel was given.
     trace::Address output = 0;
+    /// The device's side of buffers with a mode of their own, whose copies say nothing of the point's.
+    std::vector<std::pair<trace::Address, Bytes>> set_apart{};
 };
+
+/// What a point's result was compared with.
+enum class ResultCheck : std::uint8_t { cpu, pageable_run, none };
 
 struct Point {
     Case asked;
@@ -39,7 +44,10 @@ struct Point {
     std::optional<std::string> wrong_result{};
     std::shared_ptr<const TracedPass> traced{};  ///< Null if tracing was off.
 
-    [[nodiscard]] bool verified() const { return !wrong_result; }
+    ResultCheck check = ResultCheck::cpu;
+    std::string printed{};  ///< By the kernel, in the pass that was checked.
+
+    [[nodiscard]] bool verified() const { return !wrong_result && check != ResultCheck::none; }
 };
 
 struct Skip {
@@ -66,7 +74,7 @@ struct RunEnd {
 };
 
 /// What a run reports as it goes. A saved run is the same messages.
-using Message = std::variant<RunStart, Point, Skip, Note, RunEnd>;
+using Message = std::variant<RunStart, Point, Skip, Note, RunEnd, KernelFacts>;
 
 struct Run {
     RunStart start;
@@ -74,6 +82,7 @@ struct Run {
     std::vector<Skip> skips;
     std::vector<std::string> notes;
     RunEnd end;
+    std::vector<KernelFacts> kernels{};  ///< The user's own.
 
     /// A point replaces an earlier result for its case, so a later sweep adds to a run and refreshes it.
     void apply(const Message& message);

@@ -1,5 +1,5 @@
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 pinscope_library(pinscope_measure
-    SOURCES diagnose.cpp host_arrays.cpp host_system.cpp link_watch.cpp machine_probe.cpp pass.cpp pass_tracer.cpp
-            point_buffers.cpp runner.cpp workbench.cpp
-    PUBLIC pinscope_cuda pinscope_lab pinscope_capture
+    SOURCES ${sources}
+    PUBLIC pinscope_cuda pinscope_lab pinscope_capture pinscope_compile
     PRIVATE pinscope_kernel_images)

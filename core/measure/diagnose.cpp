@@ -6,6 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/capture/capture.hpp"
 #include "core/capture/link_counters.hpp"
+#include "core/compile/nvrtc.hpp"
 #include "core/measure/host_system.hpp"
 #include "core/measure/machine_probe.hpp"
 #include "core/measure/pass.hpp"
@@ -119,6 +120,8 @@ lab::Diagnosis diagnose() {
     }));
     for (auto& machine : diagnosis.gpus)
         check_gpu(machine, diagnosis.checks, capture ? &capture->cupti() : nullptr);
+    diagnosis.checks.push_back(try_out(
+        "nvrtc", Status::warning, [] { return compile::nvrtc_version() + " can compile your own kernels"; }));
     diagnosis.checks.push_back(try_out("locked-memory", Status::warning, check_locked_memory));
     return diagnosis;
 }

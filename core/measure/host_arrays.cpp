@@ -42,9 +42,7 @@ void fill_words(const cuda::PageableBuffer& buffer, std::size_t grain, const aut
 
 void fill_randomly(const cuda::PageableBuffer& buffer, std::uint64_t seed, bool as_small_floats) {
     fill_words(buffer, byte_grain / sizeof(Word), [=](std::size_t at) {
-        std::uint64_t mixed = (at + (seed << 48U)) * 0x9E3779B97F4A7C15;
-        mixed = (mixed ^ (mixed >> 31U)) * 0xD6E8FEB86659FD93;
-        const auto word = static_cast<Word>(mixed >> 32U);
+        const auto word = static_cast<Word>(scrambled(at, seed) >> 32U);
         return as_small_floats ? std::bit_cast<Word>(static_cast<float>(word % 4096)) : word;
     });
 }

@@ -39,6 +39,12 @@ private:
     cuda::PageableBuffer expected_;
 };
 
+/// A seeded random number for each position.
+constexpr std::uint64_t scrambled(std::uint64_t position, std::uint64_t seed) {
+    const std::uint64_t mixed = (position + (seed << 48U)) * 0x9E3779B97F4A7C15;
+    return (mixed ^ (mixed >> 31U)) * 0xD6E8FEB86659FD93;
+}
+
 // These use all cores. The first two leave the data in RAM and out of the CPU's caches, because a copy's
 // speed depends on which core wrote its source last, and that would differ from run to run.
 void copy_to_ram(cuda::HostSpan destination, cuda::ConstHostSpan source);

@@ -32,10 +32,6 @@ cuda::LaunchShape shape_for(Size threads) {
     return cuda::LaunchShape::covering(threads, kernels::threads_per_block);
 }
 
-void mark(const cuda::Stream& stream, const auto* marks, auto which) {
-    if (marks != nullptr) stream.record(marks->*which);
-}
-
 }  // namespace
 
 Pass::Pass(Workbench& bench, const HostArrays& arrays, const PointBuffers& buffers)
@@ -98,11 +94,7 @@ void Pass::upload(const cuda::Stream& stream, Range range) {
     const Bytes length = word * (range.last - range.first);
     for (const Route& route : inputs_) {
         const auto host = route.host.subspan(offset.count, length.count);
-        if (route.mode == Mode::staged) {
-            bench_->staged.upload(route.device.subspan(offset, length), host, stream);
-        } else {
-            stream.upload(route.device.subspan(offset, length), host);
-        }
+        bench_->upload(route.mode, route.device.subspan(offset, length), host, stream);
     }
 }
 
@@ -111,11 +103,7 @@ void Pass::download(const cuda::Stream& stream, Range range) {
     const Bytes offset = word * range.first;
     const Bytes length = word * (range.last - range.first);
     const auto host = output_.host.subspan(offset.count, length.count);
-    if (output_.mode == Mode::staged) {
-        bench_->staged.download(host, output_.device.subspan(offset, length), stream);
-    } else {
-        stream.download(host, output_.device.subspan(offset, length));
-    }
+    bench_->download(output_.mode, host, output_.device.subspan(offset, length), stream);
 }
 
 void Pass::move_by_copies(const Marks* marks) {
@@ -199,34 +187,8 @@ void Pass::run(const Marks* marks) {
 }
 
 lab::Phases Pass::split(Nanos whole) {
-    const std::array present{uploads_, launch_ != nullptr, downloads_};
-    std::array<double, 3> lengths{};
-    if (std::ranges::count(present, true) == 1) {
-        std::ranges::copy(present, lengths.begin());
-    } else {
-        const Marks marks;
-        const std::array ends{&marks.uploaded, &marks.computed, &marks.downloaded};
-        std::array<std::vector<Nanos>, 3> samples;
-        const auto passes =
-            std::clamp<Nanos::rep>(std::chrono::milliseconds(10) / std::max(whole, Nanos(1)), 1, 15);
-        for (auto pass = passes; pass > 0; --pass) {
-            run(&marks);
-            bench_->context.synchronize();
-            Nanos reached{};
-            for (Size phase = 0; phase < ends.size(); ++phase) {
-                const Nanos end =
-                    present.at(phase) ? std::max(reached, ends.at(phase)->time_since(marks.start)) : reached;
-                samples.at(phase).push_back(end - std::exchange(reached, end));
-            }
-        }
-        std::ranges::transform(samples, lengths.begin(),
-                               [](const auto& times) { return as_double(lab::summarise(times).median); });
-    }
-    const double total = std::max(1.0, lengths[0] + lengths[1] + lengths[2]);
-    const auto up_to = [&](double length) { return Nanos(std::llround(as_double(whole) * length / total)); };
-    return {.upload = up_to(lengths[0]),
-            .kernel = up_to(lengths[0] + lengths[1]) - up_to(lengths[0]),
-            .download = up_to(total) - up_to(lengths[0] + lengths[1])};
+    return split_phases(bench_->context, whole, {uploads_, launch_ != nullptr, downloads_},
+                        [this](const Marks* marks) { run(marks); });
 }
 
 }  // namespace pinscope::measure

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/lab/results.hpp"
+#include "core/measure/phases.hpp"
 #include "core/measure/point_buffers.hpp"
 
 namespace pinscope::measure {
@@ -15,17 +16,9 @@ public:
     /// Returns when the result is on the host.
     void run() { run(nullptr); }
 
-    /// Divides `whole` among upload, kernel and download, in the shares that a few passes with events show.
     lab::Phases split(Nanos whole);
 
 private:
-    /// Where each phase ends.
-    struct Marks {
-        cuda::Event start{cuda::Event::Timing::on};
-        cuda::Event uploaded{cuda::Event::Timing::on};
-        cuda::Event computed{cuda::Event::Timing::on};
-        cuda::Event downloaded{cuda::Event::Timing::on};
-    };
     /// Words of an array.
     struct Range {
         std::size_t first = 0;

@@ -2,61 +2,24 @@
 
 namespace pinscope::measure {
 
-using lab::Mode;
+namespace {
+
+std::vector<Route> routes_of(const HostArrays& arrays, const lab::Case& asked) {
+    std::vector<Route> routes;
+    const auto add = [&](lab::Mode mode, cuda::HostSpan existing) {
+        routes.push_back({.mode = mode,
+                          .existing = existing,
+                          .needs_device_memory = !lab::is_zero_copy(mode) || arrays.kernel().only_moves()});
+    };
+    for (unsigned index = 0; index < arrays.sizes().inputs; ++index) add(asked.mode, arrays.input(index));
+    add(asked.output_mode(), arrays.output());
+    return routes;
+}
+
+}  // namespace
 
 PointBuffers::PointBuffers(Workbench& bench, const HostArrays& arrays, const lab::Case& asked)
-    : bench_(&bench), arrays_(&arrays), routes_(arrays.sizes().inputs, Route{.mode = asked.mode}) {
-    routes_.push_back({.mode = asked.output_mode()});
-    host_memory_.reserve(routes_.size());
-    device_memory_.reserve(routes_.size());
-}
-
-void PointBuffers::allocate_host(Route& route, cuda::HostSpan existing) {
-    const Bytes size{existing.size()};
-    const auto hold = [&](auto memory) {
-        route.host = memory.bytes();
-        if constexpr (requires { memory.mapped(); }) {
-            if (lab::is_zero_copy(route.mode)) route.mapped = memory.mapped();
-        }
-        host_memory_.emplace_back(std::move(memory));
-    };
-    if (existing.empty()) return;
-    switch (route.mode) {
-        case Mode::pageable:
-        case Mode::staged: route.host = existing; break;
-        case Mode::pinned:
-        case Mode::overlapped: hold(cuda::PinnedBuffer(size)); break;
-        case Mode::write_combined: hold(cuda::PinnedBuffer(size, cuda::Pinning::write_combined)); break;
-        case Mode::mapped: hold(cuda::PinnedBuffer(size, cuda::Pinning::mapped)); break;
-        case Mode::registered: hold(cuda::Registration(existing)); break;
-        case Mode::mapped_registered:
-            hold(cuda::Registration(existing, cuda::Registration::Use::mapped));
-            break;
-        case Mode::pooled: hold(bench_->pool.take(size)); break;
-    }
-}
-
-PointBuffers::Cost PointBuffers::allocate() {
-    const Nanos host = time_of([&] {
-        for (std::size_t index = 0; index + 1 < routes_.size(); ++index) {
-            allocate_host(routes_[index], arrays_->input(index));
-        }
-        allocate_host(routes_.back(), arrays_->output());
-    });
-    const Nanos device = time_of([&] {
-        for (Route& route : routes_) {
-            if (route.host.empty() || (lab::is_zero_copy(route.mode) && !arrays_->kernel().only_moves()))
-                continue;
-            route.device = device_memory_.emplace_back(Bytes{route.host.size()}).span();
-        }
-    });
-    return {.host = host, .device = device};
-}
-
-PointBuffers::Cost PointBuffers::free() {
-    const Nanos device = time_of([&] { device_memory_.clear(); });
-    return {.host = time_of([&] { host_memory_.clear(); }), .device = device};
-}
+    : RoutedMemory(bench, routes_of(arrays, asked)), bench_(&bench), arrays_(&arrays) {}
 
 void PointBuffers::load_inputs() const {
     for (std::size_t index = 0; index < inputs().size(); ++index)
@@ -69,7 +32,7 @@ void PointBuffers::load_inputs() const {
 }
 
 void PointBuffers::poison_results() const {
-    for (const Route& route : routes_) {
+    for (const Route& route : routes()) {
         const bool is_source = &route == &output() && arrays_->kernel().only_moves();
         if (route.device.size > 0_B && !is_source) bench_->up.fill(route.device, poison);
     }
@@ -79,14 +42,7 @@ void PointBuffers::poison_results() const {
 
 std::optional<std::string> PointBuffers::wrong_result() const {
     const cuda::Stream& stream = bench_->down;
-    cuda::ConstHostSpan result = output().host;
-    if (output().mode == Mode::write_combined && !result.empty()) {
-        // The CPU would take seconds to read it, so the GPU carries it over to ordinary memory.
-        stream.upload(output().device, result);
-        stream.download(arrays_->output(), output().device);
-        stream.synchronize();
-        result = arrays_->output();
-    }
+    const cuda::ConstHostSpan result = quick_to_read(output(), arrays_->output(), stream);
     if (auto difference = first_difference(result, arrays_->expected()))
         return "in the output, " + *difference;
     if (!arrays_->kernel().only_moves() || inputs().empty()) return std::nullopt;

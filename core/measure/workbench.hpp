@@ -6,6 +6,7 @@
 #include "core/cuda/module.hpp"
 #include "core/cuda/pinned_pool.hpp"
 #include "core/cuda/staged_copier.hpp"
+#include "core/lab/mode.hpp"
 #include "kernels/catalog.hpp"
 
 namespace pinscope::measure {
@@ -19,6 +20,13 @@ public:
     template <class... Parameters>
     cuda::Kernel<Parameters...> kernel(const kernels::KernelInfo& info) {
         return module_of(info).kernel<Parameters...>(info.entry_point());
+    }
+
+    void upload(lab::Mode mode, cuda::DeviceSpan to, cuda::ConstHostSpan from, const cuda::Stream& stream) {
+        mode == lab::Mode::staged ? staged.upload(to, from, stream) : stream.upload(to, from);
+    }
+    void download(lab::Mode mode, cuda::HostSpan to, cuda::DeviceSpan from, const cuda::Stream& stream) {
+        mode == lab::Mode::staged ? staged.download(to, from, stream) : stream.download(to, from);
     }
 
     cuda::Context context;

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <set>
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/text.hpp"
 #include "core/report/charts.hpp"
@@ -14,7 +15,12 @@ constexpr std::size_t most_table_rows = 20;
 
 void add_lab(Outline& outline, const analysis::LabAnalysis& lab) {
     outline.say(lab.provenance);
-    for (const auto& note : lab.notes) outline.say(note, Tone::warning);
+    for (const auto& note : lab.notes) {
+        const auto end = note.find('\n');
+        outline.say(note.substr(0, end), Tone::warning);
+        if (end != std::string::npos) outline.code(note.substr(end + 1));
+    }
+    for (const auto& facts : lab.compiled) outline.say(facts.summary() + '.');
     for (const auto& kernel : lab.kernels) {
         const auto* info = kernels::find(kernel);
         outline.heading(info != nullptr ? kernel + ": " + std::string(info->summary) : kernel);
@@ -28,6 +34,7 @@ void add_lab(Outline& outline, const analysis::LabAnalysis& lab) {
                              [&](const auto& row) { return row.point.asked.kernel == kernel; });
         outline.chart(sweep_chart(rows, lab.start.machine.link));
         outline.table("", lab_table(rows));
+        add_printed(outline, rows);
     }
     outline.say(lab.rows.empty() ? "No point was measured." : std::string(lab_table_key), Tone::aside);
 }
@@ -96,6 +103,7 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
     outline.blocks.emplace_back(std::move(evidence));
     outline.say(fmt::format("Fix, in {}: {}", trace::name(finding.framework), finding.fix));
     outline.code(finding.code);
+    outline.say("The lesson that explains it: pinscope lesson " + finding.lesson, Tone::aside);
 }
 
 void add_remarks(Outline& outline, const analysis::RecordingAnalysis& recording) {
@@ -111,6 +119,19 @@ void add_remarks(Outline& outline, const analysis::RecordingAnalysis& recording)
     if (remarks.items.empty()) return;
     outline.heading("Notes");
     outline.blocks.emplace_back(std::move(remarks));
+}
+
+void add_printed(Outline& outline, std::span<const analysis::LabRow> rows) {
+    constexpr std::size_t most_shown = 4;
+    std::set<std::string_view> seen;
+    for (const auto& row : rows) {
+        if (row.point.printed.empty() || !seen.insert(row.point.printed).second || seen.size() > most_shown)
+            continue;
+        outline.say("In one pass of " + row.point.asked.label() + ", the kernel printed:");
+        outline.code(std::string(trim(row.point.printed)));
+    }
+    if (seen.size() > most_shown)
+        outline.say("What the other points printed is in the JSON report.", Tone::aside);
 }
 
 Outline outline_of(const analysis::Analysis& analysis) {

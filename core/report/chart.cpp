@@ -40,6 +40,10 @@ Chart::Range Chart::y_range() const {
     return with_margin(extent_of(*this, &Point::y), y, 3.3);
 }
 
+double Bars::share_of(const Bar& bar) const {
+    return bar.amount > 0 ? bar.amount / std::ranges::max(bars, {}, &Bar::amount).amount : 0;
+}
+
 Chart::Range bar_edges(const Chart& chart, const Chart::Series& series, double x) {
     const auto place = static_cast<double>(&series - chart.series.data());
     const auto edge = [&](double at) {

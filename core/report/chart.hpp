@@ -45,6 +45,22 @@ struct Chart {
     [[nodiscard]] Range y_range() const;
 };
 
+/// A few named amounts, lying down.
+struct Bars {
+    struct Bar {
+        std::string label;
+        double amount = 0;
+        std::string shown;
+        std::optional<trace::HostKind> kind{};
+    };
+
+    std::string title;
+    std::vector<Bar> bars{};
+
+    /// Of the longest bar, from 0 to 1.
+    [[nodiscard]] double share_of(const Bar& bar) const;
+};
+
 /// Bars stand side by side within the factor of 4 that each size class covers: this gives one's two edges.
 Chart::Range bar_edges(const Chart& chart, const Chart::Series& series, double x);
 
@@ -52,5 +68,6 @@ Chart::Range bar_edges(const Chart& chart, const Chart::Series& series, double x
 std::string_view colour_of(std::optional<trace::HostKind> kind);
 
 std::string as_svg(const Chart& chart);
+std::string as_svg(const Bars& bars);
 
 }  // namespace pinscope::report

@@ -57,6 +57,13 @@ struct Scale {
     }
 };
 
+std::string opening(double height) {
+    return fmt::format(
+        R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 790 {0}" font-family="sans-serif" font-size="11">)"
+        R"(<rect width="790" height="{0}" fill="white"/>)",
+        height);
+}
+
 std::string text_at(double x, double y, std::string_view anchor, std::string_view text) {
     return fmt::format(R"(<text x="{:.1f}" y="{:.1f}" text-anchor="{}" fill="#333">{}</text>)", x, y, anchor,
                        escape_html(text));
@@ -114,12 +121,25 @@ std::string legend_entry(const Chart::Series& series, double y) {
 
 }  // namespace
 
+std::string as_svg(const Bars& bars) {
+    constexpr double left = 270;
+    constexpr double row = 22;
+    std::string svg = opening(row * static_cast<double>(bars.bars.size()) + 4);
+    double top = 4;
+    for (const auto& each : bars.bars) {
+        const double right = left + 1 + 420 * bars.share_of(each);
+        svg += text_at(left - 8, top + 13, "end", each.label) +
+               bar(left, right, top, top + row - 5, {.kind = each.kind}) +
+               text_at(right + 6, top + 13, "start", each.shown);
+        top += row;
+    }
+    return svg + "</svg>";
+}
+
 std::string as_svg(const Chart& chart) {
     const Scale x{&chart.x, chart.x_range(), plot_left, plot_right};
     const Scale y{&chart.y, chart.y_range(), plot_bottom, plot_top};
-    std::string svg =
-        R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 790 275" font-family="sans-serif" font-size="11">)"
-        R"(<rect width="790" height="275" fill="white"/>)";
+    std::string svg = opening(275);
     for (const double tick : x.ticks()) {
         svg +=
             fmt::format(R"(<path d="M{:.1f} {}V{}" stroke="#e4e4e4"/>)", x.at(tick), plot_top, plot_bottom);

@@ -102,6 +102,7 @@ Json finding_json(const trace::Trace& trace, const analysis::Finding& finding) {
         {"source", source.empty() ? Json() : Json(source)},
         {"framework", trace::name(finding.framework)},
         {"code", finding.code},
+        {"lesson", finding.lesson},
         {"stack", stack_json(trace.code, finding.stack)}};
 }
 

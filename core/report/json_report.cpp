@@ -39,6 +39,7 @@ Json lab_row_json(const analysis::LabRow& row, std::size_t run) {
                  {"launches", point.traced ? Json(row.seen.launches) : Json(nullptr)},
                  {"link_to_device_bytes", link ? Json(link->to_device) : Json(nullptr)},
                  {"link_to_host_bytes", link ? Json(link->to_host) : Json(nullptr)},
+                 {"printed", point.printed},
                  {"run", run}});
     return json;
 }
@@ -70,7 +71,14 @@ Json run_json(const analysis::LabAnalysis& lab) {
             {"complete", lab.complete},
             {"machine", Json(nlohmann::json(lab.start.machine))},
             {"verdicts", list_of(lab.verdicts, verdict_json)},
-            {"skipped", list_of(lab.skips, skip_json)}};
+            {"skipped", list_of(lab.skips, skip_json)},
+            {"kernels", list_of(lab.compiled, [](const lab::KernelFacts& it) {
+                 return Json{{"name", it.name},
+                             {"registers", it.registers},
+                             {"instructions", it.instructions},
+                             {"ptx", it.ptx.empty() ? Json() : Json(it.ptx)},
+                             {"warnings", it.warnings}};
+             })}};
 }
 
 Json note_json(const std::string& text) {

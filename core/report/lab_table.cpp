@@ -24,6 +24,7 @@ Table lab_table(std::span<const analysis::LabRow> rows) {
     for (const auto& row : rows) {
         const auto& point = row.point;
         const auto& link = row.seen.link;
+        const char* if_not_wrong = point.verified() ? "ok" : "no output";
         table.rows.push_back(
             {format_bytes(point.asked.size), point.asked.mode_label(),
              row.observed_label() + (row.disagreement ? " (!)" : ""), format_number(row.gb_per_s()),
@@ -31,7 +32,7 @@ Table lab_table(std::span<const analysis::LabRow> rows) {
              fmt::format("{}{:.1f}%", point.pass.settled ? "" : "*", 100 * point.pass.spread()),
              time(point.phases.allocate), time(point.phases.upload), time(point.phases.kernel),
              time(point.phases.download), time(point.phases.free), link ? format_bytes(link->to_device) : "-",
-             link ? format_bytes(link->to_host) : "-", point.verified() ? "ok" : "WRONG"});
+             link ? format_bytes(link->to_host) : "-", point.wrong_result ? "WRONG" : if_not_wrong});
     }
     return table;
 }

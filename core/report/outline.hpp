@@ -24,7 +24,14 @@ struct Outline {
     struct Code {
         std::string text;
     };
-    using Block = std::variant<Heading, Paragraph, List, Code, Table, Chart>;
+    struct SideBySide {
+        struct Side {
+            std::string title;
+            std::string code;
+        };
+        std::array<Side, 2> sides;
+    };
+    using Block = std::variant<Heading, Paragraph, List, Code, SideBySide, Table, Chart, Bars>;
 
     std::string title;
     std::vector<Block> blocks{};

@@ -1,5 +1,4 @@
 #include <fmt/format.h>
-#include <sys/mman.h>
 #include <unistd.h>
 #include <array>
 
@@ -24,7 +23,7 @@ std::string html_table(const Table& table) {
         }
         return html + "</tr>\n";
     };
-    std::string html = "<div class=\"table\"><table cellspacing=\"0\"><thead>" +
+    std::string html = R"(<div class="table"><table cellspacing="0"><thead>)" +
                        row("th", [&](std::size_t at) { return table.columns[at].title; }) +
                        "</thead><tbody>\n";
     for (const auto& cells : table.rows) html += row("td", [&](std::size_t at) { return cells.at(at); });
@@ -35,6 +34,19 @@ std::string html_code(std::string_view code) {
     std::vector<std::string> lines;
     for (const auto line : split(code, '\n')) lines.push_back(escape_html(line));
     return "<pre>" + join(lines, "\n") + "</pre>";
+}
+
+std::string html_columns(const Outline::SideBySide& both) {
+    std::string html = R"(<table class="sides" width="100%"><tr>)";
+    for (const auto& [title, code] : both.sides)
+        html += fmt::format(R"(<td width="50%" valign="top"><b>{}</b>{}</td>)", escape_html(title),
+                            html_code(code));
+    return html + "</tr></table>";
+}
+
+std::string html_figure(const auto& picture) {
+    return fmt::format("<figure><figcaption>{}</figcaption>{}</figure>", escape_html(picture.title),
+                       as_svg(picture));
 }
 
 }  // namespace
@@ -74,10 +86,9 @@ std::string as_html_body(const Outline& outline) {
                                   },
                                   [](const Outline::Code& code) { return html_code(code.text); },
                                   [](const Table& table) { return html_table(table); },
-                                  [](const Chart& chart) {
-                                      return fmt::format("<figure><figcaption>{}</figcaption>{}</figure>",
-                                                         escape_html(chart.title), as_svg(chart));
-                                  }},
+                                  [](const Outline::SideBySide& both) { return html_columns(both); },
+                                  [](const Chart& chart) { return html_figure(chart); },
+                                  [](const Bars& bars) { return html_figure(bars); }},
                        block);
         html += '\n';
     }
@@ -104,17 +115,13 @@ std::string as_pdf(const Outline& outline) {
             "this pinscope was built without Qt, which lays out its PDFs: export HTML, and print that from a "
             "browser");
     }
-    const File html(memfd_create("report", MFD_CLOEXEC), "the report");
-    html.write(as_html(outline));
-    lseek(html.descriptor(), 0, SEEK_SET);
+    const File html = File::in_memory(as_html(outline));
     Pipe output = Pipe::open();
     ChildProcess child(
         {.arguments = {helper},
          .descriptors = {{STDIN_FILENO, html.descriptor()}, {STDOUT_FILENO, output.writer.descriptor()}}});
     output.writer = {};
-    std::string pdf;
-    for (std::string part = output.reader.read_some(); !part.empty(); part = output.reader.read_some())
-        pdf += part;
+    std::string pdf = output.reader.read_rest();
     if (const ExitStatus status = child.wait(); status.shell_code() != 0)
         throw InputError("the PDF could not be laid out: its helper " + status.describe());
     return pdf;

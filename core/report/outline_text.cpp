@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <cmath>
 #include "core/base/overloaded.hpp"
 #include "core/base/text.hpp"
 #include "core/report/outline.hpp"
@@ -11,6 +12,35 @@ std::string indented_code(std::string_view code) {
     std::string text;
     for (const auto line : split(code, '\n')) text += "      " + printable(line) + '\n';
     return text;
+}
+
+/// One under the other where a terminal is too narrow for both.
+std::string two_columns(const Outline::SideBySide& both) {
+    std::array<std::vector<std::string_view>, 2> lines;
+    std::array<std::size_t, 2> widths{};
+    for (std::size_t side = 0; side < 2; ++side) {
+        lines.at(side) = split(both.sides.at(side).code, '\n');
+        widths.at(side) = std::ranges::max(lines.at(side), {}, &std::string_view::size).size();
+    }
+    if (widths[0] + widths[1] > 112)
+        return paragraph(both.sides[0].title + ':', "    ") + indented_code(both.sides[0].code) +
+               paragraph(both.sides[1].title + ':', "    ") + indented_code(both.sides[1].code);
+    Table table{.columns = {{both.sides[0].title, Table::Align::left},
+                            {"|", Table::Align::left},
+                            {both.sides[1].title, Table::Align::left}}};
+    for (auto& column : lines) column.resize(std::max(lines[0].size(), lines[1].size()));
+    for (std::size_t row = 0; row < lines[0].size(); ++row)
+        table.rows.push_back({std::string(lines[0][row]), "|", std::string(lines[1][row])});
+    return table.as_text();
+}
+
+std::string drawn_bars(const Bars& bars) {
+    Table table{.columns = {{bars.title, Table::Align::left}, {""}, {"", Table::Align::left}}};
+    for (const auto& bar : bars.bars)
+        table.rows.push_back(
+            {bar.label, bar.shown,
+             std::string(static_cast<std::size_t>(std::lround(40 * bars.share_of(bar))), '#')});
+    return table.as_text();
 }
 
 /// Every ASCII punctuation mark that Markdown, or a site that shows it, gives a meaning to.
@@ -85,6 +115,14 @@ std::string as_text(const Outline& outline) {
                                   gap();
                                   text += table.as_text() + '\n';
                               },
+                              [&](const Outline::SideBySide& both) {
+                                  gap();
+                                  text += two_columns(both) + '\n';
+                              },
+                              [&](const Bars& bars) {
+                                  gap();
+                                  text += drawn_bars(bars) + '\n';
+                              },
                               [](const Chart& /*chart*/) {}},
                    block);
     }
@@ -112,6 +150,16 @@ std::string as_markdown(const Outline& outline) {
                                   },
                                   [](const Outline::Code& code) { return fenced(code.text); },
                                   [](const Table& table) { return markdown_table(table); },
+                                  [](const Outline::SideBySide& both) {
+                                      std::string parts;
+                                      for (const auto& [title, code] : both.sides)
+                                          parts += escape_markdown(title) + ":\n" + fenced(code);
+                                      return parts;
+                                  },
+                                  [](const Bars& bars) {
+                                      const std::string drawn = drawn_bars(bars);
+                                      return fenced(drawn.substr(0, drawn.size() - 1));
+                                  },
                                   [](const Chart& /*chart*/) { return std::string(); }},
                        block);
         if (!part.empty()) text += '\n' + part;

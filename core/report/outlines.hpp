@@ -14,6 +14,8 @@ std::string title_of(const analysis::RecordingAnalysis& recording, const analysi
 /// Its line, evidence and fix.
 void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
                  const analysis::Finding& finding);
+/// What the points' kernel printed, each text once.
+void add_printed(Outline& outline, std::span<const analysis::LabRow> rows);
 /// The notes, what was not evaluated, and what the savings rest on.
 void add_remarks(Outline& outline, const analysis::RecordingAnalysis& recording);
 /// "2 findings; their fixes would save about 50 ms."

@@ -54,7 +54,7 @@ public:
     }
 
     std::string finish() && {
-        return "{\"displayTimeUnit\":\"ns\",\"traceEvents\":[" + std::move(events_) + "\n]}\n";
+        return R"({"displayTimeUnit":"ns","traceEvents":[)" + std::move(events_) + "\n]}\n";
     }
 
 private:

@@ -14,7 +14,7 @@ using analysis::Comparison;
 template <std::string (*render)(const Outline&)>
 constexpr Format for_people(std::string_view name, std::string_view extension) {
     return {name, extension, [](const Analysis& it) { return render(outline_of(it)); },
-            [](const Comparison& it) { return render(outline_of(it)); }};
+            [](const Comparison& it) { return render(outline_of(it)); }, render};
 }
 
 std::string both_timelines(const Comparison& comparison) {

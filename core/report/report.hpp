@@ -15,11 +15,14 @@ std::string as_perfetto(const std::vector<std::pair<std::string, const analysis:
 std::string as_json(const analysis::Comparison& comparison);
 std::string as_csv(const analysis::Comparison& comparison);
 
+struct Outline;
+
 struct Format {
     std::string_view name;
     std::string_view extension;
     std::string (*render)(const analysis::Analysis&);
     std::string (*render_comparison)(const analysis::Comparison&);
+    std::string (*render_outline)(const Outline&) = nullptr;  ///< Only the formats that people read have it.
 };
 
 std::span<const Format> formats();

@@ -8,6 +8,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
+#include "core/base/install_paths.hpp"
 #include "core/base/job_identity.hpp"
 #include "core/format/pinscope_file.hpp"
 
@@ -23,8 +24,7 @@ std::string variable(const char* name) {
 
 /// Empty if the user has no cache folder.
 fs::path cache_path(int device) {
-    fs::path folder = variable("XDG_CACHE_HOME");
-    if (folder.empty() && !variable("HOME").empty()) folder = fs::path(variable("HOME")) / ".cache";
+    const fs::path folder = user_folder("XDG_CACHE_HOME", ".cache");
     if (folder.empty()) return {};
     // Homes are shared across a cluster, and a device's number depends on what is visible.
     std::string identity =
@@ -34,8 +34,7 @@ fs::path cache_path(int device) {
     for (const auto& gpu : fs::directory_iterator("/proc/driver/nvidia/gpus", problem)) {
         identity += try_read_file(gpu.path() / "information").value_or("");
     }
-    return folder / "pinscope" /
-           fmt::format("{}-{:016x}.pinscope", host_name(), std::hash<std::string>()(identity));
+    return folder / fmt::format("{}-{:016x}.pinscope", host_name(), std::hash<std::string>()(identity));
 }
 
 }  // namespace

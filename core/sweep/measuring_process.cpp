@@ -17,7 +17,8 @@ namespace {
 constexpr int bad_input_status = 2;
 
 /// Runs the helper and hands on its output. None if it was cancelled.
-std::optional<ExitStatus> run_helper(std::vector<std::string> arguments, const ShouldCancel& should_cancel,
+std::optional<ExitStatus> run_helper(const std::string& command, std::string_view input,
+                                     const ShouldCancel& should_cancel,
                                      const std::function<void(std::string_view)>& take) {
     const auto helper = helper_path("pinscope-measure");
     if (std::error_code problem; !std::filesystem::exists(helper, problem)) {
@@ -25,11 +26,12 @@ std::optional<ExitStatus> run_helper(std::vector<std::string> arguments, const S
             "this pinscope was built without a CUDA toolkit, so it cannot measure. "
             "Install CUDA 12 or later, and build it again");
     }
-    arguments.insert(arguments.begin(), helper);
+    const File given = File::in_memory(input);
     Pipe output = Pipe::open();
-    ChildProcess child({.arguments = std::move(arguments),
-                        .descriptors = {{STDOUT_FILENO, output.writer.descriptor()}},
-                        .own_process_group = true});
+    ChildProcess child(
+        {.arguments = {helper, command},
+         .descriptors = {{STDIN_FILENO, given.descriptor()}, {STDOUT_FILENO, output.writer.descriptor()}},
+         .own_process_group = true});
     output.writer = {};
 
     bool cancelled = false;
@@ -52,7 +54,7 @@ lab::Diagnosis ask(const std::string& question, const ShouldCancel& should_cance
     try {
         std::string answer;
         const auto status =
-            run_helper({question}, should_cancel, [&](std::string_view data) { answer += data; });
+            run_helper(question, "", should_cancel, [&](std::string_view data) { answer += data; });
         if (!status) return {};
         if (status->shell_code() != 0) throw GpuError("the measuring process " + status->describe());
         return format::decode_diagnosis(answer);
@@ -68,7 +70,7 @@ void measure(const lab::Plan& plan, const Listener& listener, const ShouldCancel
     bool has_started = false;
     std::optional<lab::RunEnd> end;
     const auto status =
-        run_helper({"lab", format::encode_plan(plan)}, should_cancel, [&](std::string_view data) {
+        run_helper("lab", format::encode_plan(plan), should_cancel, [&](std::string_view data) {
             reader.feed(data);
             while (const auto chunk = reader.next()) {
                 const auto message = format::to_lab_message(*chunk);
@@ -93,6 +95,25 @@ void measure(const lab::Plan& plan, const Listener& listener, const ShouldCancel
     } else if (status) {
         throw GpuError(end->reason);
     }
+}
+
+std::optional<Compilation> compile(const lab::OwnKernel& kernel, int device,
+                                   const ShouldCancel& should_cancel) {
+    format::ChunkReader reader;
+    const auto status = run_helper("compile", format::encode_plan({.device = device, .own = kernel}),
+                                   should_cancel, [&](std::string_view data) { reader.feed(data); });
+    if (!status) return std::nullopt;
+    Compilation compilation;
+    lab::Run run{.end = {.reason = "the compiler " + status->describe()}};
+    while (const auto chunk = reader.next()) {
+        if (const auto message = format::to_lab_message(*chunk)) run.apply(*message);
+        if (chunk->tag == format::image_tag) compilation.image = chunk->payload;
+    }
+    if (status->shell_code() == bad_input_status) throw InputError(run.end.reason);
+    if (status->shell_code() != 0) throw GpuError(run.end.reason);
+    compilation.kernels = std::move(run.kernels);
+    if (!run.notes.empty()) compilation.log = run.notes.front();
+    return compilation;
 }
 
 lab::Diagnosis find_gpus(const ShouldCancel& should_cancel) {

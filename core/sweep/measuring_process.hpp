@@ -17,6 +17,17 @@ using ShouldCancel = std::function<bool()>;
 /// Throws GpuError or InputError if it cannot start.
 void measure(const lab::Plan& plan, const Listener& listener, const ShouldCancel& should_cancel);
 
+struct Compilation {
+    std::vector<lab::KernelFacts> kernels;
+    std::string log;    ///< The compiler's warnings.
+    std::string image;  ///< A cubin, unless it would take a GPU to make one.
+};
+
+/// For that GPU, if there is one. None if it was cancelled. Throws InputError with the compiler's messages,
+/// or GpuError.
+std::optional<Compilation> compile(const lab::OwnKernel& kernel, int device,
+                                   const ShouldCancel& should_cancel);
+
 /// Quick: lists the GPUs, or says why there are none.
 lab::Diagnosis find_gpus(const ShouldCancel& should_cancel = nullptr);
 

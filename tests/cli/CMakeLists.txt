@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-pinscope_test(cli SOURCES ${sources})
+pinscope_test(cli SOURCES ${sources} PRIVATE pinscope_lesson)

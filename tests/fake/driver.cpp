@@ -114,8 +114,8 @@ CUresult cuDeviceGetCount(int* count) {
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
     return answer(device, ordinal);
 }
-CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute, CUdevice) {
-    return answer(value, 9);
+CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice) {
+    return answer(value, attribute == CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR ? 9 : 0);
 }
 CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice) {
     return answer(bytes, device_memory);
@@ -267,6 +267,47 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
     *function = std::bit_cast<CUfunction>(fake::find_function(name));
     return *function != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }
+CUresult cuModuleGetGlobal(CUdeviceptr* address, std::size_t* size, CUmodule module, const char* name) {
+    const cuModuleGetGlobal_v2_params parameters{address, size, module, name};
+    return fake::traced("cuModuleGetGlobal_v2", &parameters, [&] {
+        *size = sizeof fake::global_pointer;
+        return std::string_view(name) == "my_array"
+                   ? answer(address, std::bit_cast<CUdeviceptr>(&fake::global_pointer))
+                   : CUDA_ERROR_NOT_FOUND;
+    });
+}
+
+CUresult cuFuncGetAttribute(int* value, CUfunction_attribute attribute, CUfunction) {
+    return answer(value, attribute == CU_FUNC_ATTRIBUTE_NUM_REGS ? 16 : 1024);
+}
+
+CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) {
+    return CUDA_SUCCESS;
+}
+
+// NVRTC asks for this, to use the driver's cache.
+CUresult cuGetExportTable(const void**, const CUuuid*) {
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
+// There is no assembler.
+CUresult cuLinkCreate(unsigned, CUjit_option*, void**, CUlinkState*) {
+    return CUDA_ERROR_NOT_SUPPORTED;
+}
+
+CUresult cuLinkAddData(CUlinkState, CUjitInputType, void*, std::size_t, const char*, unsigned, CUjit_option*,
+                       void**) {
+    return CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuLinkComplete(CUlinkState, void**, std::size_t*) {
+    return CUDA_ERROR_INVALID_HANDLE;
+}
+
+CUresult cuLinkDestroy(CUlinkState) {
+    return CUDA_ERROR_INVALID_HANDLE;
+}
+
 extern "C" CUresult cuFuncGetParamInfo(CUfunction function, std::size_t index, std::size_t* offset,
                                        std::size_t* size) {
     if (index >= std::bit_cast<const fake::Function*>(function)->parameters) return CUDA_ERROR_INVALID_VALUE;
@@ -280,6 +321,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
     return fake::traced("cuLaunchKernel", &parameters, [&] {
         const auto& kernel = *std::bit_cast<const fake::Function*>(function);
         const std::uint64_t start = fake::now();
+        if (kernel.name == "faulty") return CUDA_ERROR_ILLEGAL_ADDRESS;
         fake::run_function(kernel, arguments);
         fake::record_kernel(kernel.name.c_str(), start);
         return CUDA_SUCCESS;

@@ -26,6 +26,9 @@ struct Function {
     std::size_t parameters = 0;  ///< All are 8 bytes.
 };
 
+/// Every module's my_array.
+inline float* global_pointer = nullptr;
+
 /// Null for an unknown name.
 const Function* find_function(const std::string& name);
 void run_function(const Function& function, void** arguments);

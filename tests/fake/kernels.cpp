@@ -2,6 +2,8 @@
 #include <algorithm>
 #include <map>
 
+#include <cstdio>
+#include <thread>
 #include "kernels/catalog.hpp"
 #include "tests/fake/fake.hpp"
 
@@ -17,11 +19,27 @@ const KernelInfo* kernel_of(const Function& function) {
     return found != catalog.end() ? &*found : nullptr;
 }
 
+/// Those of tests/programs/own_kernels.cu.
+void run_own(const std::string& name, void** arguments) {
+    if (name == "idle" || name == "lazy") return;
+    const auto n = *static_cast<std::size_t*>(arguments[name == "through_global" ? 0 : 2]);
+    float* out = name == "through_global" ? global_pointer : *static_cast<float**>(arguments[1]);
+    const float* in = name == "through_global" ? out : *static_cast<float**>(arguments[0]);
+    std::transform(in, in + n, out, [](float value) { return 2 * value; });
+    static float launches = 0;
+    if (name == "unsteady") *out = ++launches;
+    if (name == "chatty") std::printf("%zu elements\n", n);
+    if (name == "slow") std::this_thread::sleep_for(std::chrono::seconds(2));
+}
+
 }  // namespace
 
 const Function* find_function(const std::string& name) {
     static const auto& functions = *[] {
         auto* all = new std::map<std::string, Function>{{"idle", {.name = "idle", .parameters = 1}}};
+        for (const char* own : {"scale", "chatty", "faulty", "slow", "unsteady", "lazy"})
+            (*all)[own] = {.name = own, .parameters = 3};
+        (*all)["through_global"] = {.name = "through_global", .parameters = 1};
         for (const auto& kernel : pinscope::kernels::catalog()) {
             const std::size_t moves = kernel.inputs + (kernel.has_output() ? 1 : 0);
             (*all)[kernel.entry_point()] = {
@@ -36,7 +54,7 @@ const Function* find_function(const std::string& name) {
 
 void run_function(const Function& function, void** arguments) {
     const KernelInfo* kernel = kernel_of(function);
-    if (kernel == nullptr) return;
+    if (kernel == nullptr) return run_own(function.name, arguments);
     const auto array = [&](std::size_t index) { return *static_cast<Word**>(arguments[index]); };
     const auto number = [&](std::size_t index) { return *static_cast<std::size_t*>(arguments[index]); };
     if (kernel->only_moves()) {

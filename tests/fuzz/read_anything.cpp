@@ -1,7 +1,5 @@
 #include "tests/fuzz/read_anything.hpp"
 
-#include <sys/mman.h>
-
 #include "core/analysis/timeline.hpp"
 #include "core/base/file.hpp"
 #include "core/format/recording_chunks.hpp"
@@ -33,8 +31,7 @@ std::string as_file(std::string_view input) {
 }  // namespace
 
 bool read_anything(std::string_view input) {
-    const File file(memfd_create("input", MFD_CLOEXEC), "the input");
-    file.write(as_file(input));
+    const File file = File::in_memory(as_file(input));
     try {
         const auto analysed =
             analysis::analyse(import::open({"/proc/self/fd/" + std::to_string(file.descriptor())}));

@@ -94,6 +94,10 @@ void WindowFixture::type_into(const char* field, const QString& text) const {
 }
 
 void WindowFixture::use_file_dialog(Qt::Key key, const std::string& path) const {
+    answer_file_dialog([&] { QTest::keyClick(window.get(), key, Qt::ControlModifier); }, path);
+}
+
+void WindowFixture::answer_file_dialog(const std::function<void()>& open_it, const std::string& path) const {
     bool was_asked = false;
     QTimer answer;
     QObject::connect(&answer, &QTimer::timeout, [&] {
@@ -107,7 +111,7 @@ void WindowFixture::use_file_dialog(Qt::Key key, const std::string& path) const 
     answer.start(10);
     window->activateWindow();
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
-    QTest::keyClick(window.get(), key, Qt::ControlModifier);
+    open_it();
     EXPECT_TRUE(was_asked);
     wait_until_idle();
 }

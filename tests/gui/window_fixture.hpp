@@ -49,6 +49,7 @@ protected:
     void type_into(const char* field, const QString& text) const;
     /// Presses a shortcut, and answers the file dialog that it opens.
     void use_file_dialog(Qt::Key key, const std::string& path) const;
+    void answer_file_dialog(const std::function<void()>& open_it, const std::string& path) const;
     static void wait_until(const std::function<bool()>& condition);
     void wait_until_idle() const;
     /// Saves a picture of the window if PINSCOPE_SCREENSHOTS names a folder.

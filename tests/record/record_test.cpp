@@ -52,6 +52,13 @@ TEST_F(Record, CopiesLaunchesAllocationsAndFailuresHaveTheirLines) {
     EXPECT_GT(recording["allocations"].at(0)["released_at_ns"], recording["allocations"][0]["pinned_at_ns"]);
 }
 
+TEST_F(Record, TheTracerBringsNoLibraryIntoTheProgram) {
+    const Finished needed =
+        Running({.arguments = {"readelf", "-d", built("libexec/pinscope/libpinscope-inject.so")}}).finish();
+    EXPECT_THAT(needed.out, AllOf(HasSubstr("libc.so"),
+                                  Not(testing::ContainsRegex("libfmt|libstdc|libgcc|libcu|libzstd"))));
+}
+
 TEST_F(Record, NvtxRangesAreKept) {
     record(subject({"range"}));
     EXPECT_EQ(report()["recording"]["ranges"].at(0)["name"], "<loading>");

@@ -2,6 +2,7 @@
 
 #include <QVBoxLayout>
 
+#include "app/gui/common/bars_view.hpp"
 #include "app/gui/common/code_view.hpp"
 #include "app/gui/common/plot.hpp"
 #include "app/gui/common/style.hpp"
@@ -46,6 +47,23 @@ struct BlockWidgets {
     }
 
     void operator()(const Outline::Code& code) const { column->addWidget(code_excerpt(qt(code.text), font)); }
+
+    void operator()(const Outline::SideBySide& both) const {
+        auto* row = new QHBoxLayout;
+        column->addLayout(row);
+        for (const auto& [title, code] : both.sides) {
+            const BlockWidgets side{new QVBoxLayout, font};
+            row->addLayout(side.column, 1);
+            side.add_label(plain_label("side"), title);
+            side(Outline::Code{code});
+            side.column->addStretch();
+        }
+    }
+
+    void operator()(const report::Bars& bars) const {
+        (*this)(Outline::Heading{bars.title, 3});
+        column->addWidget(new BarsView(bars, font));
+    }
 
     void operator()(const report::Table& table) const {
         auto* view = new TableView("table");

@@ -38,6 +38,9 @@ signals:
     void changed();
     /// Asks for a page that merges these files.
     void open_requested(const QStringList& paths);
+    void lesson_requested(const std::string& name);
+    /// The page wants the whole screen, or no longer does.
+    void presenting_changed(bool is_presenting);
 };
 
 }  // namespace pinscope::gui

@@ -212,7 +212,8 @@ void TimelineView::mousePressEvent(QMouseEvent* event) {
 void TimelineView::mouseMoveEvent(QMouseEvent* event) {
     if (!drag_) return;
     const QPoint moved = event->pos() - drag_->from;
-    if (!(drag_->has_moved = drag_->has_moved || moved.manhattanLength() > 3)) return;
+    drag_->has_moved = drag_->has_moved || moved.manhattanLength() > 3;
+    if (!drag_->has_moved) return;
     if (drag_->selects_range) {
         const auto [left, right] = std::minmax({drag_->from.x(), event->pos().x()});
         scene_.range = {scene_.time_at(left), scene_.time_at(right)};

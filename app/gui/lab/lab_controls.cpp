@@ -122,7 +122,28 @@ void LabControls::offer(const Offer& choices, bool can_run) {
         widget->setVisible(can_run);
 }
 
-void LabControls::offer_everything() {
+void LabControls::drop_kernel_pickers() {
+    has_kernel_pickers_ = false;
+    for (QLabel* heading : findChildren<QLabel*>()) {
+        if (heading->buddy() == kernel_ || heading->buddy() == download_mode_) heading->hide();
+    }
+    for (QWidget* widget : std::initializer_list<QWidget*>{
+             kernel_, summary_, download_mode_, modes_.at(static_cast<std::size_t>(lab::Mode::overlapped))})
+        widget->hide();
+}
+
+void LabControls::pick(const std::vector<lab::Mode>& modes, const std::vector<Bytes>& sizes) {
+    for (const auto& mode : lab::all_modes())
+        modes_.at(static_cast<std::size_t>(mode.mode))->setChecked(std::ranges::count(modes, mode.mode) > 0);
+    if (sizes.empty()) return;
+    const auto exactly = [](Bytes size) {
+        return parse_size(format_bytes(size)) == size ? qt(format_bytes(size)) : QString::number(size.count);
+    };
+    from_->setCurrentText(exactly(sizes.front()));
+    to_->setCurrentText(exactly(sizes.back()));
+}
+
+void LabControls::offer_everything(const QString& why_no_run) {
     Offer choices{.download_modes = {same_mode}, .sizes = labels_of(lab::size_range(1_KiB, 4_GiB))};
     for (const auto& kernel : kernels::catalog()) choices.kernels.append(qt(kernel.name));
     for (const auto& mode : lab::all_modes()) {
@@ -130,12 +151,17 @@ void LabControls::offer_everything() {
         choices.download_modes.append(qt(mode.name));
     }
     stored_sizes_.clear();
+    const bool keeps_sizes = from_->isEditable();
+    const std::array typed{from_->currentText(), to_->currentText()};
     offer(choices, true);
     const QSignalBlocker quiet(this);
     const QStringList usual = labels_of(lab::default_plan().sizes);
     from_->setCurrentIndex(from_->findText(usual.front()));
     to_->setCurrentIndex(to_->findText(usual.back()));
-    set_or_hide(why_no_run_, {});
+    if (keeps_sizes) from_->setCurrentText(typed[0]), to_->setCurrentText(typed[1]);
+    set_or_hide(why_no_run_, why_no_run);
+    every_kernel_->setVisible(has_kernel_pickers_);
+    for (QPushButton* button : {run_, cancel_}) button->setVisible(why_no_run.isEmpty());
 }
 
 void LabControls::offer_only(const lab::Run& run, const QString& why_no_run) {

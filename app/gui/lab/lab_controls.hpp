@@ -20,8 +20,12 @@ public:
     void set_sources(const QStringList& names, int current);
     [[nodiscard]] int source() const { return source_->currentIndex(); }
 
-    /// Offers everything, for a GPU.
-    void offer_everything();
+    /// Offers everything. With a reason why not, it takes the place of Run.
+    void offer_everything(const QString& why_no_run);
+    /// For a kernel of the user's, which cannot be overlapped and has a mode for each buffer.
+    void drop_kernel_pickers();
+    /// Leaves the sizes alone if there are none.
+    void pick(const std::vector<lab::Mode>& modes, const std::vector<Bytes>& sizes);
     /// Offers only what a stored run holds. `why_no_run` takes the place of Run.
     void offer_only(const lab::Run& run, const QString& why_no_run);
 
@@ -61,6 +65,7 @@ private:
     QProgressBar* progress_ = new QProgressBar;
     QLabel* why_no_run_;
     std::vector<Bytes> stored_sizes_;
+    bool has_kernel_pickers_ = true;
 };
 
 }  // namespace pinscope::gui

@@ -22,7 +22,12 @@ bool is_picked(const lab::Case& point, const lab::Plan& plan) {
 
 }  // namespace
 
-LabPage::LabPage() : LabPage(std::vector<lab::Run>()) {
+LabPage::LabPage(Kernels kernels) : LabPage(std::vector<lab::Run>()) {
+    kernels_ = kernels;
+    if (kernels == Kernels::own) {
+        controls_->drop_kernel_pickers();
+        controls_->offer_everything("Looking for a GPU…");
+    }
     find_sources();
 }
 
@@ -38,14 +43,10 @@ LabPage::LabPage(std::vector<lab::Run> runs)
 }
 
 void LabPage::lay_out() {
-    auto* right = new QVBoxLayout;
-    right->setSpacing(4);
-    right->addWidget(provenance_);
-    right->addWidget(notes_);
-    right->addWidget(results_, 1);
+    results_pane_ = stacked({provenance_, notes_, results_}, results_);
     auto* layout = new QHBoxLayout(this);
     layout->addWidget(controls_);
-    layout->addLayout(right, 1);
+    layout->addWidget(results_pane_, 1);
 
     // Small points arrive faster than they can be drawn.
     refresh_soon_.setSingleShot(true);
@@ -68,6 +69,7 @@ void LabPage::find_sources() {
             why_no_run_ = failure != nullptr ? "This machine cannot measure: " + qt(failure->text) + "."
                                              : "Pick a GPU under Device to measure it.";
         });
+        if (kernels_ == Kernels::own) return;
         job_.post([this, run = sweep::bundled_run()] {
             sources_.push_back({.name = qt("Recorded: " + run.start.machine.gpu), .run = run});
         });
@@ -96,8 +98,8 @@ LabPage::Source& LabPage::current_source() {
 
 void LabPage::show_source() {
     const Source* shown = source();
-    if (shown != nullptr && shown->device) {
-        controls_->offer_everything();
+    if (kernels_ == Kernels::own || (shown != nullptr && shown->device)) {
+        controls_->offer_everything(shown != nullptr ? "" : why_no_run_);
     } else {
         controls_->offer_only(shown != nullptr ? shown->run : lab::Run(), why_no_run_);
     }
@@ -120,10 +122,11 @@ void LabPage::refresh() {
     for (const auto& note :
          std::span(analysed.notes)
              .subspan(is_busy() && !analysed.complete && !analysed.notes.empty() ? 1 : 0)) {
-        notes.append(qt(note));
+        notes.append(qt(note).section('\n', 0, 0));
     }
     try {
-        const lab::Plan plan = controls_->picked();
+        lab::Plan plan = controls_->picked();
+        if (kernels_ == Kernels::own && !analysed.kernels.empty()) plan.kernels = analysed.kernels;
         std::erase_if(analysed.rows, [&](const auto& row) { return !is_picked(row.point.asked, plan); });
     } catch (const InputError& error) {
         analysed.rows.clear();
@@ -136,18 +139,24 @@ void LabPage::refresh() {
     emit changed();
 }
 
+lab::Plan LabPage::plan_to_run() const {
+    lab::Plan plan = controls_->picked();
+    if (plan.modes.empty()) throw InputError("tick at least one mode");
+    if (controls_->wants_every_kernel()) plan.kernels = lab::parse_kernels("all");
+    return plan;
+}
+
 void LabPage::run() {
     lab::Plan plan;
     try {
-        plan = controls_->picked();
-        if (plan.modes.empty()) throw InputError("tick at least one mode");
+        plan = plan_to_run();
     } catch (const InputError& error) {
-        problem_ = QString("Cannot run: ") + error.what() + '.';
+        notice_problem(QString::fromUtf8(error.what()));
         refresh();
         return;
     }
     plan.device = current_source().device.value_or(0);
-    if (controls_->wants_every_kernel()) plan.kernels = lab::parse_kernels("all");
+    if (plan.own) controls_->pick(plan.modes, {});
     const auto planned = std::make_shared<const std::vector<lab::Case>>(plan.cases());
     problem_.clear();
     done_ = 0;
@@ -161,7 +170,7 @@ void LabPage::run() {
         sweep::measure(plan, listen, [&] { return stop.stop_requested(); });
     };
     job_.start(work, [this](const QString& problem) {
-        if (!problem.isEmpty()) problem_ = "Cannot run: " + problem + '.';
+        if (!problem.isEmpty()) notice_problem(problem);
         controls_->show_running(false);
         refresh();
     });
@@ -170,7 +179,10 @@ void LabPage::run() {
 
 void LabPage::take(const lab::Message& message, const std::vector<lab::Case>& planned) {
     Source& gpu = current_source();
+    // Edited code is another kernel, whatever its name.
+    if (kernels_ == Kernels::own && std::holds_alternative<lab::RunStart>(message)) gpu.run = {};
     gpu.run.apply(message);
+    notice(message, gpu.run);
     if (std::holds_alternative<lab::RunStart>(message)) {
         for (const auto& earlier : gpu.run.points)
             gpu.run.start.planned += std::ranges::count(planned, earlier.asked) == 0 ? 1U : 0U;

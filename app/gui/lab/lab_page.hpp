@@ -14,8 +14,10 @@ class LabResults;
 
 class LabPage : public Page {
 public:
-    /// The lab itself: this machine's GPUs, and the bundled sweep.
-    LabPage();
+    enum class Kernels : std::uint8_t { built_in, own };
+
+    /// The lab itself: this machine's GPUs and, for the built-in kernels, the bundled sweep.
+    explicit LabPage(Kernels kernels);
     /// The runs of a file.
     explicit LabPage(std::vector<lab::Run> runs);
 
@@ -26,6 +28,17 @@ public:
     void save(const std::filesystem::path& path) override;
     bool show_unsaved() override;
     [[nodiscard]] bool is_busy() const override { return job_.is_running(); }
+
+protected:
+    /// Throws InputError.
+    [[nodiscard]] virtual lab::Plan plan_to_run() const;
+    /// Each message of a run, once `run` holds it.
+    virtual void notice(const lab::Message& /*message*/, const lab::Run& /*run*/) {}
+    /// Why a run could not start.
+    virtual void notice_problem(const QString& problem) { problem_ = "Cannot run: " + problem + '.'; }
+
+    [[nodiscard]] LabControls& controls() const { return *controls_; }
+    [[nodiscard]] QWidget& results_pane() const { return *results_pane_; }
 
 private:
     /// An entry of the device picker. A GPU's run gathers every sweep made on it.
@@ -55,6 +68,8 @@ private:
     QLabel* provenance_;
     QLabel* notes_;
     LabResults* results_;
+    QWidget* results_pane_ = nullptr;
+    Kernels kernels_ = Kernels::built_in;
     QTimer refresh_soon_;
     Job job_;
 };

@@ -27,7 +27,7 @@ std::string facts_of(const analysis::LabRow& row) {
                         ? fmt::format("On the link: {} up, {} down", format_bytes(row.seen.link->to_device),
                                       format_bytes(row.seen.link->to_host))
                         : "Bytes on the link were not measured");
-    if (point.verified()) lines.emplace_back("Result verified against the CPU");
+    lines.emplace_back(row.check_label());
     return join(lines, "\n");
 }
 

@@ -100,7 +100,12 @@ QWidget* RecordingPage::findings_tab() {
     findings_->show_table(report::finding_table(recording()));
     findings_->fit_height(4);
     findings_->setHidden(recording().findings.found.empty());
-    return stacked({findings_, finding_}, finding_);
+    lesson_->setObjectName("lesson");
+    lesson_->setFlat(true);
+    connect(lesson_, &QPushButton::clicked, this, [this] {
+        emit lesson_requested(recording().findings.found.at(findings_->selected().value()).lesson);
+    });
+    return stacked({findings_, finding_, lesson_}, finding_);
 }
 
 QWidget* RecordingPage::lines_tab() {
@@ -164,12 +169,14 @@ void RecordingPage::show_finding() {
     const auto& found = recording().findings.found;
     if (const auto row = findings_->selected()) {
         report::add_finding(outline, recording(), found.at(*row));
+        outline.blocks.pop_back();  // It names the lesson, which has a button here.
     } else if (found.empty()) {
         outline.heading(report::findings_sentence(recording()));
         report::add_remarks(outline, recording());
     } else {
         outline.say("The selected line has no finding.", report::Tone::aside);
     }
+    lesson_->setVisible(findings_->selected().has_value());
     finding_->show_outline(std::move(outline));
 }
 

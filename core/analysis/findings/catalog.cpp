@@ -84,6 +84,7 @@ Findings find_faults(const Subject& subject, const Ledger& ledger) {
         const Fix fix = fix_for(finding.id, finding.framework);
         finding.fix = finding.fix.empty() ? fix.words : finding.fix + ' ' + fix.words;
         finding.code = fix.code;
+        finding.lesson = std::ranges::find(all_findings, finding.id, &FindingInfo::name)->lesson;
         std::erase_if(findings.not_evaluated,
                       [&](const NotEvaluated& check) { return check.id == finding.id; });
     }

@@ -45,7 +45,7 @@ struct Candidate {
 /// its fix adds to those accepted before it.
 class Inquiry {
 public:
-    Inquiry(const Subject& subject, const Ledger& ledger);
+    Inquiry(const Subject& studied, const Ledger& locked);
 
     const Subject& subject;
     const trace::Trace& trace;

@@ -1,0 +1,92 @@
+#include "app/cli/commands.hpp"
+#include "app/cli/terminal.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+#include "core/own/setup.hpp"
+#include "core/own/source.hpp"
+#include "core/report/outline.hpp"
+#include "core/sweep/measuring_process.hpp"
+
+namespace pinscope::cli {
+namespace {
+
+own::Setup starting_point(const OwnKernelOptions& options) {
+    if (options.setup) return own::load_setup(*options.setup);
+    const lab::Plan usual = lab::default_plan();
+    const std::string& source = options.source.value();
+    if (std::error_code problem;
+        kernels::find(source) != nullptr && !std::filesystem::exists(source, problem))
+        return {own::from_built_in(source), {}, usual.modes, usual.sizes};
+    return {own::from_file(source), source, usual.modes, usual.sizes};
+}
+
+void guess_arguments(lab::OwnKernel& kernel) {
+    if (own::kind_of(kernel.code) != own::CodeKind::source) return;
+    auto signatures = own::signatures_in(kernel.code);
+    std::vector<std::string> names;
+    for (const auto& signature : signatures) names.push_back(signature.name);
+    std::erase_if(signatures, [&](const auto& it) {
+        return !kernel.entry.empty() && it.name != kernel.entry.substr(0, kernel.entry.find('<'));
+    });
+    if (signatures.size() != 1 && !names.empty())
+        throw InputError("choose a kernel of " + kernel.name + " with --entry: " + join(names, ", "));
+    const auto guessed = signatures.empty() ? std::nullopt : own::guess_arguments(signatures.front());
+    if (!guessed)
+        throw InputError("the arguments cannot be guessed from " + kernel.name +
+                         ": describe each with --arg");
+    kernel.arguments = *guessed;
+    std::string words;
+    for (const auto& argument : kernel.arguments) words += " --arg " + argument.text();
+    if (!words.empty()) say("guessed from the source:" + words);
+}
+
+own::Setup setup_from(const LabOptions& options) {
+    const OwnKernelOptions& asked = options.own;
+    own::Setup setup = starting_point(asked);
+    lab::OwnKernel& kernel = setup.kernel;
+    kernel.entry = asked.entry.value_or(kernel.entry);
+    kernel.grid = asked.grid.value_or(kernel.grid);
+    kernel.block = asked.block.value_or(kernel.block);
+    if (asked.shared_memory)
+        kernel.shared_memory = asked.shared_memory == "0" ? 0_B : parse_size(*asked.shared_memory);
+    if (asked.time_limit) kernel.time_limit = parse_duration(*asked.time_limit);
+    if (!asked.arguments.empty()) kernel.arguments.clear();
+    std::ranges::transform(asked.arguments, std::back_inserter(kernel.arguments), lab::Argument::parse);
+    if (kernel.arguments.empty() && (!asked.only_compile || asked.save_setup)) guess_arguments(kernel);
+    if (options.modes) setup.modes = lab::parse_modes(*options.modes);
+    if (options.sizes) setup.sizes = lab::parse_sizes(*options.sizes);
+    if (asked.save_setup) {
+        own::save_setup(*asked.save_setup, setup);
+        say("saved " + *asked.save_setup);
+    }
+    return setup;
+}
+
+}  // namespace
+
+lab::Plan own_kernel_plan(const LabOptions& options) {
+    const own::Setup setup = setup_from(options);
+    lab::Plan plan = lab::plan_for(setup.kernel, setup.modes, setup.sizes);
+    plan.device = options.device;
+    plan.trace = !options.no_trace;
+    return plan;
+}
+
+int run_compile(const LabOptions& options) {
+    const lab::OwnKernel kernel = setup_from(options).kernel;
+    const sweep::Compilation compiled = sweep::compile(kernel, options.device, nullptr).value();
+    if (!compiled.log.empty()) say(compiled.log);
+    if (compiled.kernels.empty()) say(kernel.name + " is packed in a way that only the driver reads");
+    const bool has_entry = std::ranges::count(compiled.kernels, kernel.entry, &lab::KernelFacts::name) > 0;
+    report::Outline outline;
+    for (const auto& facts : compiled.kernels) {
+        if (has_entry && facts.name != kernel.entry) continue;
+        outline.heading(facts.summary());
+        for (const auto& warning : facts.warnings) outline.say(warning, report::Tone::warning);
+        outline.code(facts.ptx);
+    }
+    print(report::as_text(outline));
+    return exit_status::done;
+}
+
+}  // namespace pinscope::cli

@@ -1,0 +1,69 @@
+#pragma once
+
+#include <QComboBox>
+#include <QLineEdit>
+#include <QListWidget>
+#include <QPushButton>
+#include <QTabWidget>
+
+#include "app/gui/common/code_view.hpp"
+#include "app/gui/common/job.hpp"
+#include "core/own/setup.hpp"
+
+namespace pinscope::gui {
+
+class ArgumentTable;
+class OutlineView;
+
+/// A user's kernel: its code, how it is called, and what the compiler says. Its text outlasts the window.
+class KernelEditor : public QWidget {
+    Q_OBJECT
+
+public:
+    KernelEditor();
+    ~KernelEditor() override;
+
+    /// Without modes and sizes. Throws InputError.
+    [[nodiscard]] own::Setup setup() const;
+    /// A kernel's file or a set-up. Throws InputError.
+    void open(const std::filesystem::path& path);
+
+    /// Lists a compiler's messages, and marks the lines that they name.
+    void show_messages(const QString& text);
+    void show_facts(const std::vector<lab::KernelFacts>& kernels);
+    void remember() const;
+
+    [[nodiscard]] bool is_busy() const { return compiling_.is_running(); }
+
+signals:
+    void sweep_loaded(const std::vector<pinscope::lab::Mode>& modes,
+                      const std::vector<pinscope::Bytes>& sizes);
+    void save_clicked();
+
+private:
+    QLayout* buttons();
+    QWidget* call_form();
+    void load(const own::Setup& loaded);
+    void start_from(int choice);
+    void ask_to_open();
+    void list_entries(const QStringList& names);
+    void guess_arguments();
+    void compile();
+    [[nodiscard]] lab::OwnKernel code_alone() const;
+
+    own::Setup loaded_;
+    CodeView* code_ = new CodeView("editor");
+    QComboBox* entry_ = new QComboBox;
+    QLineEdit* grid_ = new QLineEdit;
+    QLineEdit* block_ = new QLineEdit;
+    QLineEdit* shared_memory_ = new QLineEdit;
+    QLineEdit* time_limit_ = new QLineEdit;
+    ArgumentTable* arguments_;
+    QPushButton* compile_ = new QPushButton("Com&pile");
+    QTabWidget* answers_ = new QTabWidget;
+    QListWidget* messages_ = new QListWidget;
+    OutlineView* facts_;
+    Job compiling_;
+};
+
+}  // namespace pinscope::gui

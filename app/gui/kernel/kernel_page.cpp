@@ -1,0 +1,78 @@
+#include "app/gui/kernel/kernel_page.hpp"
+
+#include <QLayout>
+
+#include "app/gui/common/files.hpp"
+#include "app/gui/common/outline_view.hpp"
+#include "app/gui/common/style.hpp"
+#include "app/gui/kernel/kernel_editor.hpp"
+#include "app/gui/lab/lab_controls.hpp"
+#include "core/base/error.hpp"
+#include "core/report/outlines.hpp"
+
+namespace pinscope::gui {
+
+KernelPage::KernelPage()
+    : LabPage(Kernels::own), editor_(new KernelEditor), printed_(new OutlineView("printed")) {
+    tabs_->setObjectName("kernel-views");
+    delete layout()->replaceWidget(&results_pane(), tabs_);
+    tabs_->addTab(editor_, "Kernel");
+    tabs_->addTab(&results_pane(), "Results");
+    tabs_->addTab(printed_, "What it printed");
+    printed_->show_outline({.blocks = {report::Outline::Paragraph{
+                                "What the kernel prints with printf appears here after a run."}}});
+    connect(editor_, &KernelEditor::sweep_loaded, &controls(), &LabControls::pick);
+    connect(editor_, &KernelEditor::save_clicked, this, &KernelPage::ask_to_save_setup);
+}
+
+bool KernelPage::is_busy() const {
+    return LabPage::is_busy() || editor_->is_busy();
+}
+
+void KernelPage::open(const std::filesystem::path& path) {
+    editor_->open(path);
+    tabs_->setCurrentWidget(editor_);
+}
+
+lab::Plan KernelPage::plan_to_run() const {
+    editor_->remember();
+    editor_->show_messages({});
+    const lab::Plan picks = controls().picked();
+    return lab::plan_for(editor_->setup().kernel, picks.modes, picks.sizes);
+}
+
+void KernelPage::notice(const lab::Message& message, const lab::Run& run) {
+    if (std::holds_alternative<lab::KernelFacts>(message)) {
+        editor_->show_facts(run.kernels);
+        tabs_->setCurrentWidget(&results_pane());
+    }
+    if (const auto* note = std::get_if<lab::Note>(&message);
+        note != nullptr && note->text.starts_with("The compiler"))
+        editor_->show_messages(qt(note->text));
+    if (!std::holds_alternative<lab::RunEnd>(message)) return;
+    report::Outline outline;
+    report::add_printed(outline, analysis::analyse(run).rows);
+    tabs_->setTabText(2, outline.blocks.empty() ? "What it printed" : "What it printed ●");
+    if (outline.blocks.empty()) outline.say("The kernel printed nothing.");
+    printed_->show_outline(std::move(outline));
+}
+
+void KernelPage::notice_problem(const QString& problem) {
+    editor_->show_messages(problem);
+    tabs_->setCurrentWidget(editor_);
+}
+
+void KernelPage::ask_to_save_setup() {
+    try {
+        own::Setup setup = editor_->setup();
+        const lab::Plan picks = controls().picked();
+        setup.modes = picks.modes;
+        setup.sizes = picks.sizes;
+        const QString path = ask_for_new_file(this, "Save Set-up", {"Set-ups (*.json)"});
+        if (!path.isEmpty()) own::save_setup(native_path(path), setup);
+    } catch (const Error& error) {
+        notice_problem(QString("Cannot save: ") + error.what() + '.');
+    }
+}
+
+}  // namespace pinscope::gui

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "core/lesson/results.hpp"
+#include "core/sweep/measuring_process.hpp"
+
+namespace pinscope::lesson {
+
+enum class Language : std::uint8_t { cpp, pycuda };
+
+struct LiveOptions {
+    Language language = Language::cpp;  ///< If the lesson has both.
+    bool saves_recording = false;       ///< Into the lesson's folder.
+    std::function<void(const std::string&)> tell;
+    sweep::ShouldCancel should_cancel;
+};
+
+/// Runs its lab points and its two programs on the first GPU. Throws GpuError if this machine cannot,
+/// InputError if the lesson is at fault, or Cancelled.
+Results run_live(const Lesson& lesson, const LiveOptions& options);
+
+}  // namespace pinscope::lesson
