@@ -22,12 +22,7 @@ void warn_of_removed_work(lab::KernelFacts& facts) {
             fmt::format("The compiler has removed the work of {}: it stores nothing, so its time is that of "
                         "an empty kernel.",
                         facts.name));
-        return;
     }
-    for (const std::size_t index : unread_pointers(facts))
-        facts.warnings.push_back(fmt::format(
-            "{} never reads its argument {}: if the source uses it, the compiler has removed that work.",
-            facts.name, index + 1));
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <unistd.h>
 
 #include "core/base/text.hpp"
+#include "core/compile/ptx.hpp"
 #include "core/cuda/error.hpp"
 
 namespace pinscope::measure {
@@ -72,7 +73,7 @@ OwnProgram::OwnProgram(const cuda::Context& context, lab::OwnKernel kernel)
     dup2(printed_.descriptor(), STDOUT_FILENO);
 }
 
-void OwnProgram::check_parameters() const {
+void OwnProgram::check_parameters() {
     if (!facts_.parameter_sizes)
         throw InputError("the parameters of " + facts_.name +
                          " cannot be read: give its source, PTX or cubin, or update the driver to CUDA 12.4");
@@ -91,6 +92,13 @@ void OwnProgram::check_parameters() const {
         if (size != sizes[index])
             throw InputError(fmt::format("argument {} of {} has {} bytes, and {} passes {}", index + 1,
                                          facts_.name, sizes[index], passed[index].text(), size));
+    }
+    if (!facts_.warnings.empty()) return;
+    for (const std::size_t index : compile::unread_pointers(facts_)) {
+        if (index < passed.size() && passed[index].is_buffer())
+            facts_.warnings.push_back(fmt::format(
+                "{} never uses its argument {}: if the source does, the compiler has removed that work.",
+                facts_.name, index + 1));
     }
 }
 

@@ -28,7 +28,7 @@ public:
     [[nodiscard]] std::string take_printed() const;
 
 private:
-    void check_parameters() const;
+    void check_parameters();
     void check_globals() const;
 
     lab::OwnKernel kernel_;

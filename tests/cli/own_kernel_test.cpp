@@ -91,6 +91,14 @@ TEST_F(OwnKernel, RemovedWorkAndOutputsThatDifferAreReported) {
     EXPECT_THAT(report["notes"].dump(), HasSubstr("element 0 of argument 2"));
 }
 
+TEST_F(OwnKernel, ABufferThatTheCompiledKernelIgnoresIsNamed) {
+    const std::string source = scratch.write(
+        "k.cu",
+        R"(extern "C" __global__ void scale(float* in, float* out, size_t n) { float unused = *in; *out = 1; })");
+    EXPECT_THAT(lab({}, source).json()["lab_runs"][0]["kernels"][0]["warnings"],
+                ElementsAre(HasSubstr("never uses its argument 1")));
+}
+
 TEST_F(OwnKernel, AWrongCallIsExplainedBeforeAnythingRuns) {
     expect_refused({}, "scale, through_global");
     expect_refused({"--entry", "scal", "-a", "in"}, "no kernel 'scal'");

@@ -18,6 +18,7 @@ namespace {
 constexpr std::size_t device_memory = std::size_t{1} << 30U;
 
 std::atomic<int> live_objects = 0;
+std::atomic<CUmodule> last_module = nullptr;
 
 CUresult made(auto* handle, auto* object) {
     *handle = reinterpret_cast<std::remove_pointer_t<decltype(handle)>>(object);
@@ -263,7 +264,12 @@ CUresult cuModuleUnload(CUmodule module) {
     const cuModuleUnload_params parameters{module};
     return fake::traced("cuModuleUnload", &parameters, [&] { return destroyed(module); });
 }
-CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
+extern "C" CUresult cuFuncGetModule(CUmodule* module, CUfunction) {
+    return answer(module, last_module.load());
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule module, const char* name) {
+    last_module = module;
     *function = std::bit_cast<CUfunction>(fake::find_function(name));
     return *function != nullptr ? CUDA_SUCCESS : CUDA_ERROR_NOT_FOUND;
 }

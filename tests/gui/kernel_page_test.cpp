@@ -83,9 +83,10 @@ TEST_F(KernelWindow, DoesTheSameOnTheGpu) {
 
 TEST_F(KernelWindow, AWrongArgumentListIsExplained) {
     show(fake_gpu());
+    choose("start-from", "index");
     click("remove-argument");
     press("run");
-    EXPECT_THAT(find<QListWidget>("messages")->item(0)->text().toStdString(), HasSubstr("takes 3 arguments"));
+    EXPECT_THAT(find<QListWidget>("messages")->item(0)->text().toStdString(), HasSubstr("takes 4 arguments"));
 }
 
 TEST_F(KernelWindow, ABuiltInStartIsSavedAsASetUpThatTheCommandLineRuns) {
