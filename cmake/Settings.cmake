@@ -47,6 +47,8 @@ add_compile_options(-ffunction-sections -fdata-sections)
 set(PINSCOPE_HELPER_DIR libexec/pinscope)
 set(PINSCOPE_DATA_DIR share/pinscope)
 
+set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME cli)
+
 # Everything but the tests.
 add_custom_target(programs)
 
@@ -58,12 +60,16 @@ function(pinscope_library name)
 endfunction()
 
 function(pinscope_program name)
-    cmake_parse_arguments(PARSE_ARGV 1 arg "" "FOLDER" "SOURCES;PRIVATE")
+    cmake_parse_arguments(PARSE_ARGV 1 arg "" "FOLDER;COMPONENT" "SOURCES;PRIVATE")
     add_executable(${name} ${arg_SOURCES})
     target_link_libraries(${name} PRIVATE ${arg_PRIVATE})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${arg_FOLDER})
     add_dependencies(programs ${name})
-    install(TARGETS ${name} DESTINATION ${arg_FOLDER})
+    # The tarball's libraries. Unlike a RUNPATH, an RPATH also serves what those load.
+    file(RELATIVE_PATH to_libraries /${arg_FOLDER} /lib/pinscope)
+    set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
+    target_link_options(${name} PRIVATE LINKER:--disable-new-dtags,--gc-sections)
+    install(TARGETS ${name} DESTINATION ${arg_FOLDER} COMPONENT ${arg_COMPONENT})
 endfunction()
 
 # Puts files, named from the current source folder, under share/pinscope/<folder>.

@@ -1,4 +1,4 @@
-file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} recordings/* lessons/* report.css)
+file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} recordings/* lessons/* pinscope.svg report.css)
 pinscope_data(. ${files})
 
 if(NOT PINSCOPE_MEASURING)

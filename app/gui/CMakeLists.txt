@@ -7,4 +7,4 @@ pinscope_library(pinscope_window
     PUBLIC pinscope_lesson pinscope_import Qt6::Widgets Qt6::Svg QCustomPlotQt6::QCustomPlotQt6)
 target_compile_definitions(pinscope_window PUBLIC QCUSTOMPLOT_USE_LIBRARY)
 
-pinscope_program(pinscope-gui FOLDER bin SOURCES main.cpp PRIVATE pinscope_window)
+pinscope_program(pinscope-gui FOLDER bin COMPONENT window SOURCES main.cpp PRIVATE pinscope_window)

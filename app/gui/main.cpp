@@ -4,9 +4,11 @@
 #include <cstdio>
 
 #include <QSettings>
+#include "app/gui/common/files.hpp"
 #include "app/gui/common/theme.hpp"
 #include "app/gui/main_window.hpp"
 #include "core/base/file.hpp"
+#include "core/base/install_paths.hpp"
 #include "core/base/text.hpp"
 
 namespace {
@@ -43,6 +45,8 @@ int main(int count, char** arguments) {
     const QApplication application(count, arguments);
     QApplication::setOrganizationName("pinscope");
     QApplication::setApplicationName("pinscope");
+    QApplication::setDesktopFileName("pinscope");
+    QApplication::setWindowIcon(QIcon(pinscope::gui::qt_path(pinscope::data_path("pinscope.svg"))));
     pinscope::survive_file_size_limit();
     QApplication::setApplicationVersion(PINSCOPE_VERSION);
 

@@ -1,1 +1,2 @@
-pinscope_program(pinscope-measure FOLDER ${PINSCOPE_HELPER_DIR} SOURCES main.cpp PRIVATE pinscope_measure pinscope_format)
+pinscope_program(pinscope-measure FOLDER ${PINSCOPE_HELPER_DIR} COMPONENT cli
+    SOURCES main.cpp PRIVATE pinscope_measure pinscope_format)

@@ -3,6 +3,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include <utility>
 #include "core/capture/driver_parameters.hpp"
 #include "core/capture/driver_queries.hpp"
 
@@ -37,6 +38,7 @@ WaitTarget target_of(const ApiInfo& api, const CUpti_CallbackData& call) {
 
 struct CallRecorder::ThreadState {
     std::uint32_t number = static_cast<std::uint32_t>(gettid());
+    CUpti_CallbackId open_callback = 0;
     events::Correlation correlation{};
     std::optional<std::int64_t> page_faults;
     std::uint32_t block_being_released = 0;
@@ -75,6 +77,9 @@ CallRecorder::~CallRecorder() {
 bool CallRecorder::wants(CUpti_CallbackId id, bool while_tracing) const {
     const ApiInfo& api = apis_[id].info;
     if (api.changes_state() || !while_tracing) return api.changes_state();
+    // Only a whole program needs the rest, to see them fail. With those switched on and off again, as the lab
+    // would between passes, CUPTI no longer reported pinning.
+    if (api.kind == CallKind::other && !stacks_) return false;
     return !api.is_chatter || (fingerprints_ && (api.kind == CallKind::poll || api.records_event));
 }
 
@@ -91,10 +96,10 @@ void CallRecorder::on_call(CUpti_CallbackId id, const CUpti_CallbackData& call) 
     if (id >= apis_.size()) return;
     ThreadState& thread = thread_state();
     if (call.callbackSite == CUPTI_API_ENTER) {
+        thread.open_callback = id;
         enter(apis_[id].info, call, thread);
         *call.correlationData = static_cast<std::uint64_t>(cupti_->now().count());
-    } else if (thread.correlation ==
-               events::Correlation{call.correlationId}) {  // Else tracing began within it.
+    } else if (std::exchange(thread.open_callback, 0) == id) {  // Else tracing began within it.
         leave(apis_[id], call, thread);
     }
 }

@@ -19,7 +19,8 @@ Capture::Capture(Cupti cupti, EventLog& log, const CaptureOptions& options)
     try {
         PINSCOPE_CUPTI(cupti_, cuptiActivityRegisterCallbacks, lend_buffer, read_buffer);
         for (const auto id : {CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED}) {
-            PINSCOPE_CUPTI(cupti_, cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
+            if (options.frames != nullptr)
+                PINSCOPE_CUPTI(cupti_, cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
         }
         enable_callbacks(false);
     } catch (...) {

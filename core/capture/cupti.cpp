@@ -9,6 +9,7 @@
 #include <utility>
 #include <vector>
 
+#include <array>
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
@@ -49,7 +50,8 @@ std::vector<std::string> candidates() {
     }
     roots.insert(roots.end(), {"/usr/local/cuda", PINSCOPE_CUDA_ROOT});
     std::vector<std::string> paths;
-    for (int major = std::min(driver_major_version(), 13); major >= 12; --major) {
+    // One that is too new comes last, so that it can be named.
+    for (const int major : driver_major_version() >= 13 ? std::array{13, 12} : std::array{12, 13}) {
         const std::string name = "libcupti.so." + std::to_string(major);
         // A Python program may load its own copy later, by its path, and that must be this one.
         for (const auto& folder : package_folders) {
@@ -74,6 +76,20 @@ void bind(const Cupti& cupti, const char* name, Function*& entry) {
     if (entry == nullptr) throw GpuError(cupti.path + " has no " + name + ": pinscope needs CUPTI 12 or 13");
 }
 
+void require_suits_driver(const Cupti& cupti) {
+    std::uint32_t version = 0;
+    if (const auto get_version = cupti.library.find<CUptiResult(std::uint32_t*)>("cuptiGetVersion"))
+        get_version(&version);
+    // Before CUDA 13 it counted 1, 2, 3, and from then on it is like 130000.
+    const int major = std::max(12, static_cast<int>(version / 10'000));
+    const int driver = driver_major_version();
+    if (major <= driver) return;
+    throw GpuError(
+        cupti.path + " is CUPTI " + std::to_string(major) +
+        ", too new for this driver, which supports CUDA " + std::to_string(driver) +
+        ". Update the driver, or name a CUPTI 12 in PINSCOPE_CUPTI: pip's nvidia-cuda-cupti-cu12 has one");
+}
+
 std::string_view remedy(CUptiResult result) {
     switch (result) {
         case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
@@ -96,7 +112,7 @@ std::string_view remedy(CUptiResult result) {
 }  // namespace
 
 Cupti Cupti::load() {
-    std::string problem = "the driver is older than CUDA 12";
+    std::string problem;
     bool is_first = true;
     for (const auto& candidate : candidates()) {
         Cupti cupti{.library = SharedLibrary(candidate), .path = candidate};
@@ -107,6 +123,7 @@ Cupti Cupti::load() {
         if (Dl_info where{}; dladdr(reinterpret_cast<void*>(cupti.cuptiSubscribe), &where) != 0) {
             cupti.path = where.dli_fname;
         }
+        require_suits_driver(cupti);
         return cupti;
     }
     throw GpuError("CUPTI was not found (" + problem +

@@ -50,7 +50,7 @@ public:
         if (name == "if" || name == "else") add_branch(item);
         if (name == "code") add_code();
         if (name == "run") add_provenance();
-        if (name == "output") outline.code(std::string(trim(program(item.text).output)));
+        if (name == "output") add_output(program(item.text).output);
         if (name == "table") add_table(program(item.text).output);
         if (name == "transfers")
             outline.table("", report::transfer_table(program(item.text).recording.totals));
@@ -89,6 +89,10 @@ private:
         if (item.directive == "if") has_branched_ = false;
         if (applies && !std::exchange(has_branched_, true))
             outline.say(sentence, text.starts_with('!') ? Tone::lead : Tone::plain);
+    }
+
+    void add_output(const std::string& output) {
+        outline.code(output.substr(0, output.find_last_not_of('\n') + 1));
     }
 
     void add_provenance() {

@@ -38,30 +38,6 @@ std::string run_a_kernel(Workbench& bench) {
     return "a test kernel wrote the right values into mapped memory";
 }
 
-std::string check_link(const lab::Machine& machine) {
-    if (!machine.link) throw Error("neither NVML nor /sys gives the link's speed, so plots show no ceiling");
-    if (machine.best_link && machine.link->ceiling() < machine.best_link->ceiling()) {
-        throw Error(
-            fmt::format("under load it runs at {}, and can do {}. Check the slot, the riser and the "
-                        "firmware's PCIe settings",
-                        machine.link->label(), machine.best_link->label()));
-    }
-    return machine.link->label() + " under load";
-}
-
-std::string check_numa(const cuda::Device& device, const lab::Machine& machine) {
-    if (!machine.numa_node) return "the system gives the GPU no NUMA node";
-    const auto near = HostSystem().cores_near(device.pci_address);
-    const auto allowed = allowed_cores();
-    if (!near.empty() && std::ranges::find_first_of(allowed, near) == allowed.end()) {
-        throw Error(
-            fmt::format("the GPU is on node {0}, and this process may only use other cores. Start it with "
-                        "numactl --cpunodebind={0} --membind={0}",
-                        *machine.numa_node));
-    }
-    return fmt::format("the GPU is on node {}, where the lab runs", *machine.numa_node);
-}
-
 std::string check_locked_memory() {
     rlimit limit{};
     if (getrlimit(RLIMIT_MEMLOCK, &limit) != 0 || limit.rlim_cur == RLIM_INFINITY) return "no limit";
@@ -80,8 +56,10 @@ void check_gpu(lab::Machine& machine, std::vector<Check>& checks, const capture:
     }));
     if (bench) {
         checks.push_back(try_out("link", Status::warning, [&] { return check_link(machine); }));
-        checks.push_back(
-            try_out("numa", Status::warning, [&] { return check_numa(bench->context.device(), machine); }));
+        checks.push_back(try_out("numa", Status::warning, [&] {
+            return check_numa(machine, HostSystem().cores_near(bench->context.device().pci_address),
+                              allowed_cores());
+        }));
     }
     if (bench && cupti != nullptr) {
         checks.push_back(try_out("counters", Status::warning, [&] {
@@ -96,6 +74,30 @@ void check_gpu(lab::Machine& machine, std::vector<Check>& checks, const capture:
 }
 
 }  // namespace
+
+std::string check_link(const lab::Machine& machine) {
+    if (!machine.link) throw Error("neither NVML nor /sys gives the link's speed, so plots show no ceiling");
+    if (machine.best_link && machine.link->ceiling() < machine.best_link->ceiling()) {
+        throw Error(
+            fmt::format("under load it runs at {}, and can do {}. Check the slot, the riser and the "
+                        "firmware's PCIe settings",
+                        machine.link->label(), machine.best_link->label()));
+    }
+    return machine.link->label() + " under load";
+}
+
+std::string check_numa(const lab::Machine& machine, const std::vector<int>& near,
+                       const std::vector<int>& allowed) {
+    if (!machine.numa_node) return "the system gives the GPU no NUMA node";
+
+    if (!near.empty() && std::ranges::find_first_of(allowed, near) == allowed.end()) {
+        throw Error(
+            fmt::format("the GPU is on node {0}, and this process may only use other cores. Start it with "
+                        "numactl --cpunodebind={0} --membind={0}",
+                        *machine.numa_node));
+    }
+    return fmt::format("the GPU is on node {}, where the lab runs", *machine.numa_node);
+}
 
 lab::Diagnosis find_gpus() {
     lab::Diagnosis diagnosis;

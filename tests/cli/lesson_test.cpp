@@ -21,8 +21,8 @@ TEST(Lessons, WithoutAGpuEachPlaysItsLabelledRecording) {
         EXPECT_THAT(listed, HasSubstr(name));
         const Finished result = lesson_command({name, "--format", "md"});
         ASSERT_EQ(result.status, 0) << result.err;
-        EXPECT_THAT(result.out, AllOf(HasSubstr("H100"), HasSubstr("not from this machine"),
-                                      HasSubstr("PyCUDA"), Not(HasSubstr("```\n\n```"))));
+        EXPECT_THAT(result.out, AllOf(HasSubstr("on NVIDIA H"), HasSubstr("not from this machine"),
+                                      HasSubstr("PyCUDA"), Not(HasSubstr("was asked to be"))));
         for (const auto& answer : answers) EXPECT_THAT(result.out, HasSubstr(answer)) << name;
     }
     for (const auto& finding : analysis::finding_catalog())
@@ -66,6 +66,7 @@ TEST(Lessons, InATerminalTheGuessComesBeforeTheAnswer) {
 }
 
 TEST(Lessons, ATeacherAddsOneFromAFolderAndRecordsIt) {
+    SKIP_IF(why_not_a_plain_build());
     SKIP_IF(why_no_measuring());
     const Scratch scratch;
     scratch.write("mine/lesson.md",

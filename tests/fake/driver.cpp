@@ -107,7 +107,7 @@ CUresult cuInit(unsigned) {
     return fake::has_quirk("no-device") ? CUDA_ERROR_NO_DEVICE : CUDA_SUCCESS;
 }
 CUresult cuDriverGetVersion(int* version) {
-    return answer(version, 13000);
+    return answer(version, fake::has_quirk("old-driver") ? 12080 : 13000);
 }
 CUresult cuDeviceGetCount(int* count) {
     return answer(count, 1);

@@ -165,6 +165,10 @@ CUptiResult cuptiActivitySetAttribute(CUpti_ActivityAttribute /*attribute*/, std
                                       void* /*value*/) {
     return CUPTI_SUCCESS;
 }
+extern "C" CUptiResult cuptiProfilerInitialize(void* /*parameters*/) {
+    return fake::has_quirk("no-rights") ? CUPTI_ERROR_INSUFFICIENT_PRIVILEGES : CUPTI_SUCCESS;
+}
+
 CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text) {
     *text = "CUPTI_ERROR_FROM_THE_FAKE";
     return CUPTI_SUCCESS;
@@ -178,7 +182,7 @@ CUptiResult cuptiGetGraphNodeId(CUgraphNode /*node*/, std::uint64_t* /*id*/) {
 }
 
 CUptiResult cuptiGetVersion(std::uint32_t* version) {
-    *version = CUPTI_API_VERSION;
+    *version = 130000;
     return CUPTI_SUCCESS;
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

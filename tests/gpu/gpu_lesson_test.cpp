@@ -12,6 +12,7 @@ void expect_live_answers(const std::vector<std::string>& options) {
         const Finished result = run_pinscope(words);
         if (contains(result.err, "ModuleNotFoundError")) GTEST_SKIP() << result.err;
         EXPECT_EQ(result.status, 0) << name << result.err;
+        EXPECT_FALSE(contains(result.out, "was asked to be")) << name;
         for (const auto& answer : answers)
             EXPECT_TRUE(contains(result.out, answer)) << name << " lacks: " << answer;
     }

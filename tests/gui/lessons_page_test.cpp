@@ -22,7 +22,7 @@ TEST_F(LessonsWindow, WantsAGuessThenPlaysTheLabelledRecording) {
     press(Qt::Key_Right);
     offer_screenshot("lesson-code");
     press(Qt::Key_Right);
-    EXPECT_THAT(text_in("step"), AllOf(HasSubstr("H100"), HasSubstr("not from this machine")));
+    EXPECT_THAT(text_in("step"), AllOf(HasSubstr("on NVIDIA H"), HasSubstr("not from this machine")));
     offer_screenshot("lesson-run");
     press(Qt::Key_Right);
     offer_screenshot("lesson-picture");

@@ -113,7 +113,7 @@ void WindowFixture::answer_file_dialog(const std::function<void()>& open_it, con
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
     open_it();
     EXPECT_TRUE(was_asked);
-    wait_until_idle();
+    if (window) wait_until_idle();
 }
 
 void WindowFixture::wait_until(const std::function<bool()>& condition) {

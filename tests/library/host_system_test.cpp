@@ -1,5 +1,6 @@
 #include "core/measure/host_system.hpp"
 
+#include "core/measure/diagnose.hpp"
 #include "tests/support/checks.hpp"
 
 namespace pinscope::test {
@@ -28,6 +29,17 @@ TEST(HostSystem, ReadsTheLinkAndTheNode) {
     EXPECT_EQ(system.link("0000:0a:00.0", "current"), (lab::Link{4, 8}));
     EXPECT_EQ(system.numa_node("0000:0a:00.0"), std::nullopt);
     EXPECT_THAT(system.cores_near("0000:0a:00.0"), ElementsAre(0, 1, 2, 8));
+}
+
+TEST(Diagnosis, ExplainsADegradedLinkAndAFarNumaNode) {
+    lab::Machine machine{.link = lab::Link{5, 16}, .best_link = lab::Link{5, 16}, .numa_node = 1};
+    EXPECT_EQ(measure::check_link(machine), "PCIe 5 x16 under load");
+    machine.link = lab::Link{3, 8};
+    EXPECT_THAT(refusal<Error>([&] { measure::check_link(machine); }),
+                AllOf(HasSubstr("PCIe 3 x8"), HasSubstr("Check the slot")));
+    EXPECT_THAT(measure::check_numa(machine, {8, 9}, {0, 8}), HasSubstr("node 1"));
+    EXPECT_THAT(refusal<Error>([&] { measure::check_numa(machine, {8, 9}, {0, 1}); }),
+                HasSubstr("numactl --cpunodebind=1"));
 }
 
 }  // namespace

@@ -30,6 +30,7 @@ std::vector<std::string> pythons() {
 using RecordPython = RecorderFixture;
 
 TEST_F(RecordPython, EveryVersionGivesTheLineAndKeepsItsSource) {
+    SKIP_IF(why_not_a_plain_build());
     for (const std::string& python : pythons()) {
         const std::string path = scratch.write("träin.py", script);
         ASSERT_EQ(record({python, path}, {"-f"}).status, 0) << python;

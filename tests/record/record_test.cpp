@@ -53,6 +53,7 @@ TEST_F(Record, CopiesLaunchesAllocationsAndFailuresHaveTheirLines) {
 }
 
 TEST_F(Record, TheTracerBringsNoLibraryIntoTheProgram) {
+    SKIP_IF(why_not_a_plain_build());
     const Finished needed =
         Running({.arguments = {"readelf", "-d", built("libexec/pinscope/libpinscope-inject.so")}}).finish();
     EXPECT_THAT(needed.out, AllOf(HasSubstr("libc.so"),

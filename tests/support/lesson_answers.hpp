@@ -6,7 +6,8 @@
 
 namespace pinscope::test {
 
-/// What each bundled lesson must conclude on an H100, live or from its recording, in either language.
+/// What each bundled lesson must conclude on an H100 or an H200, live or from its recording, in either
+/// language.
 inline const std::map<std::string, std::vector<std::string>>& lesson_answers() {
     static const std::map<std::string, std::vector<std::string>> answers{
         {"zero-copy", {"made 2 copies, of 128 MiB", "there was no copy", "bears out guess 2"}},

@@ -21,6 +21,13 @@ Environment fake_gpu(const std::string& quirks = "");
 std::string why_no_measuring();
 std::string why_no_gpu();
 
+/// For tests of what a plain build loads, or that load it into Python.
+inline std::string why_not_a_plain_build() {
+    return std::string_view(PINSCOPE_SANITIZER_FLAG).empty()
+               ? ""
+               : "a sanitizer's runtime must be in the program from its start";
+}
+
 #define SKIP_IF(reason) \
     if (const std::string why = (reason); !why.empty()) GTEST_SKIP() << why
 

@@ -1,7 +1,10 @@
 #pragma once
 
+#include <QCoreApplication>
 #include <QObject>
+#include <deque>
 #include <functional>
+#include <mutex>
 #include <thread>
 
 namespace pinscope::gui {
@@ -33,13 +36,27 @@ public:
 
     /// From the work: runs `update` on the window's thread, unless the job is gone by then.
     void post(std::function<void()> update) {
-        QMetaObject::invokeMethod(this, std::move(update), Qt::QueuedConnection);
+        // Qt's queue would do, but the thread sanitizer cannot see its lock.
+        const std::scoped_lock lock(mutex_);
+        updates_.push_back(std::move(update));
+        QCoreApplication::postEvent(this, new QEvent(QEvent::User));
     }
 
     void cancel() { thread_.request_stop(); }
     [[nodiscard]] bool is_running() const { return is_running_; }
 
+protected:
+    void customEvent(QEvent* /*event*/) override {
+        std::unique_lock lock(mutex_);
+        const std::function<void()> update = std::move(updates_.front());
+        updates_.pop_front();
+        lock.unlock();
+        update();
+    }
+
 private:
+    std::mutex mutex_;
+    std::deque<std::function<void()>> updates_;
     bool is_running_ = false;
     std::jthread thread_;
 };

@@ -47,7 +47,7 @@ def make_mistakes() -> None:
 
         print("swapped: no error")
     except Exception as error:
-        print("swapped:", type(error).__name__, str(error).split("\n")[0])
+        print("swapped:", type(error).__name__, " ".join(str(error).split()))
 
 
 def try_memory(kind: str, flags: int) -> tuple[str, bool]:

@@ -1,0 +1,38 @@
+# What is installed beside the programs, and the .deb. The components are cli, window and library.
+install(FILES resources/desktop/pinscope.1 DESTINATION share/man/man1)
+install(FILES resources/desktop/pinscope.bash DESTINATION share/bash-completion/completions RENAME pinscope)
+install(FILES README.md DESTINATION share/doc/pinscope)
+install(DIRECTORY docs DESTINATION share/doc/pinscope)
+if(PINSCOPE_GUI)
+    install(FILES resources/desktop/pinscope.desktop DESTINATION share/applications COMPONENT window)
+    install(FILES resources/desktop/pinscope.xml DESTINATION share/mime/packages COMPONENT window)
+    install(FILES resources/pinscope.svg DESTINATION share/icons/hicolor/scalable/apps COMPONENT window)
+    install(FILES resources/desktop/pinscope.1 DESTINATION share/man/man1 RENAME pinscope-gui.1 COMPONENT window)
+endif()
+
+# For the tarball alone, since a package manager brings these itself.
+install(SCRIPT cmake/BundleLibraries.cmake COMPONENT bundled EXCLUDE_FROM_ALL)
+
+set(CPACK_GENERATOR DEB)
+set(CPACK_PACKAGE_DIRECTORY ${PROJECT_BINARY_DIR}/packages)
+set(CPACK_PACKAGE_CONTACT "The pinscope project")
+set(CPACK_PACKAGE_DESCRIPTION_SUMMARY "See how data gets between host and GPU, and what that costs")
+set(CPACK_PACKAGE_DESCRIPTION "A lab, a recorder and lessons for CUDA's pageable, pinned and mapped transfers.")
+set(CPACK_STRIP_FILES ON)
+set(CPACK_DEBIAN_FILE_NAME DEB-DEFAULT)
+set(CPACK_DEBIAN_PACKAGE_SECTION devel)
+set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS ON)
+if(PINSCOPE_GUI)
+    set(CPACK_DEBIAN_PACKAGE_DEPENDS "qt6-qpa-plugins, fonts-dejavu-core")
+endif()
+if(PINSCOPE_MEASURING)
+    # The lessons' programs link the driver, which must not become a dependency: this lets it be found and ignored.
+    find_file(CUDA_STUB libcuda.so HINTS ${PINSCOPE_CUDA_ROOT} PATH_SUFFIXES lib64/stubs lib/stubs
+              lib/${CMAKE_LIBRARY_ARCHITECTURE}/stubs targets/${CMAKE_SYSTEM_PROCESSOR}-linux/lib/stubs)
+    set(CPACK_DEBIAN_PACKAGE_SHLIBDEPS_PRIVATE_DIRS ${PROJECT_BINARY_DIR}/driver-stub)
+    file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/driver-stub)
+    if(CUDA_STUB)
+        file(COPY_FILE ${CUDA_STUB} ${PROJECT_BINARY_DIR}/driver-stub/libcuda.so.1 ONLY_IF_DIFFERENT)
+    endif()
+endif()
+include(CPack)

@@ -1,0 +1,1 @@
+pinscope_test(install SOURCES install_test.cpp PROPERTIES RESOURCE_LOCK install_manifest)
