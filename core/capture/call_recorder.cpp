@@ -77,8 +77,7 @@ CallRecorder::~CallRecorder() {
 bool CallRecorder::wants(CUpti_CallbackId id, bool while_tracing) const {
     const ApiInfo& api = apis_[id].info;
     if (api.changes_state() || !while_tracing) return api.changes_state();
-    // Only a whole program needs the rest, to see them fail. With those switched on and off again, as the lab
-    // would between passes, CUPTI no longer reported pinning.
+    // Only a whole program needs the rest, to see them fail.
     if (api.kind == CallKind::other && !stacks_) return false;
     return !api.is_chatter || (fingerprints_ && (api.kind == CallKind::poll || api.records_event));
 }
