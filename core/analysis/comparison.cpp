@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <set>
+
 #include "core/analysis/site_matching.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -11,32 +13,6 @@ namespace {
 
 using Status = FindingChange::Status;
 using trace::Id;
-
-/// The longest process's time from its first pinning or work to its last, without loading code or the
-/// tracer's time.
-Nanos working_time(const Subject& subject) {
-    const auto& trace = subject.trace();
-    Nanos longest{};
-    for (const ProcessWork& work : subject.work) {
-        Nanos time{};
-        std::optional<Nanos> reached;
-        for (const auto id : work.calls) {
-            const trace::Call& call = trace.calls[id];
-            if (call.kind == trace::CallKind::other) continue;
-            // What comes just before a load is its compilation.
-            if (reached && call.kind != trace::CallKind::load && call.span.end > *reached)
-                time += work.programs_time({*reached, call.span.end});
-            if (!reached && call.kind != trace::CallKind::load) time += call.span.duration();
-            if (reached || call.kind != trace::CallKind::load)
-                reached = std::max(reached.value_or(call.span.end), call.span.end);
-        }
-        if (!work.ops.empty())
-            time += std::max(work.ops.back().span.end - reached.value_or(work.ops.front().span.start),
-                             Nanos::zero());
-        longest = std::max(longest, time);
-    }
-    return longest;
-}
 
 std::map<Id<trace::Site>, LineChange::Side> copies_by_line(const RecordingAnalysis& recording) {
     std::map<Id<trace::Site>, LineChange::Side> lines;
@@ -64,6 +40,43 @@ void compare_lines(Comparison& comparison, const std::vector<Id<trace::Site>>& m
     });
 }
 
+/// Whether a finding that is gone has only slipped under its threshold: its fix would have changed the line's
+/// copies, and they are as they were.
+bool is_untouched(const Comparison& comparison, const FindingChange& change) {
+    constexpr std::array mended_at_the_line{"pageable-transfer", "small-transfers", "duplicate-transfer"};
+    if (!change.site_after || std::ranges::count(mended_at_the_line, change.id()) == 0) return false;
+    const auto copies_at = [](const Analysis& analysis, Id<trace::Site> site) {
+        std::multiset<std::tuple<trace::Direction, trace::HostKind, std::uint64_t, std::optional<Bytes>>>
+            rows;
+        Nanos held{};
+        for (const SiteRow& row : analysis.recording->sites) {
+            if (row.site != site) continue;
+            rows.emplace(row.direction, row.host_kind, row.count, row.bytes);
+            held += row.held ? row.held->total() : row.device_time;
+        }
+        return std::pair(rows, held);
+    };
+    const auto [earlier, held_earlier] = copies_at(comparison.before, change.before->site);
+    const auto [later, held_later] = copies_at(comparison.after, change.site_after);
+    return earlier == later && held_later > held_earlier * 3 / 4;
+}
+
+/// A fix is priced with one buffer, and a framework may pin many: that is the usual cause of a shortfall.
+void explain_pinning(Comparison& comparison) {
+    const auto pinning_time = [](const Analysis& analysis) {
+        Nanos time{};
+        for (const LedgerRow& row : analysis.recording->ledger.rows) time += row.pinning_time;
+        return time;
+    };
+    const Nanos extra = pinning_time(comparison.after) - pinning_time(comparison.before);
+    if (!comparison.predicted || extra < *comparison.predicted / 5 ||
+        *comparison.realised > *comparison.predicted * 4 / 5)
+        return;
+    comparison.headline +=
+        fmt::format(" The later run spent {} more on pinning, with {} locked at most.",
+                    format_duration(extra), format_bytes(comparison.after.recording->ledger.peak));
+}
+
 void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>& matches) {
     const Findings& after = comparison.after.recording->findings;
     std::vector<Finding> later = after.found;
@@ -77,7 +90,8 @@ void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>
             change.status = Status::remains;
             change.after = *same;
             later.erase(same);
-        } else if (std::ranges::count(after.not_evaluated, finding.id, &NotEvaluated::id) > 0) {
+        } else if (std::ranges::count(after.not_evaluated, finding.id, &NotEvaluated::id) > 0 ||
+                   is_untouched(comparison, change)) {
             change.status = Status::unknown;
         } else if (finding.saving) {
             comparison.predicted = comparison.predicted.value_or(Nanos::zero()) + *finding.saving;
@@ -105,9 +119,9 @@ void compare_recordings(Comparison& comparison) {
     comparison.headline = fmt::format(
         "{} fixed, {} new, {} still there{}.", count(Status::fixed), count(Status::appeared),
         count(Status::remains),
-        count(Status::unknown) > 0 ? fmt::format(", {} not checked again", count(Status::unknown)) : "");
-    const Nanos earlier = working_time(*before.subject);
-    const Nanos later = working_time(*after.subject);
+        count(Status::unknown) > 0 ? fmt::format(", {} not shown to be fixed", count(Status::unknown)) : "");
+    const Nanos earlier = working_time(before.trace(), before.subject->work);
+    const Nanos later = working_time(after.trace(), after.subject->work);
     if (earlier == Nanos::zero() || later == Nanos::zero()) return;
     comparison.realised = earlier - later;
     comparison.headline += fmt::format(
@@ -115,6 +129,7 @@ void compare_recordings(Comparison& comparison) {
         format_duration(later), format_duration(std::chrono::abs(earlier - later)),
         later <= earlier ? "saved" : "lost",
         comparison.predicted ? ", where " + format_duration(*comparison.predicted) + " was predicted" : "");
+    explain_pinning(comparison);
     for (FindingChange& change : comparison.findings) {
         if (change.status != Status::fixed || !change.before->saving) continue;
         change.realised = std::chrono::duration_cast<Nanos>(

@@ -5,7 +5,7 @@
 namespace pinscope::analysis {
 
 struct FindingChange {
-    /// `unknown`: it is gone, but the later trace could not be checked for it.
+    /// `unknown`: it is gone, but the later trace could not be checked for it, or its copies are unchanged.
     enum class Status : std::uint8_t { fixed, appeared, remains, unknown };
 
     Status status = Status::fixed;

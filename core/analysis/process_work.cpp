@@ -67,4 +67,27 @@ std::vector<ProcessWork> work_by_process(const trace::Trace& trace) {
     return all;
 }
 
+Nanos working_time(const trace::Trace& trace, std::span<const ProcessWork> processes) {
+    Nanos longest{};
+    for (const ProcessWork& work : processes) {
+        Nanos time{};
+        std::optional<Nanos> reached;
+        for (const auto id : work.calls) {
+            const trace::Call& call = trace.calls[id];
+            if (call.kind == trace::CallKind::other) continue;
+            // What comes just before a load is its compilation.
+            if (reached && call.kind != trace::CallKind::load && call.span.end > *reached)
+                time += work.programs_time({*reached, call.span.end});
+            if (!reached && call.kind != trace::CallKind::load) time += call.span.duration();
+            if (reached || call.kind != trace::CallKind::load)
+                reached = std::max(reached.value_or(call.span.end), call.span.end);
+        }
+        if (!work.ops.empty())
+            time += std::max(work.ops.back().span.end - reached.value_or(work.ops.front().span.start),
+                             Nanos::zero());
+        longest = std::max(longest, time);
+    }
+    return longest;
+}
+
 }  // namespace pinscope::analysis

@@ -1,7 +1,9 @@
 #include "core/base/text.hpp"
 
 #include <cxxabi.h>
+
 #include <algorithm>
+#include <charconv>
 #include <memory>
 #include <utility>
 
@@ -137,11 +139,30 @@ std::string Utf16Decoder::decode(std::string_view data) {
     return text;
 }
 
+namespace {
+
+/// The names that a mangled symbol begins with. The demangler refuses symbols as long as CUTLASS's, and a
+/// profiler may have cut them off.
+std::string leading_names(std::string_view symbol) {
+    symbol.remove_prefix(symbol.starts_with("_ZN") ? 3 : 2);
+    std::vector<std::string> names;
+    for (std::size_t length = 0;;) {
+        const auto [start, problem] = std::from_chars(symbol.begin(), symbol.end(), length);
+        symbol = {start, symbol.end()};
+        if (problem != std::errc() || length > symbol.size()) return join(names, "::");
+        names.emplace_back(symbol.substr(0, length));
+        symbol.remove_prefix(length);
+    }
+}
+
+}  // namespace
+
 std::string short_function_name(const std::string& symbol) {
     const std::unique_ptr<char, void (*)(void*)> demangled(
         symbol.starts_with("_Z") ? abi::__cxa_demangle(symbol.c_str(), nullptr, nullptr, nullptr) : nullptr,
         std::free);
-    std::string name;
+    std::string name = !demangled && symbol.starts_with("_Z") ? leading_names(symbol) : "";
+    if (!name.empty()) return name;
     int depth = 0;
     for (const char letter : std::string_view(demangled ? demangled.get() : symbol.c_str())) {
         if (letter == '<' || letter == '(' || letter == '[' || letter == '{') ++depth;

@@ -9,7 +9,7 @@ model = torch.nn.Linear(1024, 8).cuda().requires_grad_(False)
 
 # fix: pageable-transfer
 # Keep one pinned tensor and copy through it, in place of .cpu() or .to() on ordinary tensors. For batches, give
-# the DataLoader pin_memory=True.
+# the DataLoader pin_memory=True: it pins several batches for each worker, so it costs more than this at the start.
 host = torch.empty(shape, pin_memory=True)  # once; produce the data in it
 on_gpu = host.to("cuda")
 host.copy_(on_gpu)  # a download into the same memory

@@ -65,5 +65,11 @@ TEST(ChildProcesses, ReportTheirStatusAndSignal) {
                 HasSubstr("no-such-program"));
 }
 
+TEST(Text, AFunctionsNameIsShortEvenWhereItCannotBeDemangled) {
+    EXPECT_EQ(short_function_name("_ZN2at6native4fillIfEEvPT_"), "at::native::fill");
+    EXPECT_EQ(short_function_name("_ZN7cutlass6KernelINS_4conv6ker"), "cutlass::Kernel");
+    EXPECT_EQ(short_function_name("_Z99cut"), "_Z99cut");
+}
+
 }  // namespace
 }  // namespace pinscope::test

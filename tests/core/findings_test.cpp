@@ -53,6 +53,15 @@ TEST(Findings, ASavingUnderATwentiethOfItsStretchIsNoFinding) {
     EXPECT_THAT(ids_of(uploads(HostKind::pageable, 8_MiB, 1ms, 50ms).calibrated()), IsEmpty());
 }
 
+TEST(Findings, AFewMillisecondsOfSettingUpAreNoFindingInALongRun) {
+    const auto with_work = [](Nanos each, Nanos work) {
+        return uploads(HostKind::pageable, 256_KiB, each, 1us).kernel(work).calibrated();
+    };
+    EXPECT_THAT(ids_of(with_work(70us, 100ms)), ElementsAre("pageable-transfer"));
+    EXPECT_THAT(ids_of(with_work(70us, 20s)), IsEmpty());
+    EXPECT_THAT(ids_of(with_work(300us, 600s)), ElementsAre("pageable-transfer"));
+}
+
 TEST(Findings, ASavingIsNetOfPinningAndLessThanTheTimeHeld) {
     const auto analysed = uploads(HostKind::pageable, 8_MiB, 1ms).calibrated().analysed();
     const auto& costs = analysed.recording->subject->costs;
@@ -68,6 +77,17 @@ TEST(Findings, EveryIdHasWordsAndCodeInEveryFramework) {
             EXPECT_FALSE(fix.words.empty() || fix.code.empty()) << finding.name << ' ' << framework;
         }
     }
+}
+
+TEST(Comparison, AFindingThatOnlySlipsUnderItsThresholdIsNotFixed) {
+    const auto status_after = [](const Constructed& later) {
+        return analysis::compare(uploads(HostKind::pageable, 8_MiB, 1ms, 5ms).analysed(), later.analysed())
+            .findings.at(0)
+            .status;
+    };
+    using Status = analysis::FindingChange::Status;
+    EXPECT_EQ(status_after(uploads(HostKind::pageable, 8_MiB, 1ms, 50ms)), Status::unknown);
+    EXPECT_EQ(status_after(uploads(HostKind::pinned, 8_MiB, 200us, 50ms)), Status::fixed);
 }
 
 TEST(Comparison, ALineThatMovedIsStillTheSameSite) {

@@ -17,8 +17,8 @@ Key most_usual(const std::map<Key, std::uint64_t>& counts) {
 
 }  // namespace
 
-bool matters(Nanos saving, Nanos stretch) {
-    return saving >= 1ms && saving >= stretch / 20;
+bool Inquiry::matters(Nanos saving, Nanos stretch) const {
+    return saving >= least_saving_ && saving >= stretch / 20;
 }
 
 std::string why_use_is_unknown(const format::Recording& recording) {
@@ -41,7 +41,13 @@ bool is_sizeable_and_unused(const Inquiry& inquiry, Id<trace::HostBlock> block) 
 }
 
 Inquiry::Inquiry(const Subject& studied, const Ledger& locked)
-    : subject(studied), trace(studied.trace()), ledger(locked), explained_(trace.copies.size()) {
+    : subject(studied),
+      trace(studied.trace()),
+      ledger(locked),
+      explained_(trace.copies.size()),
+      // Setting up, such as moving a model to the GPU, is its own short stretch, and is nothing in a long
+      // run.
+      least_saving_(std::clamp<Nanos>(working_time(trace, subject.work) / 1000, 1ms, 10ms)) {
     for (const auto& pause : trace.pauses)
         accepted_.cuts.push_back({trace.threads[pause.thread].process, pause.span});
     gain_ = tracers_gain_ = replay(subject, accepted_);

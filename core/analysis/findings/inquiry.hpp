@@ -82,17 +82,17 @@ public:
     [[nodiscard]] Nanos gained() const { return gain_ - tracers_gain_; }
 
 private:
+    /// The rule for a finding about time.
+    [[nodiscard]] bool matters(Nanos saving, Nanos stretch) const;
     [[nodiscard]] Nanos most_gain(const Candidate& candidate) const;
     [[nodiscard]] Nanos as_wall_time(Nanos summed, const Candidate& candidate) const;
 
     std::vector<bool> explained_;
+    Nanos least_saving_;
     Edits accepted_;
     Nanos tracers_gain_{};
     Nanos gain_{};
 };
-
-/// The rule for a finding about time.
-bool matters(Nanos saving, Nanos stretch);
 
 /// Empty if every use of a block was seen; otherwise why not, and what to do.
 std::string why_use_is_unknown(const format::Recording& recording);
