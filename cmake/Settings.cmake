@@ -35,9 +35,10 @@ if(PINSCOPE_WERROR)
 endif()
 
 if(PINSCOPE_SANITIZE)
-    add_compile_options(-fsanitize=${PINSCOPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
+    set(PINSCOPE_SANITIZER_FLAG -fsanitize=${PINSCOPE_SANITIZE})
+    add_compile_options(${PINSCOPE_SANITIZER_FLAG} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
-    add_link_options(-fsanitize=${PINSCOPE_SANITIZE})
+    add_link_options(${PINSCOPE_SANITIZER_FLAG})
 endif()
 
 # So that the tracer can drop the parts of the libraries that it does not use, and what those would load.

@@ -5,7 +5,7 @@ if(NOT PINSCOPE_MEASURING)
     return()
 endif()
 
-# The bundled lessons' C++ programs come built, so that playing one needs no compiler. 
+# The bundled lessons' C++ programs come built, so that playing one needs no compiler.
 file(GLOB sources CONFIGURE_DEPENDS lessons/*/program.cu)
 set(folder ${PROJECT_BINARY_DIR}/${PINSCOPE_HELPER_DIR}/lessons)
 file(MAKE_DIRECTORY ${folder})

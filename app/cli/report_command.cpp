@@ -1,6 +1,6 @@
+#include <fmt/core.h>
 #include <unistd.h>
 
-#include <fmt/core.h>
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/analysis/findings/catalog.hpp"

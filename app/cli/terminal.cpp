@@ -6,8 +6,8 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
-
 #include <utility>
+
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 

@@ -1,9 +1,9 @@
 #include <QApplication>
 #include <QCommandLineParser>
+#include <QSettings>
 #include <QTimer>
 #include <cstdio>
 
-#include <QSettings>
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/theme.hpp"
 #include "app/gui/main_window.hpp"

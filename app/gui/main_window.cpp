@@ -3,12 +3,12 @@
 #include <QCloseEvent>
 #include <QFileDialog>
 #include <QHBoxLayout>
+#include <QMenuBar>
 #include <QMessageBox>
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
 
-#include <QMenuBar>
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/style.hpp"
 #include "app/gui/kernel/kernel_page.hpp"

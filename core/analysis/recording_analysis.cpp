@@ -1,6 +1,7 @@
 #include "core/analysis/recording_analysis.hpp"
 
 #include <fmt/format.h>
+
 #include <bit>
 
 #include "core/analysis/findings/catalog.hpp"

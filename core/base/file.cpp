@@ -1,14 +1,14 @@
 #include "core/base/file.hpp"
 
 #include <fcntl.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include <array>
 #include <cerrno>
-
-#include <sys/mman.h>
 #include <csignal>
+
 #include "core/base/error.hpp"
 
 namespace pinscope {

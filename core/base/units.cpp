@@ -1,8 +1,8 @@
 #include "core/base/units.hpp"
 
+#include <fmt/chrono.h>
 #include <fmt/core.h>
 
-#include <fmt/chrono.h>
 #include <array>
 #include <charconv>
 #include <cmath>

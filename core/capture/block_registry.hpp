@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cuda.h>
+
 #include <atomic>
 #include <map>
 #include <shared_mutex>

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include <utility>
+
 #include "core/capture/driver_parameters.hpp"
 #include "core/capture/driver_queries.hpp"
 

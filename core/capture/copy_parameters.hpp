@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cuda.h>
+
 #include <string_view>
 #include <vector>
 

@@ -2,14 +2,14 @@
 
 #include <dlfcn.h>
 #include <link.h>
-
 #include <unistd.h>
+
+#include <array>
 #include <cstdlib>
 #include <set>
 #include <utility>
 #include <vector>
 
-#include <array>
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 

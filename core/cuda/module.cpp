@@ -1,9 +1,9 @@
 #include "core/cuda/module.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <limits>
 
-#include <bit>
 #include "core/cuda/driver.hpp"
 #include "core/cuda/error.hpp"
 

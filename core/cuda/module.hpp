@@ -2,11 +2,11 @@
 
 #include <array>
 #include <memory>
+#include <optional>
 #include <string>
 #include <type_traits>
-
-#include <optional>
 #include <vector>
+
 #include "core/cuda/stream.hpp"
 
 struct CUfunc_st;

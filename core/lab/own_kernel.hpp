@@ -1,11 +1,11 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include <algorithm>
 #include "core/base/units.hpp"
 #include "core/lab/mode.hpp"
 

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <charconv>
-
 #include <cmath>
+
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
 #include "core/base/text.hpp"

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <set>
+
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/text.hpp"
 #include "core/report/charts.hpp"

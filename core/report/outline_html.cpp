@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 #include <unistd.h>
+
 #include <array>
 
 #include "core/base/child_process.hpp"

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <cmath>
+
 #include "core/base/overloaded.hpp"
 #include "core/base/text.hpp"
 #include "core/report/outline.hpp"

@@ -1,9 +1,9 @@
 #include "core/sweep/calibration.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <sys/file.h>
 
-#include <fcntl.h>
 #include <thread>
 
 #include "core/base/error.hpp"

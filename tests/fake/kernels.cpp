@@ -1,9 +1,9 @@
 // The lab's kernels, played by their CPU references.
 #include <algorithm>
-#include <map>
-
 #include <cstdio>
+#include <map>
 #include <thread>
+
 #include "kernels/catalog.hpp"
 #include "tests/fake/fake.hpp"
 

@@ -8,6 +8,7 @@
 #include <QSettings>
 #include <QTabBar>
 #include <QTimer>
+
 #include "app/gui/common/theme.hpp"
 
 namespace pinscope::test {

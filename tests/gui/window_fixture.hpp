@@ -2,9 +2,9 @@
 
 #include <QAbstractButton>
 #include <QLabel>
+#include <QTableView>
 #include <QTest>
 
-#include <QTableView>
 #include "app/gui/main_window.hpp"
 #include "tests/support/program.hpp"
 

@@ -3,4 +3,4 @@ pinscope_library(test_support
     PUBLIC pinscope_report pinscope_sweep pinscope_events pinscope_import pinscope_own GTest::gmock nlohmann_json::nlohmann_json)
 target_compile_definitions(test_support PUBLIC
     PINSCOPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}" PINSCOPE_CMAKE="${CMAKE_COMMAND}"
-    PINSCOPE_SANITIZER_FLAG="$<$<BOOL:${PINSCOPE_SANITIZE}>:-fsanitize=${PINSCOPE_SANITIZE}>")
+    PINSCOPE_SANITIZER_FLAG="${PINSCOPE_SANITIZER_FLAG}")

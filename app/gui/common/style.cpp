@@ -5,6 +5,7 @@
 #include <QSettings>
 #include <QSplitter>
 #include <QVBoxLayout>
+
 #include "core/report/chart.hpp"
 
 namespace pinscope::gui {

@@ -1,7 +1,6 @@
 #pragma once
 
 #include "app/gui/common/plot.hpp"
-
 #include "core/analysis/lab_analysis.hpp"
 
 namespace pinscope::gui {

@@ -5,8 +5,8 @@
 #include <QLineEdit>
 #include <QPlainTextEdit>
 #include <QPushButton>
-
 #include <QStringDecoder>
+
 #include "app/gui/common/job.hpp"
 #include "app/gui/common/page.hpp"
 #include "core/record/session.hpp"

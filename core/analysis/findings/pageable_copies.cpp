@@ -1,7 +1,7 @@
-#include "core/analysis/findings/checks.hpp"
-
 #include <set>
 #include <utility>
+
+#include "core/analysis/findings/checks.hpp"
 
 namespace pinscope::analysis::check {
 namespace {

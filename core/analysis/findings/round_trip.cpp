@@ -1,5 +1,4 @@
 #include "core/analysis/findings/checks.hpp"
-
 #include "core/analysis/findings/same_data.hpp"
 
 namespace pinscope::analysis::check {

@@ -1,6 +1,6 @@
-#include "core/analysis/findings/checks.hpp"
-
 #include <cmath>
+
+#include "core/analysis/findings/checks.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
