@@ -76,11 +76,16 @@ Nanos working_time(const trace::Trace& trace, std::span<const ProcessWork> proce
             const trace::Call& call = trace.calls[id];
             if (call.kind == trace::CallKind::other) continue;
             // What comes just before a load is its compilation.
-            if (reached && call.kind != trace::CallKind::load && call.span.end > *reached)
-                time += work.programs_time({*reached, call.span.end});
-            if (!reached && call.kind != trace::CallKind::load) time += call.span.duration();
-            if (reached || call.kind != trace::CallKind::load)
-                reached = std::max(reached.value_or(call.span.end), call.span.end);
+            const bool is_load = call.kind == trace::CallKind::load;
+            if (reached) {
+                if (!is_load && call.span.end > *reached)
+                    time += work.programs_time({*reached, call.span.end});
+                reached = std::max(*reached, call.span.end);
+            } else if (!is_load) {
+                time += call.span.duration();
+                // Filling a buffer is start-up, whether it was pinned first or not.
+                if (call.kind != trace::CallKind::pin) reached = call.span.end;
+            }
         }
         if (!work.ops.empty())
             time += std::max(work.ops.back().span.end - reached.value_or(work.ops.front().span.start),

@@ -33,8 +33,8 @@ struct ProcessWork {
 /// By the process's row.
 std::vector<ProcessWork> work_by_process(const trace::Trace& trace);
 
-/// The longest process's time from its first pinning or work to its last, without loading code or the
-/// tracer's time.
+/// The longest process's time from its first work to its last, and its pinning before that, without loading
+/// code or the tracer's time.
 Nanos working_time(const trace::Trace& trace, std::span<const ProcessWork> processes);
 
 }  // namespace pinscope::analysis

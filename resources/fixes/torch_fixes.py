@@ -55,7 +55,7 @@ for _ in range(4):
 
 # fix: pinned-oversize partial-registration
 # PyTorch rounds pinned tensors up to a power of two. Register an ordinary tensor, with its length in bytes, to
-# lock exactly its size.
+# lock exactly its size. A DataLoader wastes less with fewer workers, or a batch just under a power of two.
 exact = torch.empty(shape)
 torch.cuda.cudart().cudaHostRegister(exact.data_ptr(), exact.nbytes, 0)
 on_gpu = exact.to("cuda")

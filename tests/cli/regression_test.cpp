@@ -1,4 +1,4 @@
-// Real recordings, made on an NVIDIA H100 by the GPU tests and saved in format version 1. Every release must
+// Real recordings, made on an NVIDIA H100 or H200 and saved in format version 1. Every release must
 // open them, so add to them and never remove one.
 #include "tests/support/known_programs.hpp"
 
@@ -20,6 +20,32 @@ TEST(KeptLoaderRecording, HasTheCountsThatPyTorchsProfilerGave) {
         run_pinscope({"report", recording_path("loader_training"), "--format", "json"}).json();
     EXPECT_EQ(Json(counts_in(report)), Json::parse(R"({"h2d pageable": 4, "h2d pinned": 64, "d2h pinned": 2,
                                                        "d2d none": 4, "kernels": 670, "memsets": 64})"));
+}
+
+std::vector<std::string> findings_in(const std::string& file) {
+    const Json report = run_pinscope({"report", file, "--format", "json"}).json();
+    std::vector<std::string> found;
+    for (const Json& finding : report["findings"])
+        found.push_back(finding["id"].get<std::string>() + ':' + finding["site"]["line"].dump());
+    return found;
+}
+
+std::string walk_through(int step) {
+    return source_path("docs/examples/denoise-" + std::to_string(step) + ".pinscope");
+}
+
+TEST(KeptExamples, NameTheirCausesAndNothingElse) {
+    EXPECT_THAT(findings_in(recording_path("train")), ElementsAre("pageable-transfer:18"));
+    EXPECT_THAT(findings_in(recording_path("generate")), ElementsAre("pageable-transfer:19"));
+    EXPECT_THAT(findings_in(walk_through(1)), ElementsAre("hidden-staging:19", "pageable-transfer:20"));
+    EXPECT_THAT(findings_in(walk_through(2)), ElementsAre("hidden-staging:21"));
+    EXPECT_THAT(findings_in(walk_through(3)), ElementsAre("no-overlap:23"));
+}
+
+TEST(KeptExamples, FillingABufferThatIsPinnedFirstIsStillStartUp) {
+    const Json change =
+        run_pinscope({"compare", walk_through(2), walk_through(3), "--format", "json"}).json();
+    EXPECT_NEAR(change["realised_ns"].get<double>() / change["predicted_ns"].get<double>(), 1, 0.25);
 }
 
 }  // namespace
