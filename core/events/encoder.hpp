@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 #include <string>
 #include <type_traits>
 #include <utility>
@@ -71,7 +70,7 @@ private:
     void put(const std::string& text) {
         make_room(text.size() + largest_without_text);
         put(std::uint64_t{text.size()});
-        std::memcpy(buffer_.data() + used_, text.data(), text.size());
+        text.copy(buffer_.data() + used_, text.size());
         used_ += text.size();
     }
     void put(const std::vector<std::uint32_t>& numbers) {

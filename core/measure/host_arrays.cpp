@@ -21,6 +21,7 @@ using kernels::Word;
 
 /// Calls `work(first, last)` on parts of [0, count), one part to a core, each of at least `grain`.
 void in_parallel(std::size_t count, std::size_t grain, const auto& work) {
+    if (count == 0) return;
     const std::size_t parts =
         std::clamp<std::size_t>(count / grain, 1, std::clamp<std::size_t>(allowed_cores().size(), 1, 16));
     const std::size_t length = divide_up(divide_up(count, parts), 64) * 64;
@@ -97,7 +98,7 @@ void poison_in_ram(cuda::HostSpan destination) {
 std::optional<std::string> first_difference(cuda::ConstHostSpan actual, cuda::ConstHostSpan expected) {
     std::atomic<bool> differs = false;
     in_parallel(expected.size(), byte_grain, [&](std::size_t first, std::size_t last) {
-        if (first < last && std::memcmp(&actual[first], &expected[first], last - first) != 0) differs = true;
+        if (std::memcmp(&actual[first], &expected[first], last - first) != 0) differs = true;
     });
     if (!differs) return std::nullopt;
     const auto byte = static_cast<std::size_t>(std::ranges::mismatch(actual, expected).in1 - actual.begin());

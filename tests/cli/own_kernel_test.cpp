@@ -139,7 +139,7 @@ TEST_F(OwnKernel, CompiledCodeRunsUnlessItIsForAnotherGpu) {
     const std::string cubin = read_file(built("tests/bin/own_kernels.90.cubin"));
     EXPECT_THAT(lab(scale_with(), scratch.write("cut.cubin", cubin.substr(0, 900))).err,
                 HasSubstr("cut off"));
-    EXPECT_THAT(lab(scale_with(), built("bin/pinscope")).err, HasSubstr("not a cubin"));
+    EXPECT_THAT(lab(scale_with(), "/bin/sh").err, HasSubstr("not a cubin"));
 }
 
 TEST_F(OwnKernel, EveryBuiltInKernelIsAStartingPoint) {

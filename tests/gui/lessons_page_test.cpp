@@ -1,3 +1,7 @@
+#include <QListWidget>
+#include <QScrollArea>
+#include <QScrollBar>
+
 #include "tests/gui/window_fixture.hpp"
 #include "tests/support/known_programs.hpp"
 
@@ -52,6 +56,23 @@ TEST_F(LessonsWindow, AFindingLeadsToItsLesson) {
     use_file_dialog(Qt::Key_O, recording_path("pin-churn-faulty"));
     click("lesson");
     EXPECT_EQ(text_of("question"), "Is pinned memory always faster?");
+}
+
+TEST_F(LessonsWindow, EveryStepOfEveryLessonFitsALaptopsWidth) {
+    open(fake_gpu("no-device"));
+    go_to("Lessons");
+    auto* list = find<QListWidget>("lessons");
+    for (int lesson = 0; lesson < list->count(); ++lesson) {
+        list->setCurrentRow(lesson);
+        for (int step = 1; step <= 6; ++step) {
+            EXPECT_EQ(find<QScrollArea>("step")->horizontalScrollBar()->maximum(), 0)
+                << lesson << ' ' << step;
+            offer_screenshot(QString("step-%1-%2").arg(lesson + 1).arg(step));
+            press(Qt::Key_1);
+            press(Qt::Key_Right);
+        }
+        EXPECT_THAT(text_in("step"), HasSubstr("bears out")) << lesson;
+    }
 }
 
 TEST_F(LessonsWindow, RunsLiveOnTheGpu) {

@@ -185,7 +185,7 @@ TEST_F(RecordingWindow, ACancelledLoadAddsNoPage) {
 TEST_F(RecordingWindow, RemembersRecentFilesAndItsLayoutAndFitsALaptop) {
     show_constructed();
     EXPECT_LE(window->minimumSizeHint().width(), 1300);
-    EXPECT_LE(window->minimumSizeHint().height(), 700);
+    EXPECT_LE(window->minimumSizeHint().height(), 690);
     QSplitterHandle* handle = find<QSplitter>("recording-down")->handle(1);
     QTest::mousePress(handle, Qt::LeftButton, {}, {5, 1});
     QTest::mouseMove(handle, {5, -60});

@@ -33,6 +33,7 @@ void WindowFixture::open(const Environment& environment) {
     gui::apply_theme(qEnvironmentVariable("PINSCOPE_TEST_THEME", "light"));
     window = std::make_unique<gui::MainWindow>();
     window->show();
+    window->activateWindow();  // Under a bare X server, nothing else would.
     ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
     wait_until_idle();
 }

@@ -23,7 +23,7 @@ protected:
             R"re((#\w+|\b(?:__\w+__|(?:thread|block|grid)(?:Idx|Dim)|as|auto|bool|break|char|class|const|constexpr|continue|def|do|)re"
             R"re(double|else|extern|float|for|from|if|import|in|int|long|return|size_t|sizeof|struct|template|unsigned|void|while|with)\b))re");
         const QColor comment(0x80, 0x88, 0x90);
-        const std::array colours{comment, QColor(0xB8, 0x7A, 0x1E), QColor(0x94, 0x6B, 0xD8)};
+        const std::array colours{comment, QColor(0xB8, 0x7A, 0x1E), QColor(0x9C, 0x74, 0xE6)};
         qsizetype from = 0;
         setCurrentBlockState(0);
         if (previousBlockState() == in_comment) {

@@ -32,15 +32,16 @@ QComboBox* box_of(const QStringList& choices, std::string_view chosen) {
 
 ArgumentTable::ArgumentTable() : QTableWidget(0, column_count) {
     setObjectName("arguments");
-    setHorizontalHeaderLabels({"is", "type", "length or value", "mode", "global pointer"});
-    const std::array tips{"A buffer that goes in, out or both ways; a scalar; or the element count.", "",
-                          "n is the number of elements at each size. Write n, n/256, 2*n or 100.",
-                          "A swept buffer takes each of the ticked modes in turn.",
-                          "The __device__ pointer that gets the buffer's address, if no parameter does."};
+    setHorizontalHeaderLabels({"is", "type", "amount", "mode", "global"});
+    const std::array tips{
+        "A buffer that goes in, out or both ways; a scalar; or the element count.", "",
+        "A scalar's value, or a length such as n, n/256, 2*n or 100, with n elements at each size.",
+        "A swept buffer takes each of the ticked modes in turn.",
+        "The __device__ pointer that gets the buffer's address, if no parameter does."};
     for (int column = 0; column < column_count; ++column)
         horizontalHeaderItem(column)->setToolTip(tips.at(static_cast<std::size_t>(column)));
     horizontalHeader()->setSectionResizeMode(QHeaderView::ResizeToContents);
-    horizontalHeader()->setStretchLastSection(true);
+    horizontalHeader()->setSectionResizeMode(global_column, QHeaderView::Stretch);
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 10);
     setTabKeyNavigation(false);
 }
@@ -65,7 +66,7 @@ void ArgumentTable::add_argument(const lab::Argument& argument) {
     for (int column = 0; column < column_count; ++column) {
         QWidget* cell = cells.at(static_cast<std::size_t>(column));
         cell->setAccessibleName(horizontalHeaderItem(column)->text());
-        if (column == amount_column) cell->setMaximumWidth(fontMetrics().averageCharWidth() * 16);
+        if (column == amount_column) cell->setMaximumWidth(fontMetrics().averageCharWidth() * 11);
         setCellWidget(row, column, cell);
     }
     const auto enable = [cells](int chosen) {

@@ -81,6 +81,7 @@ LabControls::LabControls() : summary_(plain_label("summary")), why_no_run_(plain
     layout->addStretch();
     progress_->setFormat("%v of %m points");
 
+    source_->setPlaceholderText("No GPU");
     source_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     connect(source_, &QComboBox::currentIndexChanged, this, &LabControls::source_changed);
     connect(kernel_, &QComboBox::currentTextChanged, this, &LabControls::describe_kernel);

@@ -40,7 +40,7 @@ SweepPlot::SweepPlot(Quantity quantity) : quantity_(quantity) {
     constexpr std::array labels{"effective GB/s", "time of one pass", "measured on the link"};
     setObjectName(names.at(static_cast<std::size_t>(quantity)));
     setFocusPolicy(Qt::StrongFocus);
-    setMinimumHeight(190);
+    setMinimumHeight(140);
     put_legend_beside(*this);
 
     xAxis->setScaleType(QCPAxis::stLogarithmic);

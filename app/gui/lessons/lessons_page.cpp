@@ -77,11 +77,11 @@ void LessonsPage::lay_out() {
         shelf->addWidget(widget);
     shelf_->setFixedWidth(fontMetrics().averageCharWidth() * 36);
 
-    new QVBoxLayout(choices_);
+    (new QVBoxLayout(choices_))->setAlignment(Qt::AlignTop);
     auto* stage = new QVBoxLayout;
     stage->addWidget(question_);
     stage->addWidget(view_, 1);
-    stage->addWidget(choices_);
+    stage->addWidget(choices_, 3);
     stage->addLayout(step_buttons());
     auto* layout = new QHBoxLayout(this);
     layout->addWidget(shelf_);
