@@ -86,7 +86,11 @@ int run_lab(const LabOptions& options) {
 
     if (has_started) print(format.render(analysis::analyse(format::Document{.runs = {run}})));
     if (file && file->problem()) throw InputError(*file->problem());
-    if (file && has_started) say("saved " + *options.output);
+    if (file && has_started) {
+        const bool is_named_so = options.output->ends_with(".pinscope");
+        say("saved " + *options.output +
+            (is_named_so ? "" : " as a .pinscope file; `pinscope report` exports it"));
+    }
     if (run.end.outcome == lab::Outcome::failed) throw GpuError(run.end.reason);
     return run.end.outcome == lab::Outcome::complete ? exit_status::done : 128 + StopSignals::received();
 }

@@ -36,7 +36,9 @@ lesson::Results results_of(const lesson::Lesson& played, const LessonOptions& op
                      .tell = say,
                      .should_cancel = [] { return StopSignals::received() != 0; }});
     } catch (const GpuError& error) {
-        if (options.live || options.save_recording || played.file("recorded").empty()) throw;
+        if (options.live || options.save_recording) throw;
+        if (played.file("recorded").empty())
+            throw GpuError(played.name + " has no recording to play, and cannot run here: " + error.what());
         say(std::string("playing the recording, since it cannot run here: ") + error.what());
         return lesson::recorded_results(played);
     }

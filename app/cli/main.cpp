@@ -31,7 +31,8 @@ void add_own_kernel(CLI::App& lab, OwnKernelOptions& options) {
         add("--save-setup", options.save_setup, "FILE", "Save all this, to run again with --setup"),
         lab.add_flag("--compile", options.only_compile,
                      "Only show registers, instructions and PTX; needs no GPU")
-            ->group("Your own kernel")};
+            ->group("Your own kernel")
+            ->excludes("--output", "--format")};
     lab.parse_complete_callback([&options, details] {
         for (const CLI::Option* detail : details) {
             if (detail->count() > 0 && !options.source && !options.setup)
@@ -83,10 +84,12 @@ void add_record(CLI::App& app, RecordOptions& options, int& status) {
         ->type_name("TIME");
     record->add_flag("--private", session.is_private,
                      "Store no host name, no arguments and no absolute paths");
-    record->add_flag("!--no-kernel-arguments", session.reads_arguments,
-                     "Do not look for host pointers in launches");
-    record->add_flag("!--no-calibrate", session.calibrates,
-                     "Neither measure nor store this machine's curves");
+    record->add_flag_callback(
+        "--no-kernel-arguments", [&] { session.reads_arguments = false; },
+        "Do not look for host pointers in launches");
+    record->add_flag_callback(
+        "--no-calibrate", [&] { session.calibrates = false; },
+        "Neither measure nor store this machine's curves");
     record->add_flag("-q,--quiet", options.is_quiet, "Print no summary");
     record->add_option("program", session.command.arguments, "The program and its arguments")
         ->type_name("WORD");
@@ -166,6 +169,14 @@ void add_doctor(CLI::App& app, std::string& format, int& status) {
     doctor->callback([&] { status = run_doctor(format == "json"); });
 }
 
+/// Leaves out what each option needs or excludes, which would bury the help. The errors say it.
+struct ShortHelp : CLI::Formatter {
+    std::string make_option_opts(const CLI::Option* option) const override {
+        const std::string text = Formatter::make_option_opts(option);
+        return text.substr(0, std::min(text.find(" Needs:"), text.find(" Excludes:")));
+    }
+};
+
 /// CLI11 would only say that a command is required.
 void reject_unknown_command(const CLI::App& app, std::string_view word) {
     if (word.starts_with('-')) return;
@@ -181,6 +192,7 @@ int run(int count, char** arguments) {
                  "pinscope");
     app.set_version_flag("--version", "pinscope " PINSCOPE_VERSION);
     app.require_subcommand(1);
+    app.formatter(std::make_shared<ShortHelp>());
     int status = exit_status::done;
     LabOptions lab;
     RecordOptions record;
@@ -200,6 +212,11 @@ int run(int count, char** arguments) {
     if (count < 2) {
         std::cerr << app.help();
         return exit_status::bad_input;
+    }
+    if (std::string_view(arguments[1]) == "help") {
+        if (count > 2) reject_unknown_command(app, arguments[2]);
+        print(count > 2 ? app.get_subcommand(arguments[2])->help("pinscope") : app.help());
+        return exit_status::done;
     }
     reject_unknown_command(app, arguments[1]);
     // What follows -- is the program's, word for word: CLI11 would read [a,b] as a list.

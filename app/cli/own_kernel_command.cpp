@@ -24,7 +24,7 @@ void guess_arguments(lab::OwnKernel& kernel) {
     if (own::kind_of(kernel.code) != own::CodeKind::source) return;
     auto signatures = own::signatures_in(kernel.code);
     std::vector<std::string> names;
-    for (const auto& signature : signatures) names.push_back(signature.name);
+    std::ranges::transform(signatures, std::back_inserter(names), &own::Signature::name);
     std::erase_if(signatures, [&](const auto& it) {
         return !kernel.entry.empty() && it.name != kernel.entry.substr(0, kernel.entry.find('<'));
     });
@@ -56,6 +56,7 @@ own::Setup setup_from(const LabOptions& options) {
     if (options.modes) setup.modes = lab::parse_modes(*options.modes);
     if (options.sizes) setup.sizes = lab::parse_sizes(*options.sizes);
     if (asked.save_setup) {
+        lab::plan_for(kernel, setup.modes, setup.sizes);  // What cannot run is not saved.
         own::save_setup(*asked.save_setup, setup);
         say("saved " + *asked.save_setup);
     }
@@ -77,14 +78,18 @@ int run_compile(const LabOptions& options) {
     const sweep::Compilation compiled = sweep::compile(kernel, options.device, nullptr).value();
     if (!compiled.log.empty()) say(compiled.log);
     if (compiled.kernels.empty()) say(kernel.name + " is packed in a way that only the driver reads");
-    const bool has_entry = std::ranges::count(compiled.kernels, kernel.entry, &lab::KernelFacts::name) > 0;
     report::Outline outline;
+    std::vector<std::string> names;
     for (const auto& facts : compiled.kernels) {
-        if (has_entry && facts.name != kernel.entry) continue;
+        names.push_back(facts.name);
+        if (!facts.answers_to(kernel.entry)) continue;
         outline.heading(facts.summary());
         for (const auto& warning : facts.warnings) outline.say(warning, report::Tone::warning);
         outline.code(facts.ptx);
     }
+    if (!names.empty() && outline.blocks.empty())
+        throw InputError(kernel.name + " has no kernel '" + kernel.entry + "': choose from " +
+                         join(names, ", "));
     print(report::as_text(outline));
     return exit_status::done;
 }

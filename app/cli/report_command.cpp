@@ -1,6 +1,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <set>
+
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/analysis/findings/catalog.hpp"
@@ -81,9 +83,11 @@ int run_check(const CheckOptions& options) {
     std::erase_if(found, [&](const auto& finding) { return !is_chosen(finding.id); });
 
     for (const auto& warning : recording.warnings) say(warning);
+    std::set<std::string_view> evaluated(ids.begin(), ids.end());
     for (const auto& [id, why] : recording.findings.not_evaluated) {
-        if (!ids.empty() && is_chosen(id)) say(fmt::format("{} was not evaluated, because {}", id, why));
+        if (evaluated.erase(id) > 0) say(fmt::format("{} was not evaluated, because {}", id, why));
     }
+    if (!ids.empty() && evaluated.empty()) throw InputError("none of the chosen findings can be checked");
     report::Outline outline;
     for (const auto& finding : found) {
         outline.heading(report::title_of(recording, finding), 3);

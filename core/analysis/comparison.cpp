@@ -40,6 +40,34 @@ void compare_lines(Comparison& comparison, const std::vector<Id<trace::Site>>& m
     });
 }
 
+bool ended_early(const format::Recording& recording) {
+    const auto& end = recording.end;
+    return !recording.is_complete || (end && (end->exit_code.value_or(0) != 0 || end->signal != 0));
+}
+
+bool only_the_later_ended_early(const Comparison& comparison) {
+    return ended_early(comparison.after.recording->recording()) &&
+           !ended_early(comparison.before.recording->recording());
+}
+
+void warn_if_unlike(Comparison& comparison, const std::vector<Id<trace::Site>>& matches) {
+    const auto& before = comparison.before.recording->recording();
+    const auto& after = comparison.after.recording->recording();
+    if (only_the_later_ended_early(comparison))
+        comparison.warnings.emplace_back(
+            "The later run failed or was cut off, so it shows nothing to be fixed.");
+    if (!matches.empty() && !after.trace->code.sites.empty() &&
+        std::ranges::none_of(matches, [](Id<trace::Site> site) { return bool(site); }))
+        comparison.warnings.emplace_back(
+            "The runs have no line in common: they may be of different programs.");
+    const auto gpu_of = [](const format::Recording& it) {
+        return it.calibration ? it.calibration->start.machine.gpu : it.gpu;
+    };
+    if (!gpu_of(before).empty() && !gpu_of(after).empty() && gpu_of(before) != gpu_of(after))
+        comparison.warnings.emplace_back(
+            "The runs are from different GPUs, which alone changes their times.");
+}
+
 /// Whether a finding that is gone has only slipped under its threshold: its fix would have changed the line's
 /// copies, and they are as they were.
 bool is_untouched(const Comparison& comparison, const FindingChange& change) {
@@ -91,7 +119,7 @@ void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>
             change.after = *same;
             later.erase(same);
         } else if (std::ranges::count(after.not_evaluated, finding.id, &NotEvaluated::id) > 0 ||
-                   is_untouched(comparison, change)) {
+                   only_the_later_ended_early(comparison) || is_untouched(comparison, change)) {
             change.status = Status::unknown;
         } else if (finding.saving) {
             comparison.predicted = comparison.predicted.value_or(Nanos::zero()) + *finding.saving;
@@ -110,6 +138,7 @@ void compare_recordings(Comparison& comparison) {
     const auto matches = match_sites(before.trace().code, after.trace().code);
     compare_findings(comparison, matches);
     compare_lines(comparison, matches);
+    warn_if_unlike(comparison, matches);
     for (const auto& warning : before.warnings) comparison.warnings.push_back("Before: " + warning);
     for (const auto& warning : after.warnings) comparison.warnings.push_back("After: " + warning);
 
@@ -122,7 +151,7 @@ void compare_recordings(Comparison& comparison) {
         count(Status::unknown) > 0 ? fmt::format(", {} not shown to be fixed", count(Status::unknown)) : "");
     const Nanos earlier = working_time(before.trace(), before.subject->work);
     const Nanos later = working_time(after.trace(), after.subject->work);
-    if (earlier == Nanos::zero() || later == Nanos::zero()) return;
+    if (earlier == Nanos::zero() || later == Nanos::zero() || only_the_later_ended_early(comparison)) return;
     comparison.realised = earlier - later;
     comparison.headline += fmt::format(
         " Without start-up, the run went from {} to {}: {} {}{}.", format_duration(earlier),

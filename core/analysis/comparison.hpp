@@ -5,7 +5,8 @@
 namespace pinscope::analysis {
 
 struct FindingChange {
-    /// `unknown`: it is gone, but the later trace could not be checked for it, or its copies are unchanged.
+    /// `unknown`: it is gone, but the later run could not be checked for it, ended early, or copies as
+    /// before.
     enum class Status : std::uint8_t { fixed, appeared, remains, unknown };
 
     Status status = Status::fixed;

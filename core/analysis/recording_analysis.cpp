@@ -21,8 +21,13 @@ std::string provenance_of(const format::Recording& recording) {
         return fmt::format("Imported from {}{}.", tools.at(recording.format),
                            recording.gpu.empty() ? "" : ", on " + recording.gpu);
     }
-    std::string text = fmt::format("Recorded {}: {}", date.substr(0, date.find('T')), join(command, " "));
+    std::vector<std::string> words;
+    std::ranges::transform(command, std::back_inserter(words), shell_quoted);
+    std::string text = fmt::format("Recorded {}: {}", date.substr(0, date.find('T')), join(words, " "));
     if (recording.calibration) text += ", on " + recording.calibration->start.machine.gpu;
+    if (recording.merged_files > 1)
+        return fmt::format("{}. That is the first of {} files, which are added up here.", text,
+                           recording.merged_files);
     if (!recording.end || !recording.end->exit_code) return text + '.';
     return fmt::format("{}. It {} after {}.", text,
                        ExitStatus{*recording.end->exit_code, recording.end->signal}.describe(),

@@ -34,6 +34,15 @@ int driver_major_version() {
     return get_version != nullptr && get_version(&version) == CUDA_SUCCESS ? version / 1000 : 13;
 }
 
+std::vector<std::string> toolkit_roots() {
+    std::vector<std::string> roots;
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
+        if (const char* root = std::getenv(variable)) roots.emplace_back(root);
+    }
+    roots.insert(roots.end(), {"/usr/local/cuda", PINSCOPE_CUDA_ROOT});
+    return roots;
+}
+
 std::vector<std::string> candidates() {
     std::set<std::string> package_folders;
     for (const std::string& path : loaded_libraries()) {
@@ -44,11 +53,6 @@ std::vector<std::string> candidates() {
     }
     if (const char* chosen = std::getenv("PINSCOPE_CUPTI")) return {chosen};
 
-    std::vector<std::string> roots;
-    for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
-        if (const char* root = std::getenv(variable)) roots.emplace_back(root);
-    }
-    roots.insert(roots.end(), {"/usr/local/cuda", PINSCOPE_CUDA_ROOT});
     std::vector<std::string> paths;
     // One that is too new comes last, so that it can be named.
     for (const int major : driver_major_version() >= 13 ? std::array{13, 12} : std::array{12, 13}) {
@@ -61,7 +65,7 @@ std::vector<std::string> candidates() {
             }
         }
         paths.push_back(name);
-        for (const auto& root : roots) {
+        for (const auto& root : toolkit_roots()) {
             for (const char* folder : {"/lib64/", "/lib/", "/extras/CUPTI/lib64/"}) {
                 paths.push_back(std::string(root).append(folder).append(name));
             }

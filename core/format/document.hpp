@@ -26,6 +26,7 @@ struct Recording {
     std::string gpu{};  ///< As an imported trace names it.
     RecordingStart start{};
     std::optional<RecordingEnd> end{};
+    std::uint64_t merged_files = 1;
     bool is_complete = true;
     bool sites_are_functions = false;  ///< A line is where its function begins, not where it copies.
     std::shared_ptr<const trace::Trace> trace{};

@@ -60,7 +60,8 @@ auto read_json(std::string_view text, std::string_view what, auto read) {
     try {
         return read(nlohmann::json::parse(text, limit_depth));
     } catch (const nlohmann::json::exception& error) {
-        throw InputError(std::string(what) + " is malformed: " + error.what());
+        const std::string cause = error.what();  // It begins with the library's own [code].
+        throw InputError(std::string(what) + " is malformed:" + cause.substr(cause.find(']') + 1));
     }
 }
 

@@ -68,6 +68,7 @@ bool RecordingReader::take(const Chunk& chunk) {
 std::optional<Recording> RecordingReader::finish() && {
     if (begun_ == 0) return std::nullopt;
     recording_.trace = std::make_shared<trace::Trace>(std::move(builder_).finish());
+    recording_.merged_files = begun_;
     recording_.is_complete =
         begun_ == ended_ && std::ranges::all_of(recording_.trace->processes, &trace::Process::is_complete);
     return std::move(recording_);

@@ -3,6 +3,8 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
+#include <set>
+
 #include "core/base/child_process.hpp"
 #include "core/base/temporary_folder.hpp"
 #include "core/base/text.hpp"
@@ -140,7 +142,11 @@ private:
 
 format::Document open(const std::vector<fs::path>& paths, const Progress& progress) {
     Opener opener;
+    std::set<fs::path> opened;
     for (const auto& path : paths) {
+        // A file that is named twice would count twice.
+        std::error_code problem;
+        if (const auto real = fs::canonical(path, problem); !problem && !opened.insert(real).second) continue;
         const auto overall = [&](double share) {
             if (progress)
                 progress((static_cast<double>(&path - paths.data()) + share) /

@@ -177,8 +177,8 @@ void take_over(const NvtxExportTableCallbacks& callbacks) {
 }  // namespace pinscope::inject
 
 /// Each library that uses NVTX calls this in the one that NVTX_INJECTION64_PATH names.
-extern "C" int InitializeInjectionNvtx2(
-    NvtxGetExportTableFunc_t get_table) {  // NOLINT(readability-identifier-naming)
+// NOLINTNEXTLINE(readability-identifier-naming)
+extern "C" int InitializeInjectionNvtx2(NvtxGetExportTableFunc_t get_table) {
     const auto* callbacks = static_cast<const NvtxExportTableCallbacks*>(get_table(NVTX_ETID_CALLBACKS));
     if (callbacks != nullptr) pinscope::inject::take_over(*callbacks);
     return callbacks != nullptr ? 1 : 0;

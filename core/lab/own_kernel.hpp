@@ -89,6 +89,10 @@ struct KernelFacts {
     std::string ptx{};
     std::vector<std::string> warnings{};
 
+    /// Any kernel answers to no name at all.
+    [[nodiscard]] bool answers_to(const std::string& entry) const {
+        return entry.empty() || entry == name || entry == symbol || name.ends_with("::" + entry);
+    }
     /// "scale: 14 registers, 21 instructions".
     [[nodiscard]] std::string summary() const;
 };

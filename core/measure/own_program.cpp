@@ -26,9 +26,7 @@ lab::KernelFacts chosen_entry(const compile::Compiled& compiled, const lab::OwnK
         names.push_back(std::ranges::count(compiled.kernels, facts.name, &lab::KernelFacts::name) > 1
                             ? facts.symbol
                             : facts.name);
-        if (kernel.entry.empty() || kernel.entry == facts.name || kernel.entry == facts.symbol ||
-            facts.name.ends_with("::" + kernel.entry))
-            matches.push_back(&facts);
+        if (facts.answers_to(kernel.entry)) matches.push_back(&facts);
     }
     if (matches.size() == 1) return *matches.front();
     throw InputError(fmt::format("{} has {}: choose an entry point from {}", kernel.name,

@@ -30,7 +30,7 @@ std::string text_at(const nlohmann::json& fields, const char* key, const std::st
 Setup setup_from(const nlohmann::json& fields, const fs::path& folder) {
     if (!fields.contains(version_key))
         throw InputError(fmt::format("it has no \"{}\", and so is not a kernel's set-up", version_key));
-    if (fields[version_key] != setup_version)
+    if (text_at(fields, version_key, "") != std::to_string(setup_version))
         throw InputError(fmt::format("its version is {}, and this pinscope reads {}: update pinscope",
                                      fields[version_key].dump(), setup_version));
     constexpr std::array keys{version_key, "source", "name",  "code",          "include_folder",
@@ -68,6 +68,7 @@ Setup setup_from(const nlohmann::json& fields, const fs::path& folder) {
 Setup load_setup(const fs::path& path) {
     const std::string text = as_plain_text(read_file(path));
     try {
+        if (trim(text).empty()) throw InputError("it is empty");
         return format::read_json(text, "its JSON", [&](const nlohmann::json& fields) {
             return setup_from(fields, fs::absolute(path).parent_path());
         });
@@ -93,7 +94,9 @@ void save_setup(const fs::path& path, const Setup& setup) {
                    {"time_limit", as_double(kernel.time_limit) / 1e9},
                    {"arguments", nlohmann::json::array()}});
     for (const auto& argument : kernel.arguments) fields["arguments"].push_back(argument.text());
-    for (const lab::Mode mode : setup.modes) fields["modes"].push_back(lab::name(mode));
+    for (const lab::Mode mode : setup.modes) {
+        if (mode != lab::Mode::overlapped) fields["modes"].push_back(lab::name(mode));
+    }
     for (const Bytes size : setup.sizes) fields["sizes"].push_back(size.count);
     if (setup.source.empty()) fields.update({{"name", kernel.name}, {"code", kernel.code}});
     if (setup.source.empty() && !kernel.folder.empty()) fields["include_folder"] = relative(kernel.folder);

@@ -32,6 +32,18 @@ constexpr std::array<Format, 7> all{
       both_timelines},
      {"json", ".json", as_json, as_json}}};
 
+std::string ending_of(const std::filesystem::path& path) {
+    return lower(path.extension().native());
+}
+
+/// One slip of the shell's completion away from a report's name.
+bool is_source_code(const std::filesystem::path& path) {
+    constexpr std::array endings{".py", ".ipynb", ".cu", ".cuh", ".ptx", ".c",
+                                 ".cc", ".cpp",   ".h",  ".hpp", ".sh"};
+    std::error_code problem;
+    return std::ranges::count(endings, ending_of(path)) > 0 && std::filesystem::exists(path, problem);
+}
+
 }  // namespace
 
 std::span<const Format> formats() {
@@ -46,6 +58,11 @@ const Format& format_for(std::string_view path) {
     for (const Format& format : all) {
         if (lower(path).ends_with(format.extension)) return format;
     }
+    const std::string ending = ending_of(path);
+    if (ending == ".htm") return format_named("html");
+    if (ending == ".png" || ending == ".svg" || ending == ".pinscope")
+        throw InputError("a report cannot be a " + ending +
+                         " file: end its name with .txt, .html, .pdf, .md, .csv or .json");
     return all.front();
 }
 
@@ -63,6 +80,9 @@ void write(const std::filesystem::path& path, std::string_view content,
         throw InputError(path.string() +
                          " holds measurements, and a report would replace them: choose another name");
     }
+    if (is_source_code(path))
+        throw InputError(path.string() +
+                         " is source code, and a report would replace it: choose another name");
     replace_file(path, content);
 }
 

@@ -19,6 +19,14 @@ std::string mangled(const std::string& function) {
     return std::to_string(bare.size()) + bare;
 }
 
+/// As a site: the user's line; failing that an installed application's line; failing that the user's
+/// function.
+int merit(const Frame& frame) {
+    if (frame.line == 0) return frame.owner == Owner::user ? 1 : 0;
+    if (frame.owner == Owner::user) return 3;
+    return frame.owner == Owner::library && frame.is_python() ? 2 : 0;
+}
+
 }  // namespace
 
 std::string Frame::label() const {
@@ -35,12 +43,6 @@ std::string Site::label() const {
 
 Stack Code::make_stack(std::vector<Id<Frame>> innermost_first) {
     Stack stack{.frames = std::move(innermost_first)};
-    // The user's line; failing that an installed application's line; failing that the user's function.
-    const auto merit = [](const Frame& frame) {
-        if (frame.line == 0) return frame.owner == Owner::user ? 1 : 0;
-        if (frame.owner == Owner::user) return 3;
-        return frame.owner == Owner::library && frame.is_python() ? 2 : 0;
-    };
     const Frame* best = nullptr;
     std::string_view stub;
     for (const auto id : stack.frames) {

@@ -56,8 +56,48 @@ TEST(Check, NamesAnUnknownIdAndOneThatCouldNotBeEvaluated) {
     const Finished unknown = run_pinscope({"check", fixed("pin-churn"), "--fail-on", "slowness"});
     EXPECT_EQ(unknown.status, 2);
     EXPECT_THAT(unknown.err, HasSubstr("pageable-transfer"));
-    EXPECT_THAT(run_pinscope({"check", fixed("pin-churn"), "--fail-on", "round-trip"}).err,
-                HasSubstr("--deep"));
+    const Finished unchecked = run_pinscope({"check", fixed("pin-churn"), "--fail-on", "round-trip"});
+    EXPECT_EQ(unchecked.status, 2);
+    EXPECT_THAT(unchecked.err, HasSubstr("--deep"));
+    EXPECT_EQ(run_pinscope({"check", fixed("pin-churn"), "--fail-on", "round-trip,pin-churn"}).status, 0);
+}
+
+TEST(Check, ARunThatNeverReachedTheGpuPassesNothingAndFixesNothing) {
+    SKIP_IF(why_no_measuring());
+    const Scratch scratch;
+    const std::string crashed = scratch / "crashed.pinscope";
+    EXPECT_THAT(run_pinscope({"record", "-o", crashed, "--", "sh", "-c", "exit 7"}).err,
+                HasSubstr("sh -c 'exit 7'"));
+    EXPECT_EQ(run_pinscope({"check", crashed}).status, 2);
+    EXPECT_EQ(compared(faulty("pin-churn"), crashed)["findings"].at(0)["status"], "unknown");
+}
+
+TEST(Compare, WarnsOfRunsThatAreNotAlike) {
+    EXPECT_THAT(compared(faulty("pin-churn"), fixed("pin-churn"))["warnings"], IsEmpty());
+    EXPECT_THAT(compared(faulty("pin-churn"), recording_path("generate"))["warnings"].dump(),
+                AllOf(HasSubstr("different programs"), HasSubstr("different GPUs")));
+    const Scratch scratch;
+    const std::string whole = read_file(fixed("pin-churn"));
+    const Json cut =
+        compared(faulty("pin-churn"), scratch.write("cut.pinscope", whole.substr(0, whole.size() - 1)));
+    EXPECT_EQ(cut["findings"].at(0)["status"], "unknown");
+    EXPECT_TRUE(cut["realised_ns"].is_null());
+}
+
+TEST(Report, CountsAFileOnceAndSaysWhenItMerges) {
+    const std::string one = faulty("pin-churn");
+    EXPECT_EQ(run_pinscope({"report", one, one}).out, run_pinscope({"report", one}).out);
+    EXPECT_THAT(run_pinscope({"report", one, fixed("pin-churn")}).out, HasSubstr("2 files"));
+}
+
+TEST(Report, ReplacesNoSourceCodeAndPosesAsNoPicture) {
+    const Scratch scratch;
+    const std::string program = scratch.write("train.py", "import torch\n");
+    EXPECT_EQ(run_pinscope({"report", faulty("pin-churn"), "-o", program}).status, 2);
+    EXPECT_EQ(read_file(program), "import torch\n");
+    EXPECT_EQ(run_pinscope({"report", faulty("pin-churn"), "-o", scratch / "plot.png"}).status, 2);
+    run_pinscope({"report", faulty("pin-churn"), "-o", scratch / "page.htm"});
+    EXPECT_THAT(read_file(scratch / "page.htm"), HasSubstr("<html"));
 }
 
 TEST(Notes, PinningThatWouldLoseIsAdvisedAgainst) {

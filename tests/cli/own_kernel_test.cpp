@@ -166,6 +166,14 @@ TEST_F(OwnKernel, PtxIsAssembledOrItsErrorHasALine) {
                 HasSubstr("line "));
 }
 
+TEST_F(OwnKernel, CompilingRefusesAnUnknownEntryAndOptionsThatItWouldIgnore) {
+    const Finished typo =
+        run_pinscope({"lab", "--source", "saxpy", "--compile", "--entry", "saxp"}, environment);
+    EXPECT_EQ(typo.status, 2);
+    EXPECT_THAT(typo.err, HasSubstr("saxpy_kernel"));
+    expect_refused({"--compile"}, "--format");
+}
+
 TEST_F(OwnKernel, ATemplateRunsByItsArguments) {
     const std::string source = scratch.write(
         "t.cu", "template <class T> __global__ void fill(T* a, T value) { a[threadIdx.x] = value; }");
@@ -177,10 +185,12 @@ TEST_F(OwnKernel, ATemplateRunsByItsArguments) {
 #else
 TEST_F(OwnKernel, CompilingNeedsNoGpuButNeedsNvrtc) {
     environment = fake_gpu("no-device");
-    EXPECT_THAT(lab({"--compile", "--entry", "lazy"}).out,
+    const Words words{"lab",       "--source", source_path("tests/programs/own_kernels.cu"),
+                      "--compile", "--entry",  "lazy"};
+    EXPECT_THAT(run_pinscope(words, environment).out,
                 AllOf(HasSubstr("3 instructions"), HasSubstr(".entry lazy"), Not(HasSubstr("scale"))));
     environment["PINSCOPE_NVRTC"] = scratch / "none.so";
-    const Finished without = lab({"--compile"});
+    const Finished without = run_pinscope(words, environment);
     EXPECT_EQ(without.status, 3);
     EXPECT_THAT(without.err, HasSubstr("NVRTC was not found"));
     EXPECT_THAT(run_pinscope({"doctor"}, environment).out, HasSubstr("NVRTC was not found"));

@@ -10,7 +10,7 @@ namespace fs = std::filesystem;
 
 class Installed : public testing::Test {
 protected:
-    static std::string output_of(std::vector<std::string> words, Environment environment = {}) {
+    static std::string output_of(const std::vector<std::string>& words, Environment environment = {}) {
         const Finished result = Running({.arguments = words, .environment = std::move(environment)}).finish();
         EXPECT_EQ(result.status, 0) << join(words, " ") << '\n' << result.out << result.err;
         return result.out;

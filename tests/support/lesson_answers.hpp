@@ -13,7 +13,7 @@ inline const std::map<std::string, std::vector<std::string>>& lesson_answers() {
         {"zero-copy", {"made 2 copies, of 128 MiB", "there was no copy", "bears out guess 2"}},
         {"when-mapped-wins", {"Sparse reads win", "Strided reads lose", "Reuse loses", "bears out guess 3"}},
         {"still-pageable", {"no copy touched it", "every copy is pinned", "bears out guess 3"}},
-        {"flags", {"all 12 combinations work", "gave: CUDA\\_ERROR\\_INVALID\\_VALUE", "bears out guess 1"}},
+        {"flags", {"all 12 combinations work", R"(gave: CUDA\_ERROR\_INVALID\_VALUE)", "bears out guess 1"}},
         {"device-pointer",
          {"0 of 100 cells", "all 100 cells were right, with 0 copies", "bears out guess 2"}},
         {"early-return", {"the compiler removed the loop", "bears out guess 2"}},

@@ -28,10 +28,11 @@ void list_what_cannot_be_judged(Inquiry& inquiry) {
     const auto& recording = inquiry.subject.recording;
     const auto& copies = inquiry.trace.copies;
     if (copies.empty() && inquiry.trace.launches.empty() &&
-        (recording.is_imported() || !recording.is_complete || !inquiry.trace.notes.empty())) {
+        (inquiry.ledger.rows.empty() || !recording.is_complete || !inquiry.trace.notes.empty())) {
         for (const auto& finding : all_findings)
             inquiry.skip({finding.name.begin()},
-                         "the trace holds no GPU activity: use `pinscope record`, and read its messages");
+                         recording.is_imported() ? "the trace holds no GPU activity: use `pinscope record`"
+                                                 : "no GPU activity was recorded");
     }
     if (recording.is_imported()) {
         inquiry.skip({"copy-of-mapped", "partial-registration", "hidden-staging"},
