@@ -2,16 +2,20 @@
 
 #include <span>
 
+#include "core/analysis/near_search.hpp"
+
 namespace pinscope::analysis {
 
 std::span<const DeviceOp> ProcessWork::ending_in(trace::Span span) const {
-    const auto end = [](const DeviceOp& op) { return op.span.end; };
-    const auto first = std::ranges::upper_bound(ops, span.start, {}, end);
-    return {first, std::ranges::upper_bound(first, ops.end(), span.end, {}, end)};
+    thread_local std::ptrdiff_t last_found = 0;  // Callers go in order of time.
+    const auto first =
+        search_near(ops, last_found, [&](const DeviceOp& op) { return op.span.end <= span.start; });
+    return {first, gallop(first, ops.end(), [&](const DeviceOp& op) { return op.span.end <= span.end; })};
 }
 
 bool ProcessWork::launched_in(trace::Span span) const {
-    const auto next = std::ranges::lower_bound(launch_times, span.start);
+    thread_local std::ptrdiff_t last_found = 0;
+    const auto next = search_near(launch_times, last_found, [&](Nanos time) { return time < span.start; });
     return next != launch_times.end() && *next <= span.end;
 }
 

@@ -3,17 +3,9 @@
 #include <cmath>
 #include <utility>
 
+#include "core/analysis/near_search.hpp"
+
 namespace pinscope::analysis {
-namespace {
-
-/// A partition point that is likely to be near the start, found without touching far memory.
-auto gallop(auto first, auto last, auto holds) {
-    std::ptrdiff_t step = 1;
-    for (; step < last - first && holds(first[step]); step *= 2) first += step;
-    return std::partition_point(first, first + std::min(step, last - first), holds);
-}
-
-}  // namespace
 
 void SpanIndex::finish() {
     trace::sort_by(entries_, [](const Entry& entry) { return entry.span.start; });

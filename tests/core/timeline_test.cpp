@@ -2,6 +2,7 @@
 
 #include <random>
 
+#include "core/analysis/near_search.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/constructed.hpp"
 
@@ -64,6 +65,19 @@ TEST(Timeline, HasRowsForTrafficStreamsThreadsAndRangesAndLinksACallToItsCopy) {
     EXPECT_EQ(timeline.partner(timeline.partner(copy).value()), copy);
     EXPECT_EQ(timeline.details(copy),
               "1 MiB pageable: 100 µs to upload, 10.5 GB/s; queued by cuMemcpy; at train.py:4");
+}
+
+TEST(NearSearch, FindsThePartitionPointFromAnyStart) {
+    for (std::vector<int> rows; rows.size() < 20; rows.push_back(static_cast<int>(rows.size()))) {
+        for (int wanted = 0; wanted <= std::ssize(rows); ++wanted) {
+            for (std::ptrdiff_t start = 0; start < 22; ++start) {
+                std::ptrdiff_t last_found = start;
+                const auto found =
+                    analysis::search_near(rows, last_found, [&](int row) { return row < wanted; });
+                ASSERT_EQ(found - rows.cbegin(), wanted) << rows.size() << ' ' << start;
+            }
+        }
+    }
 }
 
 }  // namespace

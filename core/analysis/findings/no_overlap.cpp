@@ -1,4 +1,5 @@
 #include "core/analysis/findings/checks.hpp"
+#include "core/analysis/near_search.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
@@ -17,23 +18,33 @@ struct Turns {
     std::int64_t rounds = 0;
 };
 
+/// When any kernel ran, in order and with no overlaps. The work is in order of its end.
+std::vector<trace::Span> kernel_times(std::span<const DeviceOp> ops) {
+    std::vector<trace::Span> times;
+    for (const DeviceOp& op : ops) {
+        if (op.kind != DeviceOp::Kind::kernel) continue;
+        trace::Span time = op.span;
+        for (; !times.empty() && times.back().end >= time.start; times.pop_back())
+            time.start = std::min(time.start, times.back().start);
+        times.push_back(time);
+    }
+    return times;
+}
+
 Turns turns_in(const Inquiry& inquiry, const CopyGroup& group, const ProcessWork& work, trace::Span span) {
     const auto& trace = inquiry.trace;
     Turns turns;
-    AddressRanges kernel_times;
-    for (const DeviceOp& op : work.ending_in(span)) {
-        if (op.kind == DeviceOp::Kind::kernel)
-            kernel_times.add(static_cast<std::uint64_t>(op.span.start.count()),
-                             static_cast<std::uint64_t>(op.span.end.count()));
-    }
-    turns.kernels = Nanos(kernel_times.total().count);
+    const std::vector<trace::Span> busy = kernel_times(work.ending_in(span));
+    for (const trace::Span time : busy) turns.kernels += time.duration();
+    std::ptrdiff_t last_found = 0;
     Nanos last_end = span.start;
     for (const std::uint32_t row : group.rows) {
         const trace::Copy& copy = trace.copies[row];
         (copy.direction == trace::Direction::h2d ? turns.up : turns.down) += copy.span.duration();
         const auto during = [&](Nanos from, Nanos to) {
-            return from < to && kernel_times.overlaps(static_cast<std::uint64_t>(from.count()),
-                                                      static_cast<std::uint64_t>(to.count()));
+            const auto next =
+                search_near(busy, last_found, [&](trace::Span time) { return time.end <= from; });
+            return from < to && next != busy.end() && next->start < to;
         };
         if (during(copy.span.start + 2us, copy.span.end - 2us)) turns.overlapped += copy.span.duration();
         if (during(last_end, copy.span.start)) ++turns.rounds;
