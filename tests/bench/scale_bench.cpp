@@ -52,17 +52,19 @@ Cost in_a_child(const auto& work) {
     return {as_double(Clock::now() - start) / 1e9, static_cast<double>(usage.ru_maxrss) / 1024};
 }
 
-Cost cost_of_opening(const std::filesystem::path& path) {
-    std::vector<Cost> rounds(5);
-    for (Cost& cost : rounds) {
-        cost = in_a_child([&] {
-            const auto document = import::open({path});
+/// The best of rounds in which the files take turns, since a shared machine's speed drifts.
+std::vector<Cost> costs_of_opening(const std::vector<std::filesystem::path>& paths) {
+    std::vector<Cost> best(paths.size(), {.seconds = std::numeric_limits<double>::max()});
+    for (std::size_t turn = 0; turn < 7 * paths.size(); ++turn) {
+        const std::size_t file = turn % paths.size();
+        const Cost cost = in_a_child([&] {
+            const auto document = import::open({paths[file]});
             const auto analysed = analysis::analyse(document);
             const analysis::Timeline timeline(document.recording->trace, analysis::Timeline::Rows::by_place);
         });
+        best[file] = std::ranges::min(best[file], cost, {}, &Cost::seconds);
     }
-    std::ranges::sort(rounds, {}, &Cost::seconds);
-    return rounds[2];
+    return best;
 }
 
 /// The median, at places all over the trace, so that no frame finds its data in the cache.
@@ -113,22 +115,22 @@ bool compare_frames(const std::filesystem::path& few, const std::filesystem::pat
 int main(int count, char** arguments) {
     const TemporaryFolder scratch;
     const std::filesystem::path folder = count > 1 ? arguments[1] : scratch.path();
-    const auto path_of = [&](int events) { return folder / fmt::format("{}.pinscope", events); };
-    bool is_met = true;
-    std::optional<Cost> before;
+    std::vector<std::filesystem::path> paths;
     for (const int events : {100'000, 1'000'000, 10'000'000}) {
-        in_a_child([&] { write_recording(path_of(events), events); });
-        const Cost cost = cost_of_opening(path_of(events));
-        if (before) {
-            is_met &= is_within(fmt::format("time, {} events / a tenth", events),
-                                cost.seconds / before->seconds, 12, fmt::format("{:.2f} s", cost.seconds));
-            is_met &=
-                is_within(fmt::format("memory, {} events / a tenth", events),
-                          cost.mebibytes / before->mebibytes, 10, fmt::format("{:.0f} MiB", cost.mebibytes));
-        }
-        before = cost;
+        paths.push_back(folder / fmt::format("{}.pinscope", events));
+        in_a_child([&] { write_recording(paths.back(), events); });
+    }
+    const std::vector<Cost> costs = costs_of_opening(paths);
+    bool is_met = true;
+    for (std::size_t file = 1; file < paths.size(); ++file) {
+        const std::string name = paths[file].stem().string() + " events / a tenth";
+        const auto& [cost, before] = std::tie(costs[file], costs[file - 1]);
+        is_met &= is_within("time, " + name, cost.seconds / before.seconds, 12,
+                            fmt::format("{:.2f} s", cost.seconds));
+        is_met &= is_within("memory, " + name, cost.mebibytes / before.mebibytes, 10,
+                            fmt::format("{:.0f} MiB", cost.mebibytes));
     }
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(count, arguments);
-    return compare_frames(path_of(100'000), path_of(10'000'000)) && is_met ? 0 : 1;
+    return compare_frames(paths.front(), paths.back()) && is_met ? 0 : 1;
 }

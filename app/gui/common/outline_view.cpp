@@ -24,6 +24,7 @@ struct BlockWidgets {
         own.setPointSizeF(font.pointSizeF() * scale);
         own.setBold(is_bold);
         label->setFont(own);
+        label->setMinimumWidth(1);  // Or one long word would widen the page, and cut off every line.
         label->setText(qt(printable(text)));
         column->addWidget(label);
         label->show();

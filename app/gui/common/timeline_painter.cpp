@@ -8,6 +8,12 @@
 namespace pinscope::gui {
 namespace {
 
+std::string format_rate(double gb_per_s) {
+    if (gb_per_s >= 0.1) return format_number(gb_per_s) + " GB/s";
+    return gb_per_s >= 1e-4 ? format_number(gb_per_s * 1e3) + " MB/s"
+                            : format_number(gb_per_s * 1e6) + " kB/s";
+}
+
 constexpr int traffic_column = 3;
 constexpr int narrowest_labelled = 44;
 
@@ -33,8 +39,7 @@ public:
                 painter_->fillRect(bars.left(), name.top(), bars.width(), name.height(), faded(ink_, 10));
             paint_layers(row);
             const double peak = rows[row].traffic.empty() ? 0 : paint_traffic(row);
-            const QString title =
-                qt(rows[row].name + (peak > 0 ? ", to " + format_number(peak) + " GB/s" : ""));
+            const QString title = qt(rows[row].name + (peak > 0 ? ", to " + format_rate(peak) : ""));
             painter_->setPen(ink_);
             painter_->drawText(name, Qt::AlignRight | Qt::AlignVCenter,
                                painter_->fontMetrics().elidedText(title, Qt::ElideMiddle, name.width()));

@@ -53,7 +53,7 @@ void TimelineView::lay_out() {
     scene_.bars = rect().adjusted(std::min(names, width() / 4) + 14, line + 5,
                                   -scroll_->sizeHint().width() - 2, -line - 5);
     const auto count = static_cast<int>(std::max<std::size_t>(rows.size(), 1));
-    scene_.row_height = std::clamp(scene_.bars.height() / count, line + 2, 2 * line);
+    scene_.row_height = std::clamp(scene_.bars.height() / count, line + 4, 2 * line);
     scroll_->setGeometry(scene_.bars.right() + 3, scene_.bars.top(), scroll_->sizeHint().width(),
                          scene_.bars.height());
     scroll_->setRange(0, std::max(0, count * scene_.row_height - scene_.bars.height()));

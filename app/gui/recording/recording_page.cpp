@@ -200,8 +200,10 @@ void RecordingPage::total_the_range() {
 void RecordingPage::show_totals(std::optional<trace::Span> range, const analysis::Totals& totals,
                                 std::vector<analysis::SiteRow> sites) {
     sites_ = std::move(sites);
-    const QString findings =
+    QString findings =
         recording().sites.empty() ? "" : ' ' + qt(report::findings_sentence(recording())) + '.';
+    // A number stays on the line of its unit.
+    if (findings.contains("about")) findings[findings.lastIndexOf(' ')] = QChar::Nbsp;
     headline_->setText(range ? qt("In the selected " + format_duration(range->duration()) + ": " +
                                   analysis::describe(sites_))
                              : qt(recording().headline) + findings);

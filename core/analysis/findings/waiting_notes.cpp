@@ -26,7 +26,8 @@ std::vector<std::string> kernels_awaited(const Inquiry& inquiry, const CopyGroup
     std::ranges::stable_sort(longest, std::greater(), &std::pair<std::string, Nanos>::second);
     std::vector<std::string> names;
     for (const auto& [name, time] : std::span(longest).first(std::min(longest.size(), most_names)))
-        names.push_back(fmt::format("{} ({})", name, format_duration(time)));
+        names.push_back(
+            fmt::format("{:.70}{} ({})", name, name.size() > 70 ? "…" : "", format_duration(time)));
     return names;
 }
 
