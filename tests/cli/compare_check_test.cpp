@@ -105,6 +105,11 @@ TEST(Notes, PinningThatWouldLoseIsAdvisedAgainst) {
                 HasSubstr("Leave this memory pageable"));
 }
 
+TEST(Notes, KernelsAreNotBlamedForAWaitThatTheyHardlyFilled) {
+    const Json report = run_pinscope({"report", faulty("sync-readback"), "--format", "json"}).json();
+    EXPECT_THAT(report["notes"].dump(), HasSubstr("kernels ran for only"));
+}
+
 TEST(Notes, ACopyThatOnlyWaitedNamesTheKernelsAndFailsNoCheck) {
     const Json report = run_pinscope({"report", fixed("clean-last-read"), "--format", "json"}).json();
     EXPECT_THAT(report["notes"].dump(), HasSubstr("compute"));

@@ -8,7 +8,12 @@ namespace {
 constexpr std::size_t most_notes = 8;
 constexpr std::size_t most_names = 3;
 
-std::vector<std::string> kernels_awaited(const Inquiry& inquiry, const CopyGroup& group) {
+struct Awaited {
+    std::vector<std::string> names;  ///< Of the longest kernels.
+    Nanos kernel_time{};
+};
+
+Awaited kernels_awaited(const Inquiry& inquiry, const CopyGroup& group) {
     std::map<trace::TextId, Nanos> times;
     for (const std::uint32_t row : group.rows) {
         const CopyFacts& facts = inquiry.subject.copies[row];
@@ -24,11 +29,12 @@ std::vector<std::string> kernels_awaited(const Inquiry& inquiry, const CopyGroup
         by_name[short_function_name(std::string(inquiry.trace.text(name)))] += time;
     std::vector<std::pair<std::string, Nanos>> longest(by_name.begin(), by_name.end());
     std::ranges::stable_sort(longest, std::greater(), &std::pair<std::string, Nanos>::second);
-    std::vector<std::string> names;
+    Awaited awaited;
+    for (const auto& [name, time] : longest) awaited.kernel_time += time;
     for (const auto& [name, time] : std::span(longest).first(std::min(longest.size(), most_names)))
-        names.push_back(
+        awaited.names.push_back(
             fmt::format("{:.70}{} ({})", name, name.size() > 70 ? "…" : "", format_duration(time)));
-    return names;
+    return awaited;
 }
 
 }  // namespace
@@ -43,15 +49,18 @@ void waiting_notes(Inquiry& inquiry) {
         const GroupSums sum = inquiry.sums(group);
         if (sum.held.waiting < std::chrono::milliseconds(1) || 2 * sum.held.waiting < sum.held.total())
             continue;
-        const auto names = kernels_awaited(inquiry, group);
+        const auto [names, kernel_time] = kernels_awaited(inquiry, group);
         if (names.empty()) continue;
+        const std::string cause =
+            2 * kernel_time >= sum.held.waiting
+                ? "earlier kernels, above all"
+                : fmt::format("the GPU. Earlier kernels ran for only {} of that, above all",
+                              format_duration(kernel_time));
         notes.emplace(
             sum.held.waiting,
-            Note{group.site,
-                 fmt::format(
-                     "{} only looked slow: {} of {} went on waiting for earlier kernels, above all {}.",
-                     sum.noun, format_duration(sum.held.waiting), format_duration(sum.held.total()),
-                     join_as_prose(names))});
+            Note{group.site, fmt::format("{} only looked slow: {} of {} went on waiting for {} {}.", sum.noun,
+                                         format_duration(sum.held.waiting), format_duration(sum.held.total()),
+                                         cause, join_as_prose(names))});
     }
     for (const auto& [time, note] : notes | std::views::take(most_notes))
         inquiry.findings.notes.push_back(note);
