@@ -106,8 +106,14 @@ TEST(Notes, PinningThatWouldLoseIsAdvisedAgainst) {
 }
 
 TEST(Notes, KernelsAreNotBlamedForAWaitThatTheyHardlyFilled) {
-    const Json report = run_pinscope({"report", faulty("sync-readback"), "--format", "json"}).json();
-    EXPECT_THAT(report["notes"].dump(), HasSubstr("kernels ran for only"));
+    const Scratch scratch;
+    const std::string trace = scratch.write("trace.json", R"json([
+{"ph":"X","cat":"gpu_memcpy","name":"Memcpy HtoD (Pinned -> Device)","ts":100,"dur":90000,"args":{"stream":7,"correlation":1,"bytes":4000000000}},
+{"ph":"X","cat":"kernel","name":"sum","ts":90100,"dur":1000,"args":{"stream":7,"correlation":2}},
+{"ph":"X","cat":"cuda_runtime","name":"cudaMemcpy","ts":200,"dur":91000,"args":{"correlation":3}},
+{"ph":"X","cat":"gpu_memcpy","name":"Memcpy DtoH (Device -> Pinned)","ts":91110,"dur":2,"args":{"stream":7,"correlation":3,"bytes":4}}])json");
+    EXPECT_THAT(run_pinscope({"report", trace, "--format", "json"}).json()["notes"].dump(),
+                HasSubstr("kernels ran for only 1.00 ms of that, above all sum"));
 }
 
 TEST(Notes, ACopyThatOnlyWaitedNamesTheKernelsAndFailsNoCheck) {
