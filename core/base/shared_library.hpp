@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 
 namespace pinscope {
@@ -19,6 +20,13 @@ public:
     [[nodiscard]] Function* find(const char* name) const {
         return reinterpret_cast<Function*>(address_of(name));
     }
+
+    /// Where the loader found it.
+    [[nodiscard]] std::filesystem::path folder() const;
+
+    /// NVIDIA's libraries load their companions by name, which fails in a toolkit that is not on the loader's
+    /// path, unless the companion is loaded already.
+    void load_companion(const std::string& name) const;
 
 private:
     [[nodiscard]] void* address_of(const char* name) const;

@@ -185,6 +185,7 @@ public:
 
 LinkCounters::LinkCounters(const Cupti& cupti, int device, Nanos interval)
     : sampler_(std::make_unique<Sampler>(cupti, device)) {
+    cupti.library.load_companion("libnvperf_host.so");
     sampler_->set_up(interval);
 }
 

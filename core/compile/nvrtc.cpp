@@ -1,6 +1,5 @@
 #include "core/compile/nvrtc.hpp"
 
-#include <dlfcn.h>
 #include <fmt/format.h>
 
 #include <filesystem>
@@ -19,7 +18,9 @@ class Nvrtc {
 public:
     Nvrtc() {
         for (const auto& candidate : candidates()) {
-            if (library_.emplace(candidate)) return;
+            if (!library_.emplace(candidate)) continue;
+            library_->load_companion("libnvrtc-builtins.so." + version());
+            return;
         }
         throw GpuError(
             "NVRTC was not found, so CUDA source cannot be compiled. Install the toolkit's nvrtc package, "
@@ -44,11 +45,13 @@ public:
     }
 
     /// The toolkit's headers, such as cuda_fp16.h, lie beside its libraries.
-    [[nodiscard]] std::string include_folder() const {
-        Dl_info where{};
-        dladdr(reinterpret_cast<void*>(library_->find<int()>("nvrtcVersion")), &where);
-        return std::filesystem::path(where.dli_fname != nullptr ? where.dli_fname : "").parent_path() /
-               "../include";
+    [[nodiscard]] std::string include_folder() const { return library_->folder() / "../include"; }
+
+    [[nodiscard]] std::string version() const {
+        int major = 0;
+        int minor = 0;
+        call("Version", &major, &minor);
+        return fmt::format("{}.{}", major, minor);
     }
 
 private:
@@ -123,10 +126,7 @@ NvrtcOutput run_nvrtc(const lab::OwnKernel& kernel, int architecture) {
 }
 
 std::string nvrtc_version() {
-    int major = 0;
-    int minor = 0;
-    Nvrtc().call("Version", &major, &minor);
-    return fmt::format("NVRTC {}.{}", major, minor);
+    return "NVRTC " + Nvrtc().version();
 }
 
 }  // namespace pinscope::compile

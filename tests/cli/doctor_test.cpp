@@ -1,3 +1,4 @@
+#include "core/base/shared_library.hpp"
 #include "tests/support/program.hpp"
 
 namespace pinscope::test {
@@ -43,6 +44,16 @@ TEST_F(Doctor, ExplainsCountersThatAreNotPermitted) {
 TEST_F(Doctor, ExplainsALowLockedMemoryLimit) {
     EXPECT_THAT(verdict_on("locked-memory", fake_gpu(), "ulimit -l 64"),
                 testing::ContainsRegex("^warning: limited to 64 KiB.*ulimit -l"));
+}
+
+TEST(SharedLibrary, ACompanionOffTheLoadersPathIsThenFoundByName) {
+    SKIP_IF(why_no_measuring());
+    if (SharedLibrary("libcuda.so.1")) GTEST_SKIP() << "a real driver has the fake one's name";
+    const Scratch scratch;
+    std::filesystem::copy_file(SharedLibrary("libz.so.1").folder() / "libz.so.1", scratch / "first.so");
+    std::filesystem::copy_file(built("tests/fake-driver/libcuda.so.1"), scratch / "companion.so");
+    SharedLibrary(scratch / "first.so").load_companion("companion.so");
+    EXPECT_TRUE(SharedLibrary("libcuda.so.1"));
 }
 
 }  // namespace
