@@ -7,7 +7,7 @@
 namespace pinscope::analysis {
 
 /// A partition point that is likely to be near the start.
-auto gallop(auto first, auto last, auto holds) {
+auto gallop(auto first, const auto& last, auto holds) {
     std::ptrdiff_t step = 1;
     for (; step < last - first && holds(first[step]); step *= 2) first += step;
     return std::partition_point(first, first + std::min(step, last - first), holds);

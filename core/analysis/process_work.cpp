@@ -7,14 +7,14 @@
 namespace pinscope::analysis {
 
 std::span<const DeviceOp> ProcessWork::ending_in(trace::Span span) const {
-    thread_local std::ptrdiff_t last_found = 0;  // Callers go in order of time.
+    static thread_local std::ptrdiff_t last_found = 0;  // Callers go in order of time.
     const auto first =
         search_near(ops, last_found, [&](const DeviceOp& op) { return op.span.end <= span.start; });
     return {first, gallop(first, ops.end(), [&](const DeviceOp& op) { return op.span.end <= span.end; })};
 }
 
 bool ProcessWork::launched_in(trace::Span span) const {
-    thread_local std::ptrdiff_t last_found = 0;
+    static thread_local std::ptrdiff_t last_found = 0;
     const auto next = search_near(launch_times, last_found, [&](Nanos time) { return time < span.start; });
     return next != launch_times.end() && *next <= span.end;
 }
