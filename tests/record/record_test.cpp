@@ -72,9 +72,19 @@ TEST_F(Record, ThirtyTwoThreadsLoseNothing) {
 }
 
 TEST_F(Record, ChildrenAreFollowedIntoOneFile) {
-    record(subject({"fork", "exec", "upload", "idle-fork", "upload"}));
-    EXPECT_EQ(uploads(), 12U);
+    record(subject({"fork", "exec", "upload"}));
+    EXPECT_EQ(uploads(), 9U);
     EXPECT_EQ(report()["recording"]["processes"].size(), 3U);
+    EXPECT_EQ(report()["source"]["complete"], true);
+}
+
+TEST_F(Record, AChildForkedInMidRunRepeatsNothing) {
+    if (!why_not_a_plain_build().empty())
+        GTEST_SKIP()
+            << "GCC 12's sanitizers can deadlock in their allocator when a process with threads forks";
+    record(subject({"upload", "idle-fork", "upload"}));
+    EXPECT_EQ(uploads(), 6U);
+    EXPECT_EQ(report()["recording"]["processes"].size(), 1U);
     EXPECT_EQ(report()["source"]["complete"], true);
 }
 
