@@ -20,11 +20,6 @@ public:
         starts_by_end_[end] = start;
     }
 
-    [[nodiscard]] bool overlaps(trace::Address start, trace::Address end) const {
-        const auto next = starts_by_end_.upper_bound(start);
-        return next != starts_by_end_.end() && next->second < end;
-    }
-
     [[nodiscard]] std::size_t count() const { return starts_by_end_.size(); }
     [[nodiscard]] Bytes total() const {
         Bytes sum;
