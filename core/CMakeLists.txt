@@ -1,9 +1,10 @@
-foreach(folder base trace events lab own format import analysis report sweep symbols record lesson)
+foreach(folder base model model/lab io/native io/import lab/plan lab/client lab/user_kernel recorder
+               recorder/symbols analysis report lesson)
     add_subdirectory(${folder})
 endforeach()
 
 if(PINSCOPE_MEASURING)
-    foreach(folder cuda capture inject compile measure)
+    foreach(folder cuda tracer tracer/inject lab/measure)
         add_subdirectory(${folder})
     endforeach()
 endif()

@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "core/lab/plan.hpp"
-#include "core/record/session.hpp"
+#include "core/model/lab/plan.hpp"
+#include "core/recorder/session.hpp"
 #include "core/report/report.hpp"
 
 // Each command returns its exit status, or throws an Error whose type decides it.

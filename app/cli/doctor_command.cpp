@@ -2,9 +2,9 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/format/lab_chunks.hpp"
+#include "core/io/native/lab_chunks.hpp"
+#include "core/lab/client/measuring_process.hpp"
 #include "core/report/table.hpp"
-#include "core/sweep/measuring_process.hpp"
 
 namespace pinscope::cli {
 namespace {

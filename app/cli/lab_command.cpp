@@ -3,12 +3,12 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/error.hpp"
-#include "core/format/lab_chunks.hpp"
-#include "core/format/output_file.hpp"
+#include "core/io/native/lab_chunks.hpp"
+#include "core/io/native/output_file.hpp"
+#include "core/lab/client/measuring_process.hpp"
+#include "core/lab/client/recorded.hpp"
 #include "core/report/report.hpp"
 #include "core/report/table.hpp"
-#include "core/sweep/measuring_process.hpp"
-#include "core/sweep/recorded.hpp"
 
 namespace pinscope::cli {
 namespace {

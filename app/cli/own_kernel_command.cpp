@@ -2,10 +2,10 @@
 #include "app/cli/terminal.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
-#include "core/own/setup.hpp"
-#include "core/own/source.hpp"
+#include "core/lab/client/measuring_process.hpp"
+#include "core/lab/user_kernel/setup.hpp"
+#include "core/lab/user_kernel/source.hpp"
 #include "core/report/outline.hpp"
-#include "core/sweep/measuring_process.hpp"
 
 namespace pinscope::cli {
 namespace {

@@ -9,9 +9,9 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/error.hpp"
-#include "core/format/pinscope_file.hpp"
+#include "core/io/native/pinscope_file.hpp"
+#include "core/lab/client/calibration.hpp"
 #include "core/report/report.hpp"
-#include "core/sweep/calibration.hpp"
 
 namespace pinscope::cli {
 namespace {

@@ -7,7 +7,7 @@
 #include "app/cli/terminal.hpp"
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/names.hpp"
-#include "core/import/open.hpp"
+#include "core/io/import/open.hpp"
 #include "core/report/outlines.hpp"
 #include "core/report/report.hpp"
 

@@ -17,7 +17,7 @@
 #include "app/gui/record/record_page.hpp"
 #include "app/gui/recording/comparison_page.hpp"
 #include "app/gui/recording/recording_page.hpp"
-#include "core/import/open.hpp"
+#include "core/io/import/open.hpp"
 
 namespace pinscope::gui {
 namespace {

@@ -8,11 +8,11 @@
 
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
-#include "core/format/lab_chunks.hpp"
-#include "core/measure/diagnose.hpp"
-#include "core/measure/link_watch.hpp"
-#include "core/measure/own_program.hpp"
-#include "core/measure/runner.hpp"
+#include "core/io/native/lab_chunks.hpp"
+#include "core/lab/measure/diagnose.hpp"
+#include "core/lab/measure/link_watch.hpp"
+#include "core/lab/measure/own_program.hpp"
+#include "core/lab/measure/runner.hpp"
 
 namespace {
 

@@ -2,7 +2,7 @@
 
 #include <map>
 
-#include "core/trace/trace.hpp"
+#include "core/model/trace.hpp"
 
 namespace pinscope::analysis {
 

@@ -3,7 +3,7 @@
 #include "core/analysis/lab_analysis.hpp"
 #include "core/analysis/recording_analysis.hpp"
 #include "core/analysis/totals.hpp"
-#include "core/format/document.hpp"
+#include "core/model/document.hpp"
 
 namespace pinscope::analysis {
 

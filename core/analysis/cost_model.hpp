@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/format/document.hpp"
+#include "core/model/document.hpp"
 
 namespace pinscope::analysis {
 

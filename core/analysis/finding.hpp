@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/trace.hpp"
+#include "core/model/trace.hpp"
 
 namespace pinscope::analysis {
 

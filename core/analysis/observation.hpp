@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/lab/results.hpp"
+#include "core/model/lab/results.hpp"
 
 namespace pinscope::analysis {
 

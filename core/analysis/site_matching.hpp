@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/stacks.hpp"
+#include "core/model/stacks.hpp"
 
 namespace pinscope::analysis {
 

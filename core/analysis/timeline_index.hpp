@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/trace/trace.hpp"
+#include "core/model/trace.hpp"
 
 // Indexes that answer for a view in time that depends on its pixels, and not on the number of events.
 namespace pinscope::analysis {

@@ -2,7 +2,7 @@
 
 #include <span>
 
-#include "core/lab/results.hpp"
+#include "core/model/lab/results.hpp"
 
 namespace pinscope::analysis {
 

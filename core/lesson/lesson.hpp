@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "core/lab/plan.hpp"
+#include "core/model/lab/plan.hpp"
 
 // A lesson as its folder describes it: see docs/lessons.md.
 namespace pinscope::lesson {

@@ -9,9 +9,9 @@
 #include "core/base/progress.hpp"
 #include "core/base/temporary_folder.hpp"
 #include "core/base/text.hpp"
-#include "core/format/pinscope_file.hpp"
-#include "core/own/source.hpp"
-#include "core/record/session.hpp"
+#include "core/io/native/pinscope_file.hpp"
+#include "core/lab/user_kernel/source.hpp"
+#include "core/recorder/session.hpp"
 
 namespace pinscope::lesson {
 namespace {

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "core/lab/client/measuring_process.hpp"
 #include "core/lesson/results.hpp"
-#include "core/sweep/measuring_process.hpp"
 
 namespace pinscope::lesson {
 

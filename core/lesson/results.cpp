@@ -8,7 +8,7 @@
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
 #include "core/base/text.hpp"
-#include "core/format/pinscope_file.hpp"
+#include "core/io/native/pinscope_file.hpp"
 
 namespace pinscope::lesson {
 namespace {

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "core/trace/kinds.hpp"
+#include "core/model/kinds.hpp"
 
 namespace pinscope::report {
 

@@ -1,4 +1,4 @@
-#include "core/format/machine_json.hpp"
+#include "core/io/native/machine_json.hpp"
 #include "core/report/json_values.hpp"
 #include "core/report/report.hpp"
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/recording_analysis.hpp"
-#include "core/format/json_fields.hpp"
+#include "core/io/native/json_fields.hpp"
 
 // Parts that the JSON reports share.
 namespace pinscope::report {

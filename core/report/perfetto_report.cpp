@@ -2,7 +2,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
-#include "core/format/json_fields.hpp"
+#include "core/io/native/json_fields.hpp"
 #include "core/report/report.hpp"
 
 namespace pinscope::report {

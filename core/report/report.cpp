@@ -2,7 +2,7 @@
 
 #include "core/base/file.hpp"
 #include "core/base/names.hpp"
-#include "core/format/pinscope_file.hpp"
+#include "core/io/native/pinscope_file.hpp"
 #include "core/report/outlines.hpp"
 
 namespace pinscope::report {

@@ -11,7 +11,7 @@
 #include "app/gui/common/timeline_view.hpp"
 #include "core/base/file.hpp"
 #include "core/base/temporary_folder.hpp"
-#include "core/import/open.hpp"
+#include "core/io/import/open.hpp"
 #include "tests/support/constructed.hpp"
 
 namespace {

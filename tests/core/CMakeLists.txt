@@ -1,2 +1,2 @@
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-pinscope_test(core SOURCES ${sources})
+pinscope_test(core SOURCES ${sources} PRIVATE pinscope_footprint)

@@ -1,8 +1,8 @@
 #include <bit>
 #include <numeric>
 
-#include "core/lab/footprint.hpp"
-#include "core/lab/sampling.hpp"
+#include "core/lab/plan/footprint.hpp"
+#include "core/model/lab/sampling.hpp"
 #include "kernels/shapes.hpp"
 #include "tests/support/checks.hpp"
 

@@ -1,5 +1,5 @@
-#include "core/own/setup.hpp"
-#include "core/own/source.hpp"
+#include "core/lab/user_kernel/setup.hpp"
+#include "core/lab/user_kernel/source.hpp"
 #include "tests/support/checks.hpp"
 
 namespace pinscope::test {

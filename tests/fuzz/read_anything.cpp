@@ -2,8 +2,8 @@
 
 #include "core/analysis/timeline.hpp"
 #include "core/base/file.hpp"
-#include "core/format/recording_chunks.hpp"
-#include "core/import/open.hpp"
+#include "core/io/import/open.hpp"
+#include "core/io/native/recording_chunks.hpp"
 #include "core/report/report.hpp"
 
 namespace pinscope::fuzz {

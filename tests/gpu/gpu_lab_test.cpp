@@ -1,4 +1,4 @@
-#include "core/lab/mode.hpp"
+#include "core/model/lab/mode.hpp"
 #include "tests/support/program.hpp"
 
 namespace pinscope::test {

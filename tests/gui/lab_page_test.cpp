@@ -4,7 +4,7 @@
 
 #include "app/gui/common/timeline_view.hpp"
 #include "app/gui/lab/sweep_plot.hpp"
-#include "core/format/pinscope_file.hpp"
+#include "core/io/native/pinscope_file.hpp"
 #include "tests/gui/window_fixture.hpp"
 #include "tests/support/lab_samples.hpp"
 

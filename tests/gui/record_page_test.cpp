@@ -1,6 +1,6 @@
 #include <QPlainTextEdit>
 
-#include "core/format/pinscope_file.hpp"
+#include "core/io/native/pinscope_file.hpp"
 #include "tests/gui/window_fixture.hpp"
 
 namespace pinscope::test {

@@ -6,7 +6,7 @@
 #include <csignal>
 
 #include "core/base/text.hpp"
-#include "core/format/pinscope_file.hpp"
+#include "core/io/native/pinscope_file.hpp"
 #include "tests/gui/window_fixture.hpp"
 
 namespace pinscope::test {

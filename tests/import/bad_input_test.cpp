@@ -1,6 +1,6 @@
 #include <random>
 
-#include "core/format/chunks.hpp"
+#include "core/io/native/chunks.hpp"
 #include "tests/fuzz/read_anything.hpp"
 #include "tests/import/fixtures.hpp"
 #include "tests/support/constructed.hpp"

@@ -4,7 +4,7 @@
 #include <sqlite3.h>
 #include <zlib.h>
 
-#include "core/import/open.hpp"
+#include "core/io/import/open.hpp"
 #include "core/report/report.hpp"
 
 namespace pinscope::test {

@@ -1,7 +1,7 @@
 #include <regex>
 
 #include "core/base/text.hpp"
-#include "core/import/open.hpp"
+#include "core/io/import/open.hpp"
 #include "tests/import/fixtures.hpp"
 
 namespace pinscope::test {

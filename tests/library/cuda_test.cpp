@@ -1,7 +1,7 @@
 #include <numeric>
 
 #include "core/cuda/error.hpp"
-#include "core/measure/workbench.hpp"
+#include "core/lab/measure/workbench.hpp"
 #include "tests/support/checks.hpp"
 
 namespace pinscope::test {

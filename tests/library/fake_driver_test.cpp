@@ -1,4 +1,4 @@
-#include "core/measure/runner.hpp"
+#include "core/lab/measure/runner.hpp"
 #include "tests/support/checks.hpp"
 
 extern "C" int fake_cuda_live_objects();

@@ -1,6 +1,6 @@
-#include "core/measure/host_system.hpp"
+#include "core/lab/measure/host_system.hpp"
 
-#include "core/measure/diagnose.hpp"
+#include "core/lab/measure/diagnose.hpp"
 #include "tests/support/checks.hpp"
 
 namespace pinscope::test {

@@ -1,6 +1,6 @@
 #include <csignal>
 
-#include "core/format/chunks.hpp"
+#include "core/io/native/chunks.hpp"
 #include "tests/record/recorder_fixture.hpp"
 
 namespace pinscope::test {

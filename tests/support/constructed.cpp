@@ -1,7 +1,7 @@
 #include "tests/support/constructed.hpp"
 
-#include "core/format/pinscope_file.hpp"
-#include "core/sweep/recorded.hpp"
+#include "core/io/native/pinscope_file.hpp"
+#include "core/lab/client/recorded.hpp"
 
 namespace pinscope::test {
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "core/analysis/analysis.hpp"
-#include "core/events/encoder.hpp"
-#include "core/format/recording_chunks.hpp"
+#include "core/io/native/encoder.hpp"
+#include "core/io/native/recording_chunks.hpp"
 
 namespace pinscope::test {
 

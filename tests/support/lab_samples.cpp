@@ -1,6 +1,6 @@
 #include "tests/support/lab_samples.hpp"
 
-#include "core/events/trace_builder.hpp"
+#include "core/io/native/trace_builder.hpp"
 #include "tests/support/checks.hpp"
 
 namespace pinscope::test {

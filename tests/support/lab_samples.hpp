@@ -1,7 +1,7 @@
 #pragma once
 
-#include "core/events/encoder.hpp"
-#include "core/lab/results.hpp"
+#include "core/io/native/encoder.hpp"
+#include "core/model/lab/results.hpp"
 
 // Constructed lab results, for tests alone.
 namespace pinscope::test {

@@ -6,7 +6,7 @@
 
 #include "core/base/install_paths.hpp"
 #include "core/base/text.hpp"
-#include "core/sweep/measuring_process.hpp"
+#include "core/lab/client/measuring_process.hpp"
 
 namespace pinscope::test {
 

@@ -4,7 +4,7 @@
 #include <QLabel>
 #include <optional>
 
-#include "core/trace/kinds.hpp"
+#include "core/model/kinds.hpp"
 
 namespace pinscope::gui {
 

@@ -2,7 +2,7 @@
 
 #include <QTableWidget>
 
-#include "core/lab/own_kernel.hpp"
+#include "core/model/lab/own_kernel.hpp"
 
 namespace pinscope::gui {
 

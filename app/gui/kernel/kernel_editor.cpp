@@ -12,8 +12,8 @@
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
 #include "core/base/text.hpp"
-#include "core/own/source.hpp"
-#include "core/sweep/measuring_process.hpp"
+#include "core/lab/client/measuring_process.hpp"
+#include "core/lab/user_kernel/source.hpp"
 
 namespace pinscope::gui {
 namespace {

@@ -8,7 +8,7 @@
 
 #include "app/gui/common/code_view.hpp"
 #include "app/gui/common/job.hpp"
-#include "core/own/setup.hpp"
+#include "core/lab/user_kernel/setup.hpp"
 
 namespace pinscope::gui {
 

@@ -6,7 +6,7 @@
 #include <QProgressBar>
 #include <QPushButton>
 
-#include "core/lab/results.hpp"
+#include "core/model/lab/results.hpp"
 
 namespace pinscope::gui {
 

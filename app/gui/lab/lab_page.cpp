@@ -7,9 +7,9 @@
 #include "app/gui/lab/lab_results.hpp"
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
-#include "core/format/pinscope_file.hpp"
-#include "core/sweep/measuring_process.hpp"
-#include "core/sweep/recorded.hpp"
+#include "core/io/native/pinscope_file.hpp"
+#include "core/lab/client/measuring_process.hpp"
+#include "core/lab/client/recorded.hpp"
 
 namespace pinscope::gui {
 namespace {

@@ -5,7 +5,7 @@
 
 #include "app/gui/common/job.hpp"
 #include "app/gui/common/page.hpp"
-#include "core/lab/diagnosis.hpp"
+#include "core/model/lab/diagnosis.hpp"
 
 namespace pinscope::gui {
 

@@ -9,7 +9,7 @@
 
 #include "app/gui/common/job.hpp"
 #include "app/gui/common/page.hpp"
-#include "core/record/session.hpp"
+#include "core/recorder/session.hpp"
 
 namespace pinscope::gui {
 

@@ -5,7 +5,7 @@
 #include <QListWidget>
 
 #include "app/gui/common/code_view.hpp"
-#include "core/trace/trace.hpp"
+#include "core/model/trace.hpp"
 
 namespace pinscope::gui {
 

@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "core/trace/kinds.hpp"
+#include "core/model/kinds.hpp"
 
 namespace pinscope::analysis {
 

@@ -1,1 +1,0 @@
-pinscope_library(pinscope_events SOURCES code_builder.cpp trace_builder.cpp PUBLIC pinscope_trace)

@@ -1,0 +1,177 @@
+#include "core/io/import/assembler.hpp"
+
+#include "core/base/text.hpp"
+
+namespace pinscope::import {
+namespace {
+
+using trace::CallKind;
+using trace::Id;
+
+constexpr Nanos latest_time{std::int64_t{1} << 62U};
+constexpr Nanos longest_span = std::chrono::hours(24 * 30);
+constexpr Bytes largest_copy{std::uint64_t{1} << 44U};
+
+auto key_of(const Assembler::Origin& origin) {
+    return std::pair(origin.process, origin.correlation);
+}
+
+}  // namespace
+
+CallKind call_kind_of(std::string_view function) {
+    const auto has = [&](std::initializer_list<std::string_view> parts) {
+        return std::ranges::any_of(parts, [&](std::string_view part) { return contains(function, part); });
+    };
+    if (has({"GraphLaunch"})) return CallKind::graph_launch;
+    if (has({"Graph"})) return has({"Instantiate"}) ? CallKind::load : CallKind::other;
+    if (has({"Memcpy"})) return has({"Async"}) ? CallKind::async_copy : CallKind::copy;
+    if (has({"Memset"})) return CallKind::memset;
+    if (has({"Synchronize"})) return CallKind::wait;
+    if (has({"LaunchHostFunc", "AddCallback"})) return CallKind::host_callback;
+    if (has({"Launch"})) return CallKind::launch;
+    if (has({"FreeHost", "HostFree", "HostUnregister"})) return CallKind::unpin;
+    if (has({"HostAlloc", "MallocHost", "AllocHost", "HostMalloc", "HostRegister"})) return CallKind::pin;
+    if (has({"ModuleLoad", "LibraryLoad", "cuLink", "CtxCreate", "PrimaryCtxRetain"})) return CallKind::load;
+    return function.ends_with("Free") ? CallKind::free : CallKind::other;
+}
+
+trace::Direction direction_of(std::int64_t copy_kind) {
+    using enum trace::Direction;
+    constexpr std::array by_number{unknown, h2d, d2h, h2d, d2h, d2d, d2d, d2d, d2d, h2h, p2p, h2d, d2h, d2d};
+    return copy_kind >= 0 && copy_kind < std::ssize(by_number)
+               ? by_number.at(static_cast<std::size_t>(copy_kind))
+               : unknown;
+}
+
+trace::TextId Assembler::text(std::string_view words) {
+    const auto known = texts_.find(words);
+    return known != texts_.end() ? known->second
+                                 : texts_[std::string(words)] = trace.texts.add(std::string(words));
+}
+
+Id<trace::Process> Assembler::process(std::uint64_t key) {
+    auto& row = file_.processes[key];
+    if (!row)
+        row = trace.processes.add({.pid = static_cast<std::uint32_t>(key & 0xFFFFFFU), .is_complete = true});
+    return row;
+}
+
+Id<trace::Thread> Assembler::thread(std::uint64_t process_key, std::uint64_t number) {
+    auto& row = file_.threads[{process_key, number}];
+    if (!row)
+        row = trace.threads.add(
+            {.process = process(process_key), .number = static_cast<std::uint32_t>(number)});
+    return row;
+}
+
+Id<trace::Stream> Assembler::stream(std::uint64_t process_key, Lane lane) {
+    auto& row = file_.streams[{process_key, lane.device, lane.stream}];
+    if (!row)
+        row = trace.streams.add({.process = process(process_key),
+                                 .device = static_cast<std::uint32_t>(lane.device),
+                                 .number = static_cast<std::uint32_t>(lane.stream)});
+    return row;
+}
+
+Id<trace::Frame> Assembler::frame(trace::Frame described) {
+    auto& row = frames_[described.label() + static_cast<char>(described.owner)];
+    if (!row) row = trace.code.frames.add(std::move(described));
+    return row;
+}
+
+Id<trace::Stack> Assembler::stack(const std::vector<Id<trace::Frame>>& innermost_first) {
+    if (innermost_first.empty()) return {};
+    auto& row = stacks_[innermost_first];
+    if (!row) row = trace.code.stacks.add(trace.code.make_stack(innermost_first));
+    return row;
+}
+
+bool Assembler::is_sound(trace::Span span, Bytes bytes) {
+    const bool sound = span.start >= Nanos::zero() && span.start <= span.end && span.end < latest_time &&
+                       span.duration() < longest_span && bytes < largest_copy;
+    if (!sound) ++trace.lost_records;
+    return sound;
+}
+
+void Assembler::add(trace::Call call, Origin origin, std::optional<Bytes> asked) {
+    if (!is_sound(call.span, asked.value_or(0_B))) return;
+    file_.calls.push_back({call, origin});
+    if (asked && origin.correlation != 0) file_.asked[key_of(origin)] = *asked;
+}
+
+void Assembler::add(trace::Copy copy, Origin origin, Lane lane) {
+    if (!is_sound(copy.span, copy.bytes)) return;
+    copy.stream = stream(origin.process, lane);
+    trace.copies.push_back(copy);
+    file_.copy_origins.push_back(origin);
+}
+
+void Assembler::add(trace::Launch launch, Origin origin, Lane lane) {
+    if (!is_sound(launch.span)) return;
+    launch.stream = stream(origin.process, lane);
+    trace.launches.push_back(launch);
+    file_.launch_origins.push_back(origin);
+}
+
+void Assembler::add(trace::Memset fill, Origin origin, Lane lane) {
+    if (!is_sound(fill.span, fill.bytes)) return;
+    fill.stream = stream(origin.process, lane);
+    trace.memsets.push_back(fill);
+    file_.memset_origins.push_back(origin);
+}
+
+void Assembler::add(trace::Range range) {
+    if (!is_sound(range.span)) return;
+    trace.ranges.push_back(range);
+    ++file_.ranges;
+}
+
+std::span<trace::Call> Assembler::settle_calls() {
+    const auto by_origin = [](const PendingCall& pending) { return key_of(pending.origin); };
+    if (!std::ranges::is_sorted(file_.calls, {}, by_origin)) std::ranges::sort(file_.calls, {}, by_origin);
+    for (; !file_.calls.empty(); file_.calls.pop_front()) {
+        auto [call, origin] = file_.calls.front();
+        const bool is_repeat = origin.correlation != 0 && !file_.call_origins.empty() &&
+                               key_of(file_.call_origins.back()) == key_of(origin);
+        if (!is_repeat) {
+            trace.calls.add(call);
+            file_.call_origins.push_back(origin);
+            continue;
+        }
+        trace::Call& kept = *(trace.calls.end() - 1);
+        if (call.span.duration() > kept.span.duration()) std::swap(call, kept);
+        if (!kept.stack) kept.stack = call.stack;
+    }
+    return {trace.calls.end() - std::ssize(file_.call_origins), trace.calls.end()};
+}
+
+void Assembler::end_file(Nanos time_base) {
+    const auto shift = [&](trace::Span& span) { span = {span.start + time_base, span.end + time_base}; };
+    for (trace::Call& call : settle_calls()) shift(call.span);
+    const auto& calls = file_.call_origins;
+    const auto link = [&](auto& rows, const std::vector<Origin>& origins, auto finish) {
+        auto row = rows.end() - std::ssize(origins);
+        for (const Origin& origin : origins) {
+            const auto found = std::ranges::lower_bound(calls, key_of(origin), {}, key_of);
+            if (origin.correlation != 0 && found != calls.end() && key_of(*found) == key_of(origin)) {
+                row->call = {static_cast<std::uint32_t>(trace.calls.size() -
+                                                        static_cast<std::size_t>(calls.end() - found))};
+            }
+            shift(row->span);
+            finish(*row++, origin);
+        }
+    };
+    link(trace.copies, file_.copy_origins, [&](trace::Copy& copy, const Origin& origin) {
+        const auto asked = file_.asked.find(key_of(origin));
+        if (copy.is_sized || asked == file_.asked.end()) return;
+        copy.bytes = asked->second;
+        copy.is_sized = true;
+    });
+    link(trace.launches, file_.launch_origins,
+         [](trace::Launch& launch, const Origin& /*origin*/) { launch.origin = launch.call; });
+    link(trace.memsets, file_.memset_origins, [](const trace::Memset& /*fill*/, const Origin& /*origin*/) {});
+    for (trace::Range& range : std::span(trace.ranges).last(file_.ranges)) shift(range.span);
+    file_ = {};
+}
+
+}  // namespace pinscope::import

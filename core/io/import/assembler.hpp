@@ -1,0 +1,81 @@
+#pragma once
+
+#include <array>
+#include <deque>
+#include <unordered_map>
+
+#include "core/model/document.hpp"
+
+namespace pinscope::import {
+
+/// By the name of a CUDA or HIP function, runtime or driver.
+trace::CallKind call_kind_of(std::string_view function);
+
+/// From CUPTI's number for a copy's kind, which Nsight Systems and nvprof share up to 10.
+trace::Direction direction_of(std::int64_t copy_kind);
+
+/// Builds one trace from the rows of other profilers' files, which may come in any order.
+class Assembler {
+public:
+    /// Within the file in hand.
+    struct Origin {
+        std::uint64_t process = 0;
+        std::uint64_t correlation = 0;  ///< 0 for none.
+    };
+    struct Lane {
+        std::uint64_t device = 0;
+        std::uint64_t stream = 0;
+    };
+
+    trace::TextId text(std::string_view words);
+    trace::Id<trace::Process> process(std::uint64_t key);
+    trace::Id<trace::Thread> thread(std::uint64_t process_key, std::uint64_t number);
+    /// Equal frames, and equal stacks, get one row.
+    trace::Id<trace::Frame> frame(trace::Frame described);
+    trace::Id<trace::Stack> stack(const std::vector<trace::Id<trace::Frame>>& innermost_first);
+
+    /// A row with impossible times or sizes is counted as lost.
+    void add(trace::Call call, Origin origin, std::optional<Bytes> asked = std::nullopt);
+    void add(trace::Copy copy, Origin origin, Lane lane);
+    void add(trace::Launch launch, Origin origin, Lane lane);
+    void add(trace::Memset fill, Origin origin, Lane lane);
+    void add(trace::Range range);
+
+    /// Of calls with one correlation, keeps the outermost. Returns the file's calls, to be given their
+    /// stacks.
+    std::span<trace::Call> settle_calls();
+    /// Links work to its calls, and adds `time_base` to the file's times.
+    void end_file(Nanos time_base = {});
+
+    trace::Trace trace;
+    format::Recording recording;
+
+private:
+    struct PendingCall {
+        trace::Call call;
+        Origin origin;
+    };
+    struct Hash {
+        using is_transparent = void;
+        std::size_t operator()(std::string_view words) const { return std::hash<std::string_view>()(words); }
+    };
+
+    bool is_sound(trace::Span span, Bytes bytes = {});
+    trace::Id<trace::Stream> stream(std::uint64_t process_key, Lane lane);
+
+    std::unordered_map<std::string, trace::TextId, Hash, std::equal_to<>> texts_;
+    std::map<std::string, trace::Id<trace::Frame>> frames_;
+    std::map<std::vector<trace::Id<trace::Frame>>, trace::Id<trace::Stack>> stacks_;
+
+    struct FileState {
+        std::map<std::uint64_t, trace::Id<trace::Process>> processes;
+        std::map<std::pair<std::uint64_t, std::uint64_t>, trace::Id<trace::Thread>> threads;
+        std::map<std::array<std::uint64_t, 3>, trace::Id<trace::Stream>> streams;
+        std::deque<PendingCall> calls;
+        std::map<std::pair<std::uint64_t, std::uint64_t>, Bytes> asked;
+        std::vector<Origin> call_origins, copy_origins, launch_origins, memset_origins;
+        std::size_t ranges = 0;
+    } file_;
+};
+
+}  // namespace pinscope::import

@@ -1,0 +1,14 @@
+#pragma once
+
+#include <filesystem>
+
+#include "core/base/progress.hpp"
+#include "core/model/document.hpp"
+
+namespace pinscope::import {
+
+/// Reads files of any supported kind, told by their content, and merges their traces.
+/// Throws InputError, naming the file and the cause.
+format::Document open(const std::vector<std::filesystem::path>& paths, const Progress& progress = nullptr);
+
+}  // namespace pinscope::import

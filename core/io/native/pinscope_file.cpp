@@ -1,0 +1,84 @@
+#include "core/io/native/pinscope_file.hpp"
+
+#include <fmt/core.h>
+
+#include "core/base/error.hpp"
+#include "core/base/file.hpp"
+#include "core/io/native/lab_chunks.hpp"
+
+namespace pinscope::format {
+
+void FileReader::add(const std::function<std::string()>& next) {
+    const std::size_t earlier_runs = document_.runs.size();
+    ChunkReader reader;
+    std::uint64_t read = 0;
+    std::uint64_t unpacked = 0;
+    bool any = false;
+    for (std::string part = next(); !part.empty(); part = next()) {
+        reader.feed(part);
+        read += part.size();
+        while (const auto chunk = reader.next()) {
+            any = true;
+            unpacked += chunk->payload.size();
+            if (unpacked > (64_MiB).count + read * largest_ratio) {
+                throw InputError(
+                    fmt::format("it unpacks to more than the limit of {} times its size", largest_ratio));
+            }
+            if (recordings_.take(*chunk)) continue;
+            const auto message = to_lab_message(*chunk);
+            if (!message)
+                throw InputError(fmt::format("it holds a chunk of the unknown kind '{}'", chunk->tag));
+            if (std::holds_alternative<lab::RunStart>(*message)) document_.runs.emplace_back();
+            if (document_.runs.size() == earlier_runs)
+                throw InputError("it holds results that belong to no run");
+            document_.runs.back().apply(*message);
+        }
+    }
+    if (!any) throw InputError(read > 0 ? "it is cut off before its first result" : "it is empty");
+}
+
+Document FileReader::finish() && {
+    document_.recording = std::move(recordings_).finish();
+    return std::move(document_);
+}
+
+Document load(const std::vector<std::filesystem::path>& paths) {
+    FileReader reader;
+    for (const auto& path : paths) {
+        const File file = File::open(path);
+        try {
+            reader.add([&] { return file.read_some(); });
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
+        }
+    }
+    return std::move(reader).finish();
+}
+
+bool is_pinscope_file(const std::filesystem::path& path) {
+    try {
+        std::error_code problem;
+        return std::filesystem::is_regular_file(path, problem) &&
+               File::open(path).read_some().starts_with(magic);
+    } catch (const InputError&) {
+        return false;
+    }
+}
+
+lab::Run parse_run(std::string_view content) {
+    ChunkReader reader;
+    reader.feed(content);
+    lab::Run run;
+    while (const auto chunk = reader.next()) {
+        if (const auto message = to_lab_message(*chunk)) run.apply(*message);
+    }
+    return run;
+}
+
+std::string serialise(const lab::Run& run) {
+    std::string content = file_header();
+    for (const auto& message : run.messages()) content += encode(to_chunk(message));
+    return content;
+}
+
+}  // namespace pinscope::format

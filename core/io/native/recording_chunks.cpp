@@ -1,0 +1,77 @@
+#include "core/io/native/recording_chunks.hpp"
+
+#include "core/io/native/json_fields.hpp"
+#include "core/io/native/pinscope_file.hpp"
+
+namespace pinscope::format {
+
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordingStart, command, date, deep, link, reads_arguments, delay,
+                                   duration)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RecordingEnd, exit_code, signal, wall_time)
+
+namespace {
+
+constexpr const char* start_tag = "RBEG";
+constexpr const char* events_tag = "REVT";
+constexpr const char* calibration_tag = "RCAL";
+constexpr const char* end_tag = "REND";
+
+template <class Fields>
+Fields fields_of(const Chunk& chunk) {
+    return read_json(chunk.payload, "a recording's chunk",
+                     [](const nlohmann::json& fields) { return fields.get<Fields>(); });
+}
+
+}  // namespace
+
+Chunk to_chunk(const RecordingStart& start) {
+    return {.tag = start_tag, .payload = dump(nlohmann::json(start))};
+}
+
+Chunk to_chunk(const RecordingEnd& end) {
+    return {.tag = end_tag, .payload = dump(nlohmann::json(end))};
+}
+
+Chunk events_chunk(std::uint32_t channel, std::string encoded) {
+    return {.tag = events_tag, .channel = channel, .payload = std::move(encoded)};
+}
+
+Chunk calibration_chunk(const lab::Run& run) {
+    return {.tag = calibration_tag, .payload = serialise(run)};
+}
+
+bool RecordingReader::take(const Chunk& chunk) {
+    if (begun_ == 0 && chunk.tag != start_tag) return false;
+    if (chunk.tag == start_tag) {
+        auto start = fields_of<RecordingStart>(chunk);
+        auto& merged = recording_.start;
+        if (begun_++ == 0) merged = start;
+        // Merged files can answer only what all of them can.
+        merged.deep = merged.deep && start.deep;
+        merged.reads_arguments = merged.reads_arguments && start.reads_arguments;
+        merged.delay = std::max(merged.delay, start.delay);
+        if (!merged.duration) merged.duration = start.duration;
+    } else if (chunk.tag == events_tag) {
+        builder_.add_events((begun_ << 32U) | chunk.channel, chunk.payload);
+    } else if (chunk.tag == calibration_tag) {
+        if (!recording_.calibration) recording_.calibration = parse_run(chunk.payload);
+    } else if (chunk.tag == end_tag) {
+        const auto end = fields_of<RecordingEnd>(chunk);
+        ++ended_;
+        if (!recording_.end || end.exit_code != 0 || end.signal != 0) recording_.end = end;
+    } else {
+        return false;
+    }
+    return true;
+}
+
+std::optional<Recording> RecordingReader::finish() && {
+    if (begun_ == 0) return std::nullopt;
+    recording_.trace = std::make_shared<trace::Trace>(std::move(builder_).finish());
+    recording_.merged_files = begun_;
+    recording_.is_complete =
+        begun_ == ended_ && std::ranges::all_of(recording_.trace->processes, &trace::Process::is_complete);
+    return std::move(recording_);
+}
+
+}  // namespace pinscope::format

@@ -1,0 +1,29 @@
+#pragma once
+
+#include "core/io/native/chunks.hpp"
+#include "core/io/native/trace_builder.hpp"
+#include "core/model/document.hpp"
+
+namespace pinscope::format {
+
+Chunk to_chunk(const RecordingStart& start);
+Chunk to_chunk(const RecordingEnd& end);
+Chunk events_chunk(std::uint32_t channel, std::string encoded);
+Chunk calibration_chunk(const lab::Run& run);
+
+/// Merges the recordings of any number of files into one.
+class RecordingReader {
+public:
+    /// False if the chunk is of another kind. Throws InputError.
+    bool take(const Chunk& chunk);
+    /// None if no recording was taken.
+    std::optional<Recording> finish() &&;
+
+private:
+    Recording recording_;
+    events::TraceBuilder builder_;
+    std::uint64_t begun_ = 0;
+    std::uint64_t ended_ = 0;
+};
+
+}  // namespace pinscope::format

@@ -1,0 +1,324 @@
+#include "core/io/native/trace_builder.hpp"
+
+#include <algorithm>
+#include <unordered_map>
+
+#include "core/io/native/code_builder.hpp"
+#include "core/io/native/decoder.hpp"
+
+namespace pinscope::events {
+namespace {
+
+using trace::Id;
+
+/// Turns a process's own numbers into rows of the trace, making a row when a number is first met.
+template <class Row>
+class Numbering {
+public:
+    explicit Numbering(trace::Table<Row>& table) : table_(&table) {}
+
+    Id<Row> row_for(std::uint64_t number, const Row& fresh) {
+        auto [entry, is_new] = rows_.try_emplace(number);
+        if (is_new) entry->second = table_->add(fresh);
+        return entry->second;
+    }
+    Id<Row> row_or_none(std::uint32_t number, const Row& fresh = {}) {
+        return number == 0 ? Id<Row>{} : row_for(number, fresh);
+    }
+
+private:
+    trace::Table<Row>* table_;
+    std::unordered_map<std::uint64_t, Id<Row>> rows_;
+};
+
+/// Rows that wait for the call with their correlation, which may arrive before or after them.
+class Awaiting {
+public:
+    void add(Correlation correlation, std::size_t row) {
+        if (correlation != Correlation::none)
+            rows_.emplace_back(correlation, static_cast<std::uint32_t>(row));
+    }
+
+    /// Calls `link(row, other's row)` for each row with a match; of several matches, the last.
+    void join(Awaiting& others, auto link) {
+        sort();
+        others.sort();
+        auto next = others.rows_.begin();
+        for (const auto& [correlation, row] : rows_) {
+            while (next != others.rows_.end() && next->first <= correlation) ++next;
+            if (next != others.rows_.begin() && (next - 1)->first == correlation)
+                link(row, (next - 1)->second);
+        }
+    }
+
+private:
+    void sort() {
+        if (!std::ranges::is_sorted(rows_)) std::ranges::stable_sort(rows_);
+    }
+
+    std::vector<std::pair<Correlation, std::uint32_t>> rows_;
+};
+
+/// A call can ask for many copies. Each copy takes the next of its call's requests that has its size.
+void match_requests(trace::Trace& trace,
+                    const std::unordered_map<std::uint32_t, Id<trace::Call>>& graph_origins) {
+    std::vector<Id<trace::CopyRequest>> first(trace.calls.size());
+    for (const auto& request : trace.requests) {
+        if (request.call && !first[request.call.index])
+            first[request.call.index] = trace.requests.id_of(request);
+    }
+    for (const auto& [copy, origin] : graph_origins) trace.copies[copy].request = first[origin.index];
+    for (auto& copy : trace.copies) {
+        if (!copy.call || copy.request) continue;
+        auto& next = first[copy.call.index];
+        if (!next || next.index >= trace.requests.size()) continue;
+        const auto& request = trace.requests[next];
+        if (request.call != copy.call) continue;
+        const Id<trace::CopyRequest> after{next.index + 1};
+        const bool is_last = after.index == trace.requests.size() || trace.requests[after].call != copy.call;
+        // The driver may merge a batch's copies into one record, or cut one copy into several.
+        copy.request = next;
+        if (!is_last && request.bytes == copy.bytes) next = after;
+    }
+}
+
+}  // namespace
+
+class TraceBuilder::ProcessEvents {
+public:
+    explicit ProcessEvents(trace::Trace& trace)
+        : code_(trace.code),
+          trace_(&trace),
+
+          texts_(trace.texts),
+          threads_(trace.threads),
+          streams_(trace.streams),
+          blocks_(trace.blocks) {}
+
+    void operator()(const Text& event) { trace_->texts[texts_.row_for(event.number, {})] = event.text; }
+
+    void operator()(const Call& event) {
+        last_call_ = {static_cast<std::uint32_t>(trace_->calls.size())};
+        calls_.add(event.correlation, last_call_.index);
+        trace_->calls.add({.span = event.span,
+                           .name = texts_.row_or_none(event.name),
+                           .error = texts_.row_or_none(event.error),
+                           .thread = thread(event.thread),
+                           .kind = event.kind});
+    }
+
+    void operator()(const CopyRequest& event) {
+        requests_.add(event.correlation, trace_->requests.size());
+        last_request_ = trace_->requests.add({.block = block(event.block),
+                                              .source = event.source,
+                                              .destination = event.destination,
+                                              .bytes = event.bytes,
+                                              .reach = event.bytes});
+    }
+
+    void operator()(const Copy& event) {
+        last_work_ = {.is_copy = true, .row = static_cast<std::uint32_t>(trace_->copies.size())};
+        copies_.add(event.work.correlation, trace_->copies.size());
+        trace_->copies.push_back({.span = event.work.span,
+                                  .bytes = event.bytes,
+                                  .stream = stream(event.work),
+                                  .direction = event.direction,
+                                  .host_kind = event.host_kind});
+    }
+
+    void operator()(const Kernel& event) {
+        last_work_ = {.is_copy = false, .row = static_cast<std::uint32_t>(trace_->launches.size())};
+        launches_.add(event.work.correlation, trace_->launches.size());
+        trace_->launches.push_back(
+            {.span = event.work.span, .name = texts_.row_or_none(event.name), .stream = stream(event.work)});
+    }
+
+    void operator()(const BlockPinned& event) {
+        const auto id = blocks_.row_for(event.block, {});
+        pinnings_.add(event.correlation, id.index);
+        trace_->blocks[id] = {.address = event.address,
+                              .bytes = event.bytes,
+                              .flavour = event.flavour,
+                              .flags = event.flags,
+                              .process = process()};
+    }
+
+    void operator()(const BlockReleased& event) {
+        if (const auto id = block(event.block)) releases_.add(event.correlation, id.index);
+    }
+
+    void operator()(const HostPointer& event) {
+        pointers_.add(event.correlation, trace_->host_pointers.size());
+        trace_->host_pointers.push_back(
+            {.block = block(event.block), .address = event.address, .route = event.route});
+    }
+
+    void operator()(const LinkSample& event) { trace_->link.push_back(event.sample); }
+    void operator()(const Loss& event) { trace_->lost_records += event.records; }
+
+    void operator()(const CallStack& event) {
+        if (last_call_) trace_->calls[last_call_].stack = code_.stack(event.stack);
+    }
+
+    void operator()(const CopyDetail& event) {
+        if (!last_request_) return;
+        trace_->requests[last_request_].reach = event.reach;
+        trace_->requests[last_request_].page_faults = event.page_faults;
+    }
+
+    void operator()(const FromGraph& event) {
+        if (last_work_) graph_work_.emplace_back(*last_work_, event.node);
+    }
+
+    void operator()(const GraphNode& event) {
+        const auto [entry, is_new] = node_rows_.try_emplace(event.node, nodes_.size());
+        if (is_new) nodes_.emplace_back();
+        if (event.original != 0) nodes_[entry->second].original = event.original;
+        node_calls_.add(event.correlation, entry->second);
+    }
+
+    void operator()(const Memset& event) {
+        memsets_.add(event.work.correlation, trace_->memsets.size());
+        trace_->memsets.push_back(
+            {.span = event.work.span, .bytes = event.bytes, .stream = stream(event.work)});
+    }
+
+    void operator()(const Range& event) {
+        trace_->ranges.push_back(
+            {.span = event.span, .name = texts_.row_or_none(event.name), .thread = thread(event.thread)});
+    }
+
+    void operator()(const Pause& event) {
+        trace_->pauses.push_back({.span = event.span, .thread = thread(event.thread)});
+    }
+
+    void operator()(const Fingerprint& event) {
+        fingerprints_.add(event.correlation, trace_->fingerprints.size());
+        trace_->fingerprints.push_back({.time = event.span.start,
+                                        .hash = event.hash,
+                                        .address = event.address,
+                                        .bytes = event.bytes,
+                                        .moment = event.moment});
+    }
+
+    void operator()(const Frame& event) { code_.add(event); }
+    void operator()(const Stack& event) { code_.add(event); }
+    void operator()(const SourceLine& event) { trace_->code.sources[event.file][event.line] = event.text; }
+
+    void operator()(const ProcessBegan& event) {
+        trace_->processes[process()] = {
+            .pid = event.pid,
+            .rank = event.rank_plus_one > 0 ? std::optional(event.rank_plus_one - 1) : std::nullopt,
+            .host = event.host,
+            .program = event.program};
+    }
+
+    void operator()(const ProcessEnded& /*event*/) { trace_->processes[process()].is_complete = true; }
+
+    void operator()(const Note& event) {
+        if (std::ranges::count(trace_->notes, event.text) == 0) trace_->notes.push_back(event.text);
+    }
+
+    void link_calls(std::unordered_map<std::uint32_t, Id<trace::Call>>& origins_of_copies) {
+        using Row = std::uint32_t;
+        trace::Trace& trace = *trace_;
+        requests_.join(calls_, [&](Row row, Row call) { trace.requests[{row}].call = {call}; });
+        copies_.join(calls_, [&](Row row, Row call) { trace.copies[row].call = {call}; });
+        launches_.join(calls_, [&](Row row, Row call) {
+            trace.launches[row].origin = trace.launches[row].call = {call};
+        });
+        pointers_.join(calls_, [&](Row row, Row call) { trace.host_pointers[row].call = {call}; });
+        pinnings_.join(calls_, [&](Row row, Row call) { trace.blocks[{row}].pinned_by = {call}; });
+        releases_.join(calls_, [&](Row row, Row call) { trace.blocks[{row}].released_by = {call}; });
+        memsets_.join(calls_, [&](Row row, Row call) { trace.memsets[row].call = {call}; });
+        fingerprints_.join(calls_, [&](Row row, Row call) { trace.fingerprints[row].call = {call}; });
+        node_calls_.join(calls_, [&](Row row, Row call) { nodes_[row].call = {call}; });
+        for (const auto& [work, node] : graph_work_) {
+            if (const auto origin = origin_of(node))
+                (work.is_copy ? origins_of_copies[work.row] : trace.launches[work.row].origin) = origin;
+        }
+        code_.finish();
+    }
+
+private:
+    struct Work {
+        bool is_copy = false;
+        std::uint32_t row = 0;
+    };
+    struct Node {
+        std::uint64_t original = 0;
+        Id<trace::Call> call;
+    };
+
+    [[nodiscard]] Id<trace::Call> origin_of(std::uint64_t node) const {
+        constexpr int most_clones = 64;
+        for (int depth = 0; depth < most_clones; ++depth) {
+            const auto found = node_rows_.find(node);
+            if (found == node_rows_.end()) break;
+            if (nodes_[found->second].original == 0) return nodes_[found->second].call;
+            node = nodes_[found->second].original;
+        }
+        return {};
+    }
+
+    /// Made on first use, since the launcher's own events are about no process.
+    Id<trace::Process> process() {
+        if (!process_) process_ = trace_->processes.add({});
+        return process_;
+    }
+
+    Id<trace::Thread> thread(std::uint32_t number) {
+        return threads_.row_for(number, {.process = process(), .number = number});
+    }
+
+    Id<trace::HostBlock> block(std::uint32_t number) {
+        return blocks_.row_or_none(number, {.process = process()});
+    }
+
+    Id<trace::Stream> stream(const DeviceWork& work) {
+        return streams_.row_for((std::uint64_t{work.device} << 32U) | work.stream,
+                                {.process = process(), .device = work.device, .number = work.stream});
+    }
+
+    CodeBuilder code_;
+    trace::Trace* trace_;
+    Id<trace::Process> process_;
+    Numbering<std::string> texts_;
+    Numbering<trace::Thread> threads_;
+    Numbering<trace::Stream> streams_;
+    Numbering<trace::HostBlock> blocks_;
+    Awaiting calls_, requests_, copies_, launches_, pointers_, pinnings_, releases_, memsets_, fingerprints_,
+        node_calls_;
+    Id<trace::Call> last_call_;
+    Id<trace::CopyRequest> last_request_;
+    std::optional<Work> last_work_;
+    std::vector<std::pair<Work, std::uint64_t>> graph_work_;
+    std::vector<Node> nodes_;
+    std::unordered_map<std::uint64_t, std::size_t> node_rows_;
+};
+
+TraceBuilder::TraceBuilder() = default;
+TraceBuilder::~TraceBuilder() = default;
+
+void TraceBuilder::add_events(std::uint64_t channel, std::string_view encoded) {
+    auto& process = processes_[channel];
+    if (!process) process = std::make_unique<ProcessEvents>(trace_);
+    Decoder::each(encoded, *process);
+}
+
+trace::Trace TraceBuilder::finish() && {
+    std::unordered_map<std::uint32_t, Id<trace::Call>> origins_of_copies;
+    for (const auto& [channel, process] : processes_) process->link_calls(origins_of_copies);
+    processes_.clear();
+    match_requests(trace_, origins_of_copies);
+    trace_.sort();
+    return std::move(trace_);
+}
+
+trace::Trace decode_trace(std::string_view encoded) {
+    TraceBuilder builder;
+    builder.add_events(0, encoded);
+    return std::move(builder).finish();
+}
+
+}  // namespace pinscope::events

@@ -1,0 +1,34 @@
+#pragma once
+
+#include <map>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "core/model/trace.hpp"
+
+namespace pinscope::events {
+
+/// Joins the events of any number of processes, in any order, into one Trace.
+class TraceBuilder {
+public:
+    TraceBuilder();
+    TraceBuilder(const TraceBuilder&) = delete;
+    TraceBuilder& operator=(const TraceBuilder&) = delete;
+    ~TraceBuilder();
+
+    /// Each process has a channel of its own. Throws InputError on malformed events.
+    void add_events(std::uint64_t channel, std::string_view encoded);
+    trace::Trace finish() &&;
+
+private:
+    class ProcessEvents;
+
+    trace::Trace trace_;
+    std::map<std::uint64_t, std::unique_ptr<ProcessEvents>> processes_;
+};
+
+/// The trace of one process.
+trace::Trace decode_trace(std::string_view encoded);
+
+}  // namespace pinscope::events

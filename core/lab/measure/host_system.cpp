@@ -1,0 +1,127 @@
+#include "core/lab/measure/host_system.hpp"
+
+#include <sched.h>
+
+#include <algorithm>
+#include <charconv>
+#include <cmath>
+
+#include "core/base/file.hpp"
+#include "core/base/text.hpp"
+
+namespace pinscope::measure {
+namespace {
+
+template <class Number>
+std::optional<Number> leading_number(std::string_view text) {
+    const std::string digits(trim(text));
+    Number number{};
+    const auto result = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+    return result.ec == std::errc() ? std::optional(number) : std::nullopt;
+}
+
+/// What follows `key` on the line that starts with it.
+std::string value_of(std::string_view text, std::string_view key) {
+    for (const auto line : split(text, '\n')) {
+        if (line.starts_with(key)) {
+            const auto value = trim(line.substr(key.size()));
+            return std::string(trim(value.starts_with(':') ? value.substr(1) : value));
+        }
+    }
+    return {};
+}
+
+std::filesystem::path device_folder(const std::string& pci_address) {
+    return "sys/bus/pci/devices/" + pci_address;
+}
+
+}  // namespace
+
+std::string HostSystem::read(const std::filesystem::path& path) const {
+    return try_read_file(root_ / path).value_or("");
+}
+
+std::optional<Bytes> HostSystem::room_in_group(const std::filesystem::path& group, bool is_version_2) const {
+    const auto limit =
+        leading_number<std::uint64_t>(read(group / (is_version_2 ? "memory.max" : "memory.limit_in_bytes")));
+    const auto used = leading_number<std::uint64_t>(
+        read(group / (is_version_2 ? "memory.current" : "memory.usage_in_bytes")));
+    if (!limit || !used) return std::nullopt;
+    const auto reclaimable = leading_number<std::uint64_t>(
+        value_of(read(group / "memory.stat"), is_version_2 ? "inactive_file" : "total_inactive_file"));
+    return Bytes{*limit - std::min(*limit, *used - std::min(*used, reclaimable.value_or(0)))};
+}
+
+std::optional<Bytes> HostSystem::available_memory() const {
+    std::optional<Bytes> least;
+    if (const auto kibibytes =
+            leading_number<std::uint64_t>(value_of(read("proc/meminfo"), "MemAvailable"))) {
+        least = 1_KiB * *kibibytes;
+    }
+    const std::string groups = read("proc/self/cgroup");
+    for (const auto line : split(groups, '\n')) {
+        const bool is_version_2 = line.starts_with("0::");
+        if (!is_version_2 && !contains(line, ":memory:")) continue;
+        const std::filesystem::path top = is_version_2 ? "sys/fs/cgroup" : "sys/fs/cgroup/memory";
+        auto group =
+            std::filesystem::path(line.substr(line.find(':', line.find(':') + 1) + 1)).relative_path();
+        for (bool more = true; more; group = group.parent_path()) {
+            if (const auto room = room_in_group(top / group, is_version_2))
+                least = std::min(least.value_or(*room), *room);
+            more = !group.empty();
+        }
+    }
+    return least;
+}
+
+std::string HostSystem::cpu_model() const {
+    return value_of(read("proc/cpuinfo"), "model name");
+}
+
+std::optional<int> HostSystem::numa_node(const std::string& pci_address) const {
+    const auto node = leading_number<int>(read(device_folder(pci_address) / "numa_node"));
+    return node && *node >= 0 ? node : std::nullopt;
+}
+
+std::vector<int> HostSystem::cores_near(const std::string& pci_address) const {
+    std::vector<int> cores;
+    const std::string list = read(device_folder(pci_address) / "local_cpulist");
+    for (const auto range : split(list, ',')) {
+        const auto ends = split(range, '-');
+        const auto first = leading_number<int>(ends.front());
+        const auto last = leading_number<int>(ends.back());
+        if (!first || !last) continue;
+        for (int core = *first; core <= std::min(*last, CPU_SETSIZE - 1); ++core) cores.push_back(core);
+    }
+    return cores;
+}
+
+std::optional<lab::Link> HostSystem::link(const std::string& pci_address, const std::string& which) const {
+    const auto transfers = leading_number<double>(read(device_folder(pci_address) / (which + "_link_speed")));
+    const auto lanes = leading_number<int>(read(device_folder(pci_address) / (which + "_link_width")));
+    if (!transfers || !lanes || *transfers < 2.5 || *lanes < 1 || *lanes > 32) return std::nullopt;
+    // 2.5, 5, 8, 16, 32 and 64 GT/s are generations 1 to 6.
+    return lab::Link{.generation = static_cast<int>(std::log2(*transfers)), .lanes = *lanes};
+}
+
+std::vector<int> allowed_cores() {
+    cpu_set_t allowed;
+    CPU_ZERO(&allowed);
+    sched_getaffinity(0, sizeof allowed, &allowed);
+    std::vector<int> cores;
+    for (unsigned core = 0; core < CPU_SETSIZE; ++core) {
+        if (CPU_ISSET(core, &allowed)) cores.push_back(static_cast<int>(core));
+    }
+    return cores;
+}
+
+bool stay_on(const std::vector<int>& cores) {
+    cpu_set_t wanted;
+    CPU_ZERO(&wanted);
+    for (const int core : allowed_cores()) {
+        if (std::ranges::find(cores, core) != cores.end()) CPU_SET(static_cast<unsigned>(core), &wanted);
+    }
+    return CPU_COUNT(&wanted) > 0 && sched_setaffinity(0, sizeof wanted, &wanted) == 0;
+}
+
+}  // namespace pinscope::measure

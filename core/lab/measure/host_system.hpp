@@ -1,0 +1,42 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "core/base/bytes.hpp"
+#include "core/model/lab/machine.hpp"
+
+namespace pinscope::measure {
+
+/// What Linux says of the host, from /proc and /sys under `root`.
+class HostSystem {
+public:
+    explicit HostSystem(std::filesystem::path root = "/") : root_(std::move(root)) {}
+
+    /// The least of what the machine and this process's control groups still allow.
+    [[nodiscard]] std::optional<Bytes> available_memory() const;
+    [[nodiscard]] std::string cpu_model() const;
+    [[nodiscard]] std::optional<int> numa_node(const std::string& pci_address) const;
+    [[nodiscard]] std::vector<int> cores_near(const std::string& pci_address) const;
+
+    /// `which` is "current" or "max".
+    [[nodiscard]] std::optional<lab::Link> link(const std::string& pci_address,
+                                                const std::string& which) const;
+
+private:
+    [[nodiscard]] std::string read(const std::filesystem::path& path) const;
+    [[nodiscard]] std::optional<Bytes> room_in_group(const std::filesystem::path& group,
+                                                     bool is_version_2) const;
+
+    std::filesystem::path root_;
+};
+
+std::vector<int> allowed_cores();
+
+/// Keeps this thread, and the threads that it starts, on those of `cores` that it may use; memory follows.
+/// False, with nothing changed, if there are none.
+bool stay_on(const std::vector<int>& cores);
+
+}  // namespace pinscope::measure

@@ -1,0 +1,1 @@
+pinscope_library(pinscope_footprint SOURCES footprint.cpp PUBLIC pinscope_lab)

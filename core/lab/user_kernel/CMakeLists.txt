@@ -1,0 +1,11 @@
+pinscope_library(pinscope_own SOURCES setup.cpp source.cpp PUBLIC pinscope_lab PRIVATE nlohmann_json::nlohmann_json)
+
+if(NOT PINSCOPE_MEASURING)
+    return()
+endif()
+
+pinscope_library(pinscope_compile
+    SOURCES binaries.cpp compile.cpp nvrtc.cpp ptx.cpp
+    PUBLIC pinscope_own
+    PRIVATE cuda_headers PkgConfig::libelf PkgConfig::zstd)
+target_compile_definitions(pinscope_compile PRIVATE PINSCOPE_CUDA_ROOT="${PINSCOPE_CUDA_ROOT}")

@@ -1,0 +1,145 @@
+#include "core/lab/user_kernel/source.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/error.hpp"
+#include "core/base/file.hpp"
+#include "core/base/install_paths.hpp"
+#include "core/base/text.hpp"
+#include "core/model/lab/plan.hpp"
+#include "kernels/shapes.hpp"
+
+namespace pinscope::own {
+namespace {
+
+constexpr Bytes largest_code = 64_MiB;
+
+std::string without_comments(std::string_view source) {
+    std::string code;
+    while (!source.empty()) {
+        const std::string_view end = source.starts_with("//") ? "\n" : "*/";
+        if (source.starts_with("//") || source.starts_with("/*")) {
+            const auto at = source.find(end, 2);
+            source.remove_prefix(at == std::string_view::npos ? source.size() : at + end.size());
+            code += ' ';
+        } else {
+            code += std::isspace(static_cast<unsigned char>(source.front())) != 0 ? ' ' : source.front();
+            source.remove_prefix(1);
+        }
+    }
+    return code;
+}
+
+std::optional<lab::Argument> guess_argument(std::string parameter) {
+    const bool is_pointer = parameter.find_first_of("*[") != std::string::npos;
+    const bool is_const = contains(parameter.substr(0, parameter.find('*')), "const ");
+    parameter.erase(std::min(parameter.find('['), parameter.size()));
+    std::ranges::replace(parameter, '*', ' ');
+    std::vector<std::string> words;
+    for (const auto word : split(parameter, ' ')) {
+        if (!word.empty() && word != "const" && word != "volatile" && !word.starts_with("__"))
+            words.emplace_back(word);
+    }
+    std::string name;
+    if (words.size() > 1) name = lower(words.back()), words.pop_back();
+    using enum lab::Argument::Role;
+    lab::Argument argument{.role = is_const ? in : inout};
+    try {
+        argument.type = &lab::parse_element_type(join(words, " "));
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
+    if (is_pointer) return argument;
+    const bool sounds_like_count = name == "n" || name.starts_with("num") || name.starts_with("len") ||
+                                   name.ends_with("count") || name.ends_with("size");
+    argument.role = sounds_like_count && argument.type->kind != lab::ElementType::Kind::real ? count : scalar;
+    if (argument.role == scalar) argument.value = "1";
+    return argument;
+}
+
+}  // namespace
+
+CodeKind kind_of(std::string_view code) {
+    if (code.starts_with("\177ELF")) return CodeKind::cubin;
+    if (code.starts_with("\x50\xED\x55\xBA")) return CodeKind::fatbin;
+    return trim(without_comments(code.substr(0, 4096))).starts_with(".version") ? CodeKind::ptx
+                                                                                : CodeKind::source;
+}
+
+lab::OwnKernel from_file(const std::filesystem::path& path) {
+    const File file = File::open(path);
+    lab::OwnKernel kernel{.name = path.filename(), .folder = std::filesystem::absolute(path).parent_path()};
+    for (std::string part; !(part = file.read_some()).empty();) {
+        kernel.code += part;
+        if (kernel.code.size() > largest_code.count)
+            throw InputError(
+                fmt::format("{} is larger than the limit of {}", path.string(), format_bytes(largest_code)));
+    }
+    if (is_text(kernel.code)) kernel.code = as_plain_text(kernel.code);
+    if (trim(kernel.code).empty()) throw InputError(path.string() + " is empty");
+    if (is_text(kernel.code) && contains(kernel.code, std::string(1, '\0')))
+        throw InputError(path.string() + " is not CUDA source, PTX, a cubin or a fatbin");
+    return kernel;
+}
+
+lab::OwnKernel from_built_in(std::string_view name) {
+    const kernels::KernelInfo& info = lab::kernel_named(name);
+    lab::OwnKernel kernel = from_file(data_path("kernels/" + info.file_stem() + ".cu"));
+    kernel.folder.clear();
+    kernel.entry = info.entry_point();
+    kernel.block = std::to_string(kernels::threads_per_block);
+    const std::string type = info.takes_floats ? "float" : "uint32";
+    std::vector<std::string> arguments;
+    if (info.only_moves()) {
+        for (unsigned move = 0; move < info.inputs + (info.has_output() ? 1 : 0); ++move)
+            arguments.insert(arguments.end(), {"in:uint32", "out:uint32"});
+        arguments.emplace_back("count:uint64");
+        kernel.grid = fmt::format("n/{}", 4 * kernels::threads_per_block);
+    } else {
+        constexpr std::size_t sample = std::size_t{1} << 20U;
+        const std::size_t outputs = info.output_length(sample);
+        const std::string length = outputs == 1 ? "1" : fmt::format("n/{}", sample / outputs);
+        arguments.assign(info.inputs, "in:" + type);
+        arguments.insert(arguments.end(), {fmt::format("out:{}[{}]", type, length), "count:uint64",
+                                           "scalar:uint64=0", fmt::format("count:uint64[{}]", length)});
+        kernel.grid = outputs == 1 ? "1"
+                                   : fmt::format("n/{}", sample / outputs * kernels::threads_per_block /
+                                                             info.threads_per_output);
+    }
+    std::ranges::transform(arguments, std::back_inserter(kernel.arguments), lab::Argument::parse);
+    return kernel;
+}
+
+std::vector<Signature> signatures_in(std::string_view source) {
+    const std::string text = without_comments(source);
+    const std::string_view code = text;
+    std::vector<Signature> found;
+    for (auto at = code.find("__global__"); at != std::string_view::npos;
+         at = code.find("__global__", at + 1)) {
+        const auto head = code.substr(at, code.find_first_of("{;", at) - at);
+        const auto open = head.rfind('(');
+        const auto close = head.rfind(')');
+        if (open == std::string_view::npos || close < open || !code.substr(at + head.size()).starts_with('{'))
+            continue;
+        const auto before = trim(head.substr(0, open));
+        Signature& signature =
+            found.emplace_back(Signature{std::string(before.substr(before.find_last_of(" )") + 1)), {}});
+        for (const auto parameter : split(head.substr(open + 1, close - open - 1), ',')) {
+            if (!trim(parameter).empty() && trim(parameter) != "void")
+                signature.parameters.emplace_back(trim(parameter));
+        }
+    }
+    return found;
+}
+
+std::optional<std::vector<lab::Argument>> guess_arguments(const Signature& signature) {
+    std::vector<lab::Argument> arguments;
+    for (const auto& parameter : signature.parameters) {
+        const auto argument = guess_argument(parameter);
+        if (!argument) return std::nullopt;
+        arguments.push_back(*argument);
+    }
+    return arguments;
+}
+
+}  // namespace pinscope::own

@@ -1,5 +1,0 @@
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-pinscope_library(pinscope_measure
-    SOURCES ${sources}
-    PUBLIC pinscope_cuda pinscope_lab pinscope_capture pinscope_compile
-    PRIVATE pinscope_kernel_images)

@@ -1,0 +1,79 @@
+#include "core/model/stacks.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+#include "core/model/ownership.hpp"
+
+namespace pinscope::trace {
+namespace {
+
+std::string_view base_name(std::string_view path) {
+    return path.substr(path.rfind('/') + 1);
+}
+
+/// A function's own name, as it stands in a mangled symbol.
+std::string mangled(const std::string& function) {
+    const auto name = function.substr(function.rfind(':') + 1);
+    const auto bare = name.substr(0, name.find('<'));
+    return std::to_string(bare.size()) + bare;
+}
+
+/// As a site: the user's line; failing that an installed application's line; failing that the user's
+/// function.
+int merit(const Frame& frame) {
+    if (frame.line == 0) return frame.owner == Owner::user ? 1 : 0;
+    if (frame.owner == Owner::user) return 3;
+    return frame.owner == Owner::library && frame.is_python() ? 2 : 0;
+}
+
+}  // namespace
+
+std::string Frame::label() const {
+    if (line != 0) return fmt::format("{}:{} in {}", file, line, function);
+    if (is_python()) return function;
+    if (offset == 0) return fmt::format("{} in {}", function, base_name(module));
+    return fmt::format("{}{}{}+{:#x}", function, function.empty() ? "" : " in ", base_name(module), offset);
+}
+
+std::string Site::label() const {
+    if (has_line()) return fmt::format("{}:{}", base_name(file), line);
+    return file.empty() ? function : fmt::format("{} in {}", function, base_name(file));
+}
+
+Stack Code::make_stack(std::vector<Id<Frame>> innermost_first) {
+    Stack stack{.frames = std::move(innermost_first)};
+    const Frame* best = nullptr;
+    std::string_view stub;
+    for (const auto id : stack.frames) {
+        const Frame& frame = frames[id];
+        // A <<<launch>>> passes through a stub, and a function with the kernel's name and line that calls it.
+        const bool is_stub = contains(frame.function, "__device_stub_");
+        const bool calls_stub = !frame.function.empty() && contains(stub, mangled(frame.function));
+        stub = is_stub ? std::string_view(frame.function) : std::string_view();
+        if (!is_stub && !calls_stub && merit(frame) > (best != nullptr ? merit(*best) : 0)) best = &frame;
+        if (stack.framework == Framework::cpp && (best == nullptr || !best->is_python())) {
+            stack.framework = framework_at(frame.is_python() ? frame.file : frame.module);
+        }
+    }
+    if (best == nullptr) return stack;
+    if (!best->is_python() && best->line != 0 && stack.framework != Framework::pytorch)
+        stack.framework = Framework::cpp;
+
+    Site site{
+        .file = best->line != 0 ? best->file : best->module, .line = best->line, .function = best->function};
+    if (!site.has_line() && site.function.empty()) site.function = fmt::format("{:#x}", best->offset);
+    auto& row = site_rows_[{site.file, site.line, site.has_line() ? "" : site.function}];
+    if (!row) row = sites.add(std::move(site));
+    stack.site = row;
+    return stack;
+}
+
+std::string_view Code::source_at(const Site& site) const {
+    const auto file = sources.find(site.file);
+    if (file == sources.end()) return {};
+    const auto line = file->second.find(site.line);
+    return line != file->second.end() ? std::string_view(line->second) : std::string_view();
+}
+
+}  // namespace pinscope::trace

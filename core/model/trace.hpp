@@ -1,0 +1,204 @@
+#pragma once
+
+#include <algorithm>
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "core/base/units.hpp"
+#include "core/model/kinds.hpp"
+#include "core/model/stacks.hpp"
+#include "core/model/table.hpp"
+
+namespace pinscope::trace {
+
+using Address = std::uint64_t;
+using TextId = Id<std::string>;
+
+struct Span {
+    Nanos start{};
+    Nanos end{};
+
+    [[nodiscard]] Nanos duration() const { return end - start; }
+    [[nodiscard]] Nanos overlap(Span other) const {
+        return std::max(std::min(end, other.end) - std::max(start, other.start), Nanos::zero());
+    }
+    bool operator==(const Span&) const = default;
+};
+
+struct Process {
+    std::uint32_t pid = 0;
+    std::optional<std::uint32_t> rank{};
+    std::string host{};
+    std::string program{};
+    bool is_complete = false;  ///< It handed over all its records before it ended.
+
+    /// "rank 1 (pid 4242)".
+    [[nodiscard]] std::string label() const;
+};
+
+struct Thread {
+    Id<Process> process;
+    std::uint32_t number = 0;
+};
+
+struct Stream {
+    Id<Process> process;
+    std::uint32_t device = 0;
+    std::uint32_t number = 0;
+};
+
+/// A driver call, as the CPU spent it.
+struct Call {
+    Span span;
+    TextId name;
+    TextId error;  ///< None if the call succeeded.
+    Id<Thread> thread;
+    Id<Stack> stack;
+    CallKind kind = CallKind::other;
+};
+
+/// Locked host memory.
+struct HostBlock {
+    Address address = 0;
+    Bytes bytes;
+    Flavour flavour = Flavour::unknown;
+    std::uint32_t flags = 0;  ///< As passed to the driver.
+    Id<Process> process;
+    Id<Call> pinned_by;
+    Id<Call> released_by;
+
+    [[nodiscard]] bool holds(Address pointer) const { return pointer - address < bytes.count; }
+};
+
+/// What a copy call asked for. A failed call has a request and no Copy.
+struct CopyRequest {
+    Id<Call> call;
+    Id<HostBlock> block;  ///< The locked block that either end overlaps.
+    Address source = 0;
+    Address destination = 0;
+    Bytes bytes;
+    Bytes reach;  ///< From the host end's first byte to its last: more than `bytes` if it has gaps.
+    std::uint32_t page_faults = 0;  ///< Of the calling thread, during a large pageable copy.
+};
+
+/// A copy, as the device ran it.
+struct Copy {
+    Span span;
+    Bytes bytes;
+    Id<Call> call;
+    Id<CopyRequest> request;  ///< For a graph's copy, that of the call which put it in the graph.
+    Id<Stream> stream;
+    Direction direction = Direction::unknown;
+    HostKind host_kind = HostKind::unknown;
+    bool is_sized = true;  ///< An imported trace may lack the bytes.
+};
+
+struct Launch {
+    Span span;
+    TextId name;
+    Id<Call> call;
+    Id<Call> origin;  ///< The call that gave it its arguments: `call`, or the one that put it in a graph.
+    Id<Stream> stream;
+};
+
+struct Memset {
+    Span span;
+    Bytes bytes;
+    Id<Call> call;
+    Id<Stream> stream;
+};
+
+/// An NVTX range, or an operator or annotation of an imported trace.
+struct Range {
+    Span span;
+    TextId name;
+    Id<Thread> thread;
+};
+
+/// Time that the tracer took for itself on one of the program's threads.
+struct Pause {
+    Span span;
+    Id<Thread> thread;
+};
+
+/// Equal hashes mean equal host data, within one process.
+struct Fingerprint {
+    Nanos time{};
+    std::uint64_t hash = 0;
+    Address address = 0;
+    Bytes bytes;
+    Id<Call> call;  ///< The copy's.
+    Moment moment = Moment::queued;
+};
+
+/// A launch was given a pointer into host memory, or a copy stored one on the device.
+/// Whether a kernel used it is not known.
+struct HostPointer {
+    Id<Call> call;
+    Id<HostBlock> block;
+    Address address = 0;
+    PointerRoute route = PointerRoute::argument;
+};
+
+/// Bytes that crossed PCIe, counted by the GPU for all its users, protocol overhead included.
+struct LinkSample {
+    Span span;
+    Bytes to_device;
+    Bytes to_host;
+    std::uint32_t device = 0;
+};
+
+/// Keeps equal rows in their order, and costs one pass if all are in order already.
+void sort_by(auto&& rows, auto key) {
+    if (!std::ranges::is_sorted(rows, {}, key)) std::ranges::stable_sort(rows, {}, key);
+}
+
+/// Of rows in order of start, those that start within the span; with none, all.
+template <class Row>
+std::span<const Row> starting_in(const std::vector<Row>& rows, std::optional<Span> span) {
+    if (!span) return rows;
+    const auto start = [](const Row& row) { return row.span.start; };
+    const auto first = std::ranges::lower_bound(rows, span->start, {}, start);
+    return {first, std::ranges::upper_bound(first, rows.end(), span->end, {}, start)};
+}
+
+/// What happened on the CPU and the GPU, on one clock. Device work, ranges and samples are in order of start.
+struct Trace {
+    Table<std::string> texts;
+    Table<Process> processes;
+    Table<Thread> threads;
+    Table<Stream> streams;
+    Table<Call> calls;
+    Table<HostBlock> blocks;
+    Table<CopyRequest> requests;
+    std::vector<Copy> copies;
+    std::vector<Launch> launches;
+    std::vector<HostPointer> host_pointers;  ///< In order of call.
+    std::vector<LinkSample> link;
+    std::vector<Memset> memsets;
+    std::vector<Range> ranges;
+    std::vector<Pause> pauses;
+    std::vector<Fingerprint> fingerprints;  ///< In order of time.
+    Code code;
+    std::vector<std::string> notes;  ///< From the tracer or the importer.
+    std::uint64_t lost_records = 0;
+
+    /// Empty for no text.
+    [[nodiscard]] std::string_view text(TextId id) const;
+
+    /// From the first call or device activity to the last; none if there was none.
+    [[nodiscard]] std::optional<Span> extent() const;
+
+    [[nodiscard]] Id<Process> process_of(const Call& call) const { return threads[call.thread].process; }
+    /// None if the call, its stack or the user's line in it is unknown.
+    [[nodiscard]] Id<Stack> stack_of(Id<Call> call) const { return call ? calls[call].stack : Id<Stack>{}; }
+    [[nodiscard]] Id<Site> site_of(Id<Call> call) const { return code.site_of(stack_of(call)); }
+    /// Puts the rows that are kept by time in that order.
+    void sort();
+    /// Whether a launch call was given any pointer into host memory.
+    [[nodiscard]] bool was_given_host_memory(Id<Call> call) const;
+};
+
+}  // namespace pinscope::trace

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <functional>
+#include <list>
+
+#include "core/base/file.hpp"
+#include "core/io/native/wire.hpp"
+
+namespace pinscope::record {
+
+/// Takes connections from this user's traced processes, and cuts what they send into messages.
+class Listener {
+public:
+    /// Each process has a channel, counted from 1.
+    using Receiver = std::function<void(std::uint32_t channel, wire::Lane lane, std::string_view events)>;
+
+    Listener();
+
+    [[nodiscard]] const std::string& name() const { return name_; }
+    /// Messages from a helper of our own, which arrive on channel 0.
+    void add_helper(File pipe) { peers_.push_back({.file = std::move(pipe)}); }
+    /// False if nothing happened in that time.
+    bool receive(std::chrono::milliseconds patience, const Receiver& receiver);
+    [[nodiscard]] std::size_t processes_connected() const;
+    [[nodiscard]] bool has_helper() const { return peers_.size() > processes_connected(); }
+
+private:
+    struct Peer {
+        File file;
+        std::uint32_t channel = 0;
+        std::string unread{};
+    };
+
+    void accept();
+    static bool read(Peer& peer, const Receiver& receiver);
+
+    std::string name_;
+    File socket_;
+    std::list<Peer> peers_;
+    std::uint32_t last_channel_ = 0;
+};
+
+}  // namespace pinscope::record

@@ -1,0 +1,30 @@
+#pragma once
+
+#include <filesystem>
+#include <set>
+
+#include "core/io/native/encoder.hpp"
+#include "core/recorder/symbols/module_symbols.hpp"
+#include "core/recorder/symbols/source_files.hpp"
+
+namespace pinscope::symbols {
+
+/// Finishes the frames that a tracer sends: names, lines, whose code each is, and the source round the user's
+/// lines.
+class FrameResolver {
+public:
+    /// With `private_base`, paths lose that folder, and other paths all but their package or their last part.
+    explicit FrameResolver(std::optional<std::filesystem::path> private_base)
+        : private_base_(std::move(private_base)) {}
+
+    void resolve(const events::Frame& raw, events::Encoder& resolved);
+
+private:
+    [[nodiscard]] std::string as_stored(const std::string& path) const;
+
+    std::optional<std::filesystem::path> private_base_;
+    std::map<std::string, ModuleSymbols> modules_;
+    SourceFiles sources_;
+};
+
+}  // namespace pinscope::symbols

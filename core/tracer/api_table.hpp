@@ -1,0 +1,35 @@
+#pragma once
+
+#include <string_view>
+
+#include "core/tracer/copy_parameters.hpp"
+#include "core/tracer/launch_arguments.hpp"
+
+namespace pinscope::capture {
+
+using PinReader = events::BlockPinned (*)(const void* parameters);
+
+/// What one driver function means to the trace, and how to read its arguments.
+struct ApiInfo {
+    std::string_view name;  ///< Without _v2, _ptsz and the like.
+    trace::CallKind kind = trace::CallKind::other;
+    CopyReader read_copies = nullptr;
+    LaunchReader read_launch = nullptr;
+    PinReader read_pin = nullptr;
+    bool unloads_code = false;
+    bool ends_context = false;
+    bool finds_global = false;
+    bool records_event = false;
+    bool is_per_thread = false;  ///< Its null stream is the thread's own.
+    bool is_chatter = false;     ///< Called so often, to no effect on memory, that it is not watched.
+
+    /// Whether it changes which memory is locked or which code exists, and so must be seen at all times.
+    [[nodiscard]] bool changes_state() const {
+        return kind == trace::CallKind::pin || kind == trace::CallKind::unpin || unloads_code || finds_global;
+    }
+};
+
+/// By name, because the callbacks' numbers run past any one toolkit's headers. `callback_name` must live on.
+ApiInfo describe_api(std::string_view callback_name);
+
+}  // namespace pinscope::capture

@@ -1,0 +1,57 @@
+#include "core/tracer/block_registry.hpp"
+
+#include <mutex>
+
+namespace pinscope::capture {
+
+BlockRegistry::BlocksByEnd::const_iterator BlockRegistry::first_overlap(trace::Address address,
+                                                                        Bytes bytes) const {
+    const auto next = blocks_.upper_bound(address);
+    return next != blocks_.end() && next->second.address < address + bytes.count ? next : blocks_.end();
+}
+
+void BlockRegistry::update_bounds() {
+    lowest_ = blocks_.empty() ? 0 : blocks_.begin()->second.address;
+    highest_ = blocks_.empty() ? 0 : blocks_.rbegin()->first;
+}
+
+events::BlockPinned BlockRegistry::add(LockedBlock block) {
+    const std::unique_lock lock(mutex_);
+    for (auto stale = first_overlap(block.address, block.bytes); stale != blocks_.end();
+         stale = first_overlap(block.address, block.bytes)) {
+        blocks_.erase(stale);
+    }
+    block.block = ++last_number_;
+    blocks_[block.address + block.bytes.count] = block;
+    update_bounds();
+    return static_cast<const events::BlockPinned&>(block);
+}
+
+void BlockRegistry::remove(trace::Address address, std::uint32_t number) {
+    const std::unique_lock lock(mutex_);
+    const auto found = first_overlap(address, 1_B);
+    if (found != blocks_.end() && found->second.block == number) blocks_.erase(found);
+    update_bounds();
+}
+
+std::uint32_t BlockRegistry::search(trace::Address address, Bytes bytes) const {
+    const std::shared_lock lock(mutex_);
+    const auto found = first_overlap(address, bytes);
+    return found != blocks_.end() ? found->second.block : 0;
+}
+
+std::optional<LockedBlock> BlockRegistry::find(trace::Address address) const {
+    const std::shared_lock lock(mutex_);
+    const auto found = first_overlap(address, 1_B);
+    return found != blocks_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+std::vector<events::BlockPinned> BlockRegistry::blocks() const {
+    const std::shared_lock lock(mutex_);
+    std::vector<events::BlockPinned> all;
+    all.reserve(blocks_.size());
+    for (const auto& [end, block] : blocks_) all.push_back(static_cast<const events::BlockPinned&>(block));
+    return all;
+}
+
+}  // namespace pinscope::capture

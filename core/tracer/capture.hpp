@@ -1,0 +1,51 @@
+#pragma once
+
+#include "core/tracer/call_recorder.hpp"
+
+namespace pinscope::capture {
+
+/// Traces this process: driver calls through CUPTI's callbacks, device work through its activity records.
+/// While stopped it only keeps track of locked memory. CUPTI allows one in a process. Throws GpuError.
+class Capture {
+public:
+    Capture(Cupti cupti, EventLog& log, const CaptureOptions& options = {});
+    Capture(const Capture&) = delete;
+    Capture& operator=(const Capture&) = delete;
+    ~Capture();
+
+    void start();
+    void stop();
+
+    /// Stops for good, so that the program pays nothing more. The object must live on: callbacks may be under
+    /// way.
+    void retire();
+
+    /// Logs the records of work that has ended.
+    void flush();
+    /// Logs all records; those of work that has not ended count as lost.
+    void flush_for_good() const;
+    /// Drops what was logged so far, and states again what later events will refer to.
+    void begin_afresh();
+
+    /// In a child of fork(), where another thread may have held any lock.
+    static void disown() { active = nullptr; }
+
+    [[nodiscard]] const Cupti& cupti() const { return cupti_; }
+
+private:
+    static void on_callback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
+    static void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records);
+    static void read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t size,
+                            std::size_t used);
+
+    void enable_callbacks(bool tracing);
+
+    static inline std::atomic<Capture*> active = nullptr;
+
+    Cupti cupti_;
+    EventLog* log_;
+    CallRecorder calls_;
+    CUpti_SubscriberHandle subscriber_ = nullptr;
+};
+
+}  // namespace pinscope::capture

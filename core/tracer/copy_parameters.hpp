@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <string_view>
+#include <vector>
+
+#include "core/model/trace.hpp"
+
+namespace pinscope::capture {
+
+/// Which end a call's arguments say is on the host.
+enum class HostEnd : std::uint8_t { unknown, source, destination, neither };
+
+/// One copy that a call asks for. An end that is a CUDA array has the address 0.
+struct AskedCopy {
+    trace::Address source = 0;
+    trace::Address destination = 0;
+    Bytes bytes;
+    Bytes source_reach = bytes;  ///< From the first byte to the last.
+    Bytes destination_reach = bytes;
+    HostEnd host_end = HostEnd::unknown;
+    bool is_alone = true;  ///< Not in a batch or a graph.
+    CUstream stream = nullptr;
+
+    [[nodiscard]] bool is_contiguous() const { return source_reach == bytes && destination_reach == bytes; }
+};
+
+using CopyReader = void (*)(const void* parameters, std::vector<AskedCopy>& copies);
+
+/// For a driver function's name without its suffixes; null if its arguments are not understood.
+CopyReader copy_reader_for(std::string_view function);
+
+}  // namespace pinscope::capture

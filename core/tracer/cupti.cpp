@@ -1,0 +1,145 @@
+#include "core/tracer/cupti.hpp"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <unistd.h>
+
+#include <array>
+#include <cstdlib>
+#include <set>
+#include <utility>
+#include <vector>
+
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
+
+namespace pinscope::capture {
+namespace {
+
+std::vector<std::string> loaded_libraries() {
+    std::vector<std::string> paths;
+    dl_iterate_phdr(
+        [](dl_phdr_info* module, std::size_t /*size*/, void* result) {
+            static_cast<std::vector<std::string>*>(result)->emplace_back(module->dlpi_name);
+            return 0;
+        },
+        &paths);
+    return paths;
+}
+
+/// A CUPTI of a newer major version than the driver does not work with it.
+int driver_major_version() {
+    int version = 0;
+    const auto get_version = SharedLibrary("libcuda.so.1").find<CUresult(int*)>("cuDriverGetVersion");
+    return get_version != nullptr && get_version(&version) == CUDA_SUCCESS ? version / 1000 : 13;
+}
+
+std::vector<std::string> toolkit_roots() {
+    std::vector<std::string> roots;
+    for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
+        if (const char* root = std::getenv(variable)) roots.emplace_back(root);
+    }
+    roots.insert(roots.end(), {"/usr/local/cuda", PINSCOPE_CUDA_ROOT});
+    return roots;
+}
+
+std::vector<std::string> candidates() {
+    std::set<std::string> package_folders;
+    for (const std::string& path : loaded_libraries()) {
+        if (path.substr(path.rfind('/') + 1).starts_with("libcupti")) return {path};
+        constexpr std::string_view packages = "-packages/";
+        if (contains(path, packages))
+            package_folders.insert(path.substr(0, path.rfind(packages) + packages.size()));
+    }
+    if (const char* chosen = std::getenv("PINSCOPE_CUPTI")) return {chosen};
+
+    std::vector<std::string> paths;
+    // One that is too new comes last, so that it can be named.
+    for (const int major : driver_major_version() >= 13 ? std::array{13, 12} : std::array{12, 13}) {
+        const std::string name = "libcupti.so." + std::to_string(major);
+        // A Python program may load its own copy later, by its path, and that must be this one.
+        for (const auto& folder : package_folders) {
+            for (const char* wheel : {"nvidia/cu13/lib/", "nvidia/cuda_cupti/lib/"}) {
+                const std::string path = std::string(folder).append(wheel).append(name);
+                if (access(path.c_str(), R_OK) == 0) paths.push_back(path);
+            }
+        }
+        paths.push_back(name);
+        for (const auto& root : toolkit_roots()) {
+            for (const char* folder : {"/lib64/", "/lib/", "/extras/CUPTI/lib64/"}) {
+                paths.push_back(std::string(root).append(folder).append(name));
+            }
+        }
+    }
+    return paths;
+}
+
+template <class Function>
+void bind(const Cupti& cupti, const char* name, Function*& entry) {
+    entry = cupti.library.find<Function>(name);
+    if (entry == nullptr) throw GpuError(cupti.path + " has no " + name + ": pinscope needs CUPTI 12 or 13");
+}
+
+void require_suits_driver(const Cupti& cupti) {
+    std::uint32_t version = 0;
+    if (const auto get_version = cupti.library.find<CUptiResult(std::uint32_t*)>("cuptiGetVersion"))
+        get_version(&version);
+    // Before CUDA 13 it counted 1, 2, 3, and from then on it is like 130000.
+    const int major = std::max(12, static_cast<int>(version / 10'000));
+    const int driver = driver_major_version();
+    if (major <= driver) return;
+    throw GpuError(
+        cupti.path + " is CUPTI " + std::to_string(major) +
+        ", too new for this driver, which supports CUDA " + std::to_string(driver) +
+        ". Update the driver, or name a CUPTI 12 in PINSCOPE_CUPTI: pip's nvidia-cuda-cupti-cu12 has one");
+}
+
+std::string_view remedy(CUptiResult result) {
+    switch (result) {
+        case CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED:
+            return "Another profiler is active in this process, and CUPTI serves one at a time: run without "
+                   "it";
+        case CUPTI_ERROR_INSUFFICIENT_PRIVILEGES:
+            return "The driver keeps the counters for administrators: run as root, or set the nvidia "
+                   "module's "
+                   "option NVreg_RestrictProfilingToAdminUsers=0";
+        case CUPTI_ERROR_NOT_INITIALIZED:
+        case CUPTI_ERROR_NOT_COMPATIBLE:
+        case CUPTI_ERROR_INVALID_DEVICE:
+            return "This CUPTI may not suit the driver or the GPU: name another in PINSCOPE_CUPTI";
+        case CUPTI_ERROR_HARDWARE_BUSY:
+            return "Another profiler or monitor, such as DCGM, holds the counters";
+        default: return "Run `pinscope doctor`";
+    }
+}
+
+}  // namespace
+
+Cupti Cupti::load() {
+    std::string problem;
+    bool is_first = true;
+    for (const auto& candidate : candidates()) {
+        Cupti cupti{.library = SharedLibrary(candidate), .path = candidate};
+        if (std::exchange(is_first, false)) problem = cupti.library.problem();
+        if (!cupti.library) continue;
+#define PINSCOPE_BIND(function) bind(cupti, #function, cupti.function);
+        PINSCOPE_CUPTI_FUNCTIONS(PINSCOPE_BIND)
+        if (Dl_info where{}; dladdr(reinterpret_cast<void*>(cupti.cuptiSubscribe), &where) != 0) {
+            cupti.path = where.dli_fname;
+        }
+        require_suits_driver(cupti);
+        return cupti;
+    }
+    throw GpuError("CUPTI was not found (" + problem +
+                   "). Install the CUDA toolkit's cupti package, or set PINSCOPE_CUPTI to libcupti's path");
+}
+
+void Cupti::check(CUptiResult result, const char* call) const {
+    if (result == CUPTI_SUCCESS) return;
+    const char* name = nullptr;
+    cuptiGetResultString(result, &name);
+    throw GpuError(std::string(call) + " failed: " + (name != nullptr ? name : std::to_string(result)) +
+                   ". " + std::string(remedy(result)));
+}
+
+}  // namespace pinscope::capture

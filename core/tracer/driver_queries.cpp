@@ -1,0 +1,42 @@
+#include "core/tracer/driver_queries.hpp"
+
+#include "core/base/shared_library.hpp"
+
+namespace pinscope::capture {
+namespace {
+
+template <class Function>
+Function* driver_function(const char* name) {
+    return SharedLibrary("libcuda.so.1").find<Function>(name);
+}
+
+}  // namespace
+
+const char* error_name(CUresult result) {
+    static const auto get_name = driver_function<CUresult(CUresult, const char**)>("cuGetErrorName");
+    const char* name = nullptr;
+    if (get_name != nullptr) get_name(result, &name);
+    return name != nullptr ? name : "CUDA_ERROR_UNKNOWN";
+}
+
+bool is_pageable(trace::Address address) {
+    static const auto get = driver_function<decltype(cuPointerGetAttributes)>("cuPointerGetAttributes");
+    CUpointer_attribute wanted = CU_POINTER_ATTRIBUTE_MEMORY_TYPE;
+    unsigned type = CU_MEMORYTYPE_DEVICE;
+    void* answer = &type;
+    return address != 0 && get != nullptr && get(1, &wanted, &answer, address) == CUDA_SUCCESS && type == 0;
+}
+
+std::array<const void*, 2> owners_of(CUfunction function) {
+    using Query = CUresult(const void** owner, CUfunction handle);
+    static const std::array queries{driver_function<Query>("cuFuncGetModule"),
+                                    driver_function<Query>("cuKernelGetLibrary")};
+    std::array<const void*, 2> owners{};
+    for (std::size_t at = 0; at < owners.size(); ++at) {
+        if (queries[at] != nullptr && queries[at](&owners[at], function) == CUDA_SUCCESS) break;
+        owners[at] = nullptr;
+    }
+    return owners;
+}
+
+}  // namespace pinscope::capture

@@ -1,0 +1,20 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <array>
+
+#include "core/model/trace.hpp"
+
+// The few questions that the tracer asks of the driver, from inside callbacks.
+namespace pinscope::capture {
+
+const char* error_name(CUresult result);
+
+/// Whether CUDA knows nothing of an address, which for a copy that worked means ordinary host memory.
+bool is_pageable(trace::Address address);
+
+/// The module and the library that a launch's kernel is from; null for what is unknown.
+std::array<const void*, 2> owners_of(CUfunction function);
+
+}  // namespace pinscope::capture

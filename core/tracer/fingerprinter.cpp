@@ -1,0 +1,149 @@
+#include "core/tracer/fingerprinter.hpp"
+
+#include <sys/uio.h>
+#include <unistd.h>
+
+#include <bit>
+#include <random>
+
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
+#include "core/tracer/driver_queries.hpp"
+
+namespace pinscope::capture {
+namespace {
+
+using trace::Moment;
+
+constexpr std::size_t most_pending = 4096;
+
+/// Registered memory may have been unmapped behind the driver's back, and this fails where a read would
+/// crash.
+std::optional<std::uint64_t> hash_with_care(trace::Address address, Bytes bytes, std::uint64_t seed) {
+    std::vector<char> piece(std::min(bytes, 256_KiB).count);
+    XXH3_state_t state{};
+    XXH3_64bits_reset_withSeed(&state, seed);
+    for (std::uint64_t done = 0; done < bytes.count; done += piece.size()) {
+        const std::size_t length = std::min<std::size_t>(piece.size(), bytes.count - done);
+        const iovec to{.iov_base = piece.data(), .iov_len = length};
+        const iovec from{.iov_base = std::bit_cast<void*>(address + done), .iov_len = length};
+        if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) != static_cast<ssize_t>(length))
+            return std::nullopt;
+        XXH3_64bits_update(&state, piece.data(), length);
+    }
+    return XXH3_64bits_digest(&state);
+}
+
+}  // namespace
+
+Fingerprinter::Fingerprinter(const Cupti& cupti, const BlockRegistry& blocks, EventLog& log)
+    : cupti_(&cupti), blocks_(&blocks), log_(&log) {
+    std::random_device random;
+    seed_ = (std::uint64_t{random()} << 32U) | random();
+}
+
+bool Fingerprinter::take(events::Fingerprint& range, std::uint32_t thread, std::uint32_t block) {
+    const auto locked = block != 0 ? blocks_->find(range.address) : std::nullopt;
+    if (block != 0 && (!locked || locked->block != block || !locked->is_quick_to_read() ||
+                       range.address + range.bytes.count > locked->address + locked->bytes.count)) {
+        return false;
+    }
+    range.span.start = cupti_->now();
+    const auto hash =
+        locked && locked->is_registered
+            ? hash_with_care(range.address, range.bytes, seed_)
+            : XXH3_64bits_withSeed(std::bit_cast<const void*>(range.address), range.bytes.count, seed_);
+    range.span.end = cupti_->now();
+    log_->add(events::Pause{.span = range.span, .thread = thread});
+    range.hash = hash.value_or(0);
+    if (hash) log_->add(range);
+    return hash.has_value();
+}
+
+void Fingerprinter::before_copy(const Subject& call, const AskedCopy& copy) {
+    const std::uint32_t block = blocks_->overlapping(copy.source);
+    if (block == 0 || !copy.is_contiguous()) return;
+    events::Fingerprint range{.correlation = call.correlation,
+                              .address = copy.source,
+                              .bytes = copy.bytes,
+                              .moment = Moment::queued};
+    const std::scoped_lock lock(mutex_);
+    take(range, call.thread, block);
+}
+
+void Fingerprinter::after_copy(const Subject& call, const AskedCopy& copy) {
+    if (!copy.is_contiguous() || copy.bytes == 0_B) return;
+    for (const bool is_upload : {true, false}) {
+        events::Fingerprint range{.correlation = call.correlation,
+                                  .address = is_upload ? copy.source : copy.destination,
+                                  .bytes = copy.bytes,
+                                  .moment = is_upload ? Moment::queued : Moment::arrived};
+        const std::uint32_t block = blocks_->overlapping(range.address, range.bytes);
+        if (block == 0) {
+            const bool is_host = copy.host_end == (is_upload ? HostEnd::source : HostEnd::destination) ||
+                                 (copy.host_end == HostEnd::unknown && is_pageable(range.address));
+            // A batch may not have touched the memory yet.
+            if (is_host && copy.is_alone) take(range, call.thread, 0);
+            continue;
+        }
+        const std::scoped_lock lock(mutex_);
+        if (call.is_blocking) {
+            if (!is_upload) take(range, call.thread, block);
+            continue;
+        }
+        if (is_upload) range.moment = Moment::awaited;
+        look_again_later({.range = range, .block = block, .stream = call.stream, .order = ++order_});
+    }
+}
+
+void Fingerprinter::look_again_later(const Pending& copy) {
+    // Of several downloads into one place, only the last one's data will be there.
+    if (copy.range.moment == Moment::arrived) {
+        std::erase_if(pending_, [&](const Pending& earlier) {
+            return earlier.range.moment == Moment::arrived && earlier.range.address == copy.range.address;
+        });
+    }
+    if (pending_.size() == most_pending) pending_.pop_front();
+    pending_.push_back(copy);
+    has_pending_ = true;
+}
+
+void Fingerprinter::event_recorded(const void* event, StreamKey stream) {
+    const std::scoped_lock lock(mutex_);
+    if (events_.size() == most_pending) events_.clear();
+    events_[event] = {stream, order_};
+}
+
+void Fingerprinter::settle(const WaitTarget& target, std::uint32_t thread, Moment moment) {
+    if (!has_pending_) return;
+    const std::scoped_lock lock(mutex_);
+    std::optional<StreamKey> stream = target.stream;
+    std::uint64_t last = order_;
+    if (target.event != nullptr) {
+        const auto recorded = events_.find(target.event);
+        if (recorded == events_.end()) return;
+        std::tie(stream, last) = recorded->second;
+    }
+    std::map<std::pair<trace::Address, Bytes>, events::Fingerprint> taken;
+    std::erase_if(pending_, [&](Pending pending) {
+        if ((stream && pending.stream != *stream) || pending.order > last) return false;
+        auto& range = pending.range;
+        if (range.moment != moment) return moment == Moment::arrived;
+        if (const auto same = taken.find({range.address, range.bytes}); same != taken.end()) {
+            same->second.correlation = range.correlation;
+            log_->add(same->second);
+        } else if (take(range, thread, pending.block)) {
+            taken[{range.address, range.bytes}] = range;
+        }
+        return true;
+    });
+    has_pending_ = !pending_.empty();
+}
+
+void Fingerprinter::before_release(std::uint32_t block) {
+    const std::scoped_lock lock(mutex_);
+    std::erase_if(pending_, [&](const Pending& pending) { return block == 0 || pending.block == block; });
+}
+
+}  // namespace pinscope::capture

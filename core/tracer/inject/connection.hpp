@@ -1,0 +1,33 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "core/io/native/wire.hpp"
+
+namespace pinscope::inject {
+
+/// The way to the launcher. It never blocks the program, and holds a bounded backlog. Throws Error once it is
+/// lost.
+class Connection {
+public:
+    explicit Connection(const std::string& name);
+    Connection(const Connection&) = delete;
+    Connection& operator=(const Connection&) = delete;
+    ~Connection() { close(); }
+
+    /// While the backlog is full, only definitions are kept, and the other events are counted as lost.
+    void queue(wire::Lane lane, std::string_view events);
+    /// Sends for as long as the launcher takes something within `patience`.
+    void send(std::chrono::milliseconds patience);
+    /// Safe in a child of fork().
+    void close();
+
+private:
+    [[nodiscard]] bool is_still_ours() const;
+
+    int socket_;
+    ino_t identity_ = 0;
+    std::string backlog_;
+};
+
+}  // namespace pinscope::inject

@@ -1,0 +1,125 @@
+#include "core/tracer/launch_arguments.hpp"
+
+#include <algorithm>
+#include <cstring>
+#include <span>
+#include <utility>
+
+#include "core/base/shared_library.hpp"
+#include "core/tracer/driver_parameters.hpp"
+
+namespace pinscope::capture {
+namespace {
+
+using Memory = std::span<const std::byte>;
+using ParameterQuery = CUresult(void* handle, std::size_t index, std::size_t* offset, std::size_t* size);
+
+/// A launch may name a CUfunction or a CUkernel, and each has its own query.
+const std::array<ParameterQuery*, 2>& parameter_queries() {
+    static const auto queries = [] {
+        const SharedLibrary driver("libcuda.so.1");
+        return std::array{driver.find<ParameterQuery>("cuFuncGetParamInfo"),
+                          driver.find<ParameterQuery>("cuKernelGetParamInfo")};
+    }();
+    return queries;
+}
+
+Memory packed_arguments(void** extra) {
+    const void* buffer = nullptr;
+    const std::size_t* size = nullptr;
+    for (; *extra != CU_LAUNCH_PARAM_END; extra += 2) {
+        if (*extra == CU_LAUNCH_PARAM_BUFFER_POINTER) buffer = extra[1];
+        if (*extra == CU_LAUNCH_PARAM_BUFFER_SIZE) size = static_cast<const std::size_t*>(extra[1]);
+    }
+    return buffer != nullptr && size != nullptr ? Memory(static_cast<const std::byte*>(buffer), *size)
+                                                : Memory();
+}
+
+void scan_words(Memory memory, const BlockRegistry& blocks, std::vector<events::HostPointer>& found) {
+    trace::Address word = 0;
+    const auto route =
+        memory.size() == sizeof word ? trace::PointerRoute::argument : trace::PointerRoute::inside_struct;
+    for (; memory.size() >= sizeof word; memory = memory.subspan(sizeof word)) {
+        std::memcpy(&word, memory.data(), sizeof word);
+        const std::uint32_t block = blocks.overlapping(word);
+        if (block != 0 && std::ranges::find(found, block, &events::HostPointer::block) == found.end()) {
+            found.push_back({.block = block, .address = word, .route = route});
+        }
+    }
+}
+
+}  // namespace
+
+LaunchReader launch_reader_for(std::string_view function) {
+    if (function == "cuLaunchKernel") {
+        return [](const void* parameters) {
+            const auto& call = as<cuLaunchKernel_params>(parameters);
+            return AskedLaunch{.function = call.f, .arguments = call.kernelParams, .extra = call.extra};
+        };
+    }
+    if (function == "cuLaunchKernelEx") {
+        return [](const void* parameters) {
+            const auto& call = as<cuLaunchKernelEx_params>(parameters);
+            return AskedLaunch{.function = call.f, .arguments = call.kernelParams, .extra = call.extra};
+        };
+    }
+    if (function == "cuLaunchCooperativeKernel") {
+        return [](const void* parameters) {
+            const auto& call = as<cuLaunchCooperativeKernel_params>(parameters);
+            return AskedLaunch{.function = call.f, .arguments = call.kernelParams};
+        };
+    }
+    if (function == "cuGraphAddKernelNode") {
+        return [](const void* parameters) {
+            // Its two versions begin alike. A node that names its kernel in the newer way is not read.
+            const auto* node = as<cuGraphAddKernelNode_v2_params>(parameters).nodeParams;
+            return AskedLaunch{.function = node->func, .arguments = node->kernelParams, .extra = node->extra};
+        };
+    }
+    return nullptr;
+}
+
+bool ArgumentScanner::is_supported() {
+    return parameter_queries().front() != nullptr;
+}
+
+const ArgumentScanner::Layout& ArgumentScanner::layout_of(CUfunction function) {
+    if (const std::uint64_t current = generation; std::exchange(seen_generation_, current) != current) {
+        layouts_.clear();
+    }
+    auto [entry, is_new] = layouts_.try_emplace(function);
+    Layout& layout = entry->second;
+    if (!is_new) return layout;
+    for (ParameterQuery* query : parameter_queries()) {
+        if (query == nullptr) continue;
+        Parameter next;
+        CUresult result = CUDA_SUCCESS;
+        while ((result = query(function, layout.size(), &next.offset, &next.size)) == CUDA_SUCCESS) {
+            layout.push_back(next);
+        }
+        // This is how the right query says "no more parameters"; the wrong one refuses the handle.
+        if (result == CUDA_ERROR_INVALID_VALUE || !layout.empty()) break;
+    }
+    return layout;
+}
+
+void ArgumentScanner::scan(const AskedLaunch& launch, const BlockRegistry& blocks,
+                           std::vector<events::HostPointer>& found) {
+    if (blocks.is_empty() || launch.function == nullptr) return;
+    const Layout& layout = layout_of(launch.function);
+    if (launch.arguments != nullptr) {
+        void** argument = launch.arguments;
+        for (const Parameter& parameter : layout) {
+            scan_words({static_cast<const std::byte*>(*argument++), parameter.size}, blocks, found);
+        }
+        return;
+    }
+    if (launch.extra == nullptr) return;
+    const Memory packed = packed_arguments(launch.extra);
+    if (layout.empty()) scan_words(packed, blocks, found);
+    for (const auto& [offset, size] : layout) {
+        if (offset + size <= packed.size()) scan_words(packed.subspan(offset, size), blocks, found);
+    }
+}
+
+}  // namespace pinscope::capture

@@ -1,0 +1,52 @@
+#pragma once
+
+#include <cuda.h>
+
+#include <atomic>
+#include <unordered_map>
+#include <vector>
+
+#include "core/tracer/block_registry.hpp"
+
+namespace pinscope::capture {
+
+/// The two ways in which a launch can pass its arguments.
+struct AskedLaunch {
+    CUfunction function = nullptr;
+    void** arguments = nullptr;
+    void** extra = nullptr;
+};
+
+using LaunchReader = AskedLaunch (*)(const void* parameters);
+
+/// For a driver function's name without its suffixes; null if it launches no single kernel.
+LaunchReader launch_reader_for(std::string_view function);
+
+/// Finds pointers into locked host memory among a launch's arguments. One for each thread.
+class ArgumentScanner {
+public:
+    /// Whether the driver can say how large a kernel's parameters are, which it can from CUDA 12.4.
+    static bool is_supported();
+
+    /// A handle may name another kernel once a module is unloaded.
+    static void forget_kernels() { ++generation; }
+
+    /// Adds one pointer for each block that is found.
+    void scan(const AskedLaunch& launch, const BlockRegistry& blocks,
+              std::vector<events::HostPointer>& found);
+
+private:
+    struct Parameter {
+        std::size_t offset = 0;
+        std::size_t size = 0;
+    };
+    using Layout = std::vector<Parameter>;
+
+    const Layout& layout_of(CUfunction function);
+
+    static inline std::atomic<std::uint64_t> generation = 0;
+    std::uint64_t seen_generation_ = 0;
+    std::unordered_map<CUfunction, Layout> layouts_;
+};
+
+}  // namespace pinscope::capture
