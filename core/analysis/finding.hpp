@@ -13,8 +13,7 @@ struct Finding {
     std::string summary{};  ///< What is wrong, in a sentence.
     std::vector<std::string> evidence{};
     trace::Framework framework = trace::Framework::cpp;
-    std::string fix{};
-    std::string code{};
+    std::string fix_detail{};                             ///< What the fix needs to know of this recording.
     std::string lesson{};                                 ///< The one that explains it.
     std::vector<trace::Id<trace::Site>> related_sites{};  ///< Other lines with a part in it.
 };

@@ -5,6 +5,7 @@
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/text.hpp"
 #include "core/report/charts.hpp"
+#include "core/report/fixes.hpp"
 #include "core/report/lab_table.hpp"
 #include "core/report/outlines.hpp"
 #include "core/report/recording_tables.hpp"
@@ -102,8 +103,9 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
             "No line of yours is known: the call came from a library's own thread, or the trace has no stack "
             "for it.");
     outline.blocks.emplace_back(std::move(evidence));
-    outline.say(fmt::format("Fix, in {}: {}", trace::name(finding.framework), finding.fix));
-    outline.code(finding.code);
+    const Fix fix = fix_for(finding);
+    outline.say(fmt::format("Fix, in {}: {}", trace::name(finding.framework), fix.words));
+    outline.code(fix.code);
     outline.say("The lesson that explains it: pinscope lesson " + finding.lesson, Tone::aside);
 }
 

@@ -1,3 +1,4 @@
+#include "core/report/fixes.hpp"
 #include "core/report/json_values.hpp"
 
 namespace pinscope::report {
@@ -90,18 +91,19 @@ Json site_json(const trace::Trace& trace, trace::Id<trace::Site> site) {
 
 Json finding_json(const trace::Trace& trace, const analysis::Finding& finding) {
     const auto source = finding.site ? trace.code.source_at(trace.code.sites[finding.site]) : "";
+    const Fix fix = fix_for(finding);
     return {
         {"id", finding.id},
         {"site", site_json(trace, finding.site)},
         {"saving_ns", finding.saving},
-        {"fix", finding.fix},
+        {"fix", fix.words},
         {"summary", finding.summary},
         {"evidence", finding.evidence},
         {"allocation_site", site_json(trace, finding.allocation_site)},
         {"related_sites", list_of(finding.related_sites, [&](auto site) { return site_json(trace, site); })},
         {"source", source.empty() ? Json() : Json(source)},
         {"framework", trace::name(finding.framework)},
-        {"code", finding.code},
+        {"code", fix.code},
         {"lesson", finding.lesson},
         {"stack", stack_json(trace.code, finding.stack)}};
 }

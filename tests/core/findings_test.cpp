@@ -1,6 +1,6 @@
 #include "core/analysis/comparison.hpp"
 #include "core/analysis/findings/catalog.hpp"
-#include "core/analysis/findings/fixes.hpp"
+#include "core/report/fixes.hpp"
 #include "core/report/report.hpp"
 #include "tests/support/constructed.hpp"
 #include "tests/support/program.hpp"
@@ -73,7 +73,7 @@ TEST(Findings, ASavingIsNetOfPinningAndLessThanTheTimeHeld) {
 TEST(Findings, EveryIdHasWordsAndCodeInEveryFramework) {
     for (const auto& finding : analysis::finding_catalog()) {
         for (int framework = 0; framework <= static_cast<int>(trace::Framework::last); ++framework) {
-            const auto fix = analysis::fix_for(finding.name, static_cast<trace::Framework>(framework));
+            const auto fix = report::fix_for(finding.name, static_cast<trace::Framework>(framework));
             EXPECT_FALSE(fix.words.empty() || fix.code.empty()) << finding.name << ' ' << framework;
         }
     }

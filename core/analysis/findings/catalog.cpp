@@ -1,7 +1,6 @@
 #include "core/analysis/findings/catalog.hpp"
 
 #include "core/analysis/findings/checks.hpp"
-#include "core/analysis/findings/fixes.hpp"
 
 namespace pinscope::analysis {
 namespace {
@@ -82,9 +81,6 @@ Findings find_faults(const Subject& subject, const Ledger& ledger) {
 
     Findings findings = std::move(inquiry.findings);
     for (Finding& finding : findings.found) {
-        const Fix fix = fix_for(finding.id, finding.framework);
-        finding.fix = finding.fix.empty() ? fix.words : finding.fix + ' ' + fix.words;
-        finding.code = fix.code;
         finding.lesson = std::ranges::find(all_findings, finding.id, &FindingInfo::name)->lesson;
         std::erase_if(findings.not_evaluated,
                       [&](const NotEvaluated& check) { return check.id == finding.id; });

@@ -86,7 +86,7 @@ void slow_link(Inquiry& inquiry) {
                                                              trace::Direction::h2d, 64_MiB))
                                             .value_or(0)))};
     if (machine.numa_node)
-        candidate.finding.fix = fmt::format("The GPU is on NUMA node {}.", *machine.numa_node);
+        candidate.finding.fix_detail = fmt::format("The GPU is on NUMA node {}.", *machine.numa_node);
     inquiry.weigh({std::move(candidate)});
 }
 

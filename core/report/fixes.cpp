@@ -1,11 +1,11 @@
-#include "core/analysis/findings/fixes.hpp"
+#include "core/report/fixes.hpp"
 
 #include <algorithm>
 #include <optional>
 
 #include "core/base/text.hpp"
 
-namespace pinscope::analysis {
+namespace pinscope::report {
 namespace {
 
 /// A section is a comment "fix: ID ID", comments that say it in words, and the code up to an empty line.
@@ -41,4 +41,10 @@ Fix fix_for(std::string_view finding, trace::Framework framework) {
     return general;
 }
 
-}  // namespace pinscope::analysis
+Fix fix_for(const analysis::Finding& finding) {
+    Fix fix = fix_for(finding.id, finding.framework);
+    if (!finding.fix_detail.empty()) fix.words.insert(0, finding.fix_detail + ' ');
+    return fix;
+}
+
+}  // namespace pinscope::report

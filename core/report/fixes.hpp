@@ -2,9 +2,9 @@
 
 #include <string>
 
-#include "core/model/kinds.hpp"
+#include "core/analysis/finding.hpp"
 
-namespace pinscope::analysis {
+namespace pinscope::report {
 
 struct Fix {
     std::string words;
@@ -14,8 +14,9 @@ struct Fix {
 /// From the framework's program in resources/fixes, so that the code shown is code that the GPU tests run.
 /// Where a framework has no way of its own, it is the C++ one, and says so.
 Fix fix_for(std::string_view finding, trace::Framework framework);
+Fix fix_for(const analysis::Finding& finding);
 
 /// That program, built in.
 std::string_view fixes_program(trace::Framework framework);
 
-}  // namespace pinscope::analysis
+}  // namespace pinscope::report
