@@ -1,7 +1,9 @@
 pinscope_library(pinscope_base
-    SOURCES child_process.cpp file.cpp install_paths.cpp shared_library.cpp text.cpp units.cpp
+    SOURCES child_process.cpp cuda_folders.cpp encoding.cpp file.cpp install_paths.cpp
+        shared_library.cpp text.cpp units.cpp
     PUBLIC fmt::fmt Threads::Threads ${CMAKE_DL_LIBS})
-target_compile_definitions(pinscope_base PUBLIC PINSCOPE_VERSION="${PROJECT_VERSION}")
+target_compile_definitions(pinscope_base PUBLIC PINSCOPE_VERSION="${PROJECT_VERSION}"
+    PRIVATE PINSCOPE_CUDA_ROOT="${PINSCOPE_CUDA_ROOT}")
 
 # The tracer links only some of these files, and must not need the libraries of the others.
 if(NOT CMAKE_UNITY_BUILD_BATCH_SIZE STREQUAL "0")

@@ -80,6 +80,12 @@ void File::write(std::string_view data) const {
     }
 }
 
+std::uint64_t File::size() const {
+    struct stat status{};
+    const bool is_regular = ::fstat(descriptor_, &status) == 0 && S_ISREG(status.st_mode);
+    return is_regular ? static_cast<std::uint64_t>(status.st_size) : 0;
+}
+
 Pipe Pipe::open() {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail("open", "a pipe");

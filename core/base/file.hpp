@@ -34,6 +34,11 @@ public:
     [[nodiscard]] std::string read_rest() const;
     void write(std::string_view data) const;
 
+    /// 0 for anything but a regular file.
+    [[nodiscard]] std::uint64_t size() const;
+
+    /// The caller now owns the descriptor.
+    int release() { return std::exchange(descriptor_, -1); }
     [[nodiscard]] int descriptor() const { return descriptor_; }
     explicit operator bool() const { return descriptor_ >= 0; }
 

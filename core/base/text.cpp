@@ -14,7 +14,8 @@ bool continues_character(char byte) {
     return (static_cast<unsigned char>(byte) & 0xC0U) == 0x80U;
 }
 
-/// The length of the printable character that starts the text, or 0.
+}  // namespace
+
 std::size_t printable_length(std::string_view text) {
     const auto first = static_cast<unsigned char>(text.front());
     if (first < 0x80) return first >= 0x20 && first != 0x7F ? 1 : 0;
@@ -25,8 +26,6 @@ std::size_t printable_length(std::string_view text) {
     const bool c1_control = first == 0xC2 && static_cast<unsigned char>(text[1]) < 0xA0;
     return c1_control ? 0 : length;
 }
-
-}  // namespace
 
 std::string_view trim(std::string_view text) {
     constexpr std::string_view blanks = " \t\r\n";
@@ -95,48 +94,6 @@ std::string printable(std::string_view text) {
         text.remove_prefix(std::max<std::size_t>(length, 1));
     }
     return result;
-}
-
-std::string_view without_byte_order_mark(std::string_view text) {
-    return text.substr(text.starts_with("\xEF\xBB\xBF") ? 3 : 0);
-}
-
-std::string as_utf8(std::string_view text) {
-    std::string converted;
-    while (!text.empty()) {
-        const std::size_t length = printable_length(text);
-        length > 0 ? void(converted += text.substr(0, length))
-                   : append_utf8(converted, static_cast<unsigned char>(text.front()));
-        text.remove_prefix(std::max<std::size_t>(length, 1));
-    }
-    return converted;
-}
-
-std::string as_plain_text(std::string_view content) {
-    std::string text;
-    if (content.starts_with("\xFF\xFE") || content.starts_with("\xFE\xFF")) {
-        text = Utf16Decoder(content.front() == '\xFE').decode(content.substr(2));
-    } else {
-        text = as_utf8(without_byte_order_mark(content));
-    }
-    std::string plain;
-    for (std::size_t at = 0; at < text.size(); ++at) {
-        if (text[at] != '\r' || text[at + 1] != '\n') plain += text[at] == '\r' ? '\n' : text[at];
-    }
-    return plain;
-}
-
-std::string Utf16Decoder::decode(std::string_view data) {
-    const std::string units = std::exchange(odd_byte_, {}).append(data);
-    std::string text;
-    for (std::size_t at = 0; at + 1 < units.size(); at += 2) {
-        const auto byte = [&](bool high) {
-            return std::uint32_t{static_cast<unsigned char>(units[at + (high == is_big_endian_ ? 0 : 1)])};
-        };
-        append_utf16(text, (byte(true) << 8U) | byte(false), high_surrogate_);
-    }
-    if (units.size() % 2 == 1) odd_byte_ = units.back();
-    return text;
 }
 
 namespace {

@@ -4,4 +4,3 @@ pinscope_library(pinscope_capture
         api_table.cpp block_registry.cpp capture.cpp copy_parameters.cpp cupti.cpp
             event_log.cpp launch_arguments.cpp
     PUBLIC pinscope_events cuda_headers)
-target_compile_definitions(pinscope_capture PRIVATE PINSCOPE_CUDA_ROOT="${PINSCOPE_CUDA_ROOT}")

@@ -10,6 +10,7 @@
 #include <utility>
 #include <vector>
 
+#include "core/base/cuda_folders.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 
@@ -34,15 +35,6 @@ int driver_major_version() {
     return get_version != nullptr && get_version(&version) == CUDA_SUCCESS ? version / 1000 : 13;
 }
 
-std::vector<std::string> toolkit_roots() {
-    std::vector<std::string> roots;
-    for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
-        if (const char* root = std::getenv(variable)) roots.emplace_back(root);
-    }
-    roots.insert(roots.end(), {"/usr/local/cuda", PINSCOPE_CUDA_ROOT});
-    return roots;
-}
-
 std::vector<std::string> candidates() {
     std::set<std::string> package_folders;
     for (const std::string& path : loaded_libraries()) {
@@ -64,12 +56,7 @@ std::vector<std::string> candidates() {
                 if (access(path.c_str(), R_OK) == 0) paths.push_back(path);
             }
         }
-        paths.push_back(name);
-        for (const auto& root : toolkit_roots()) {
-            for (const char* folder : {"/lib64/", "/lib/", "/extras/CUPTI/lib64/"}) {
-                paths.push_back(std::string(root).append(folder).append(name));
-            }
-        }
+        std::ranges::move(toolkit_paths(name), std::back_inserter(paths));
     }
     return paths;
 }

@@ -8,6 +8,7 @@
 #include <cstring>
 #include <optional>
 
+#include "core/base/encoding.hpp"
 #include "core/base/text.hpp"
 #include "core/tracer/native_stack.hpp"
 

@@ -3,96 +3,54 @@
 #include <fmt/format.h>
 #include <zlib.h>
 
-#include "core/base/text.hpp"
 #include "core/base/units.hpp"
 
 namespace pinscope::import {
 namespace {
 
-constexpr std::size_t sniffed_size = 4096;
-constexpr std::size_t unpacked_piece = std::size_t{256} << 10U;
-
-std::string at_least_a_start(const auto& next) {
-    std::string start;
-    for (std::string part; start.size() < sniffed_size && !(part = next()).empty();) start += part;
-    return start;
-}
+constexpr unsigned piece_size = 128U << 10U;
 
 }  // namespace
 
-ByteSource::ByteSource(const std::filesystem::path& path, Progress progress)
-    : file_(File::open(path)), progress_(std::move(progress)) {
-    std::error_code problem;
-    if (const auto size = std::filesystem::file_size(path, problem); !problem) size_ = size;
-    start_ = at_least_a_start([&] { return next_raw(); });
-    if (start_.starts_with("\x1F\x8B")) {
-        inflater_ = std::make_unique<z_stream>();
-        if (inflateInit2(inflater_.get(), MAX_WBITS + 16) != Z_OK) throw std::bad_alloc();
-        packed_ = std::move(start_);
-        inflater_->next_in = reinterpret_cast<Bytef*>(packed_.data());
-        inflater_->avail_in = static_cast<uInt>(packed_.size());
-        try {
-            start_ = at_least_a_start([&] { return next_unpacked(); });
-        } catch (...) {
-            inflateEnd(inflater_.get());
-            throw;
-        }
-    }
-    // PowerShell's redirection saves text like this.
-    if (start_.starts_with("\xFF\xFE") || start_.starts_with("\xFE\xFF")) {
-        start_ = utf16_.emplace(start_.front() == '\xFE').decode(start_.substr(2));
-    }
-    start_ = without_byte_order_mark(start_);
+ByteSource::ByteSource(File file, Progress progress)
+    : file_(nullptr, gzclose), progress_(std::move(progress)), size_(file.size()) {
+    file_.reset(gzdopen(file.release(), "rb"));
+    if (!file_) throw std::bad_alloc();
+    gzbuffer(file_.get(), piece_size / 2);
+    start_ = next_unpacked();
+    start_ = std::string(without_byte_order_mark(text_.emplace(start_).pass(start_)));
 }
 
-ByteSource::~ByteSource() {
-    if (inflater_) inflateEnd(inflater_.get());
-}
-
-std::string ByteSource::next_raw() {
-    std::string part = file_.read_some();
-    read_ += part.size();
-    if (progress_) progress_(size_ > 0 ? static_cast<double>(read_) / static_cast<double>(size_) : 0);
-    return part;
+bool ByteSource::is_packed() const {
+    return gzdirect(file_.get()) == 0;
 }
 
 std::string ByteSource::next_unpacked() {
-    z_stream& stream = *inflater_;
-    std::string piece(unpacked_piece, '\0');
-    stream.next_out = reinterpret_cast<Bytef*>(piece.data());
-    stream.avail_out = unpacked_piece;
-    while (stream.avail_out == unpacked_piece) {
-        if (stream.avail_in == 0) {
-            packed_ = next_raw();
-            stream.next_in = reinterpret_cast<Bytef*>(packed_.data());
-            stream.avail_in = static_cast<uInt>(packed_.size());
-        }
-        // Another member may follow; anything else after the end is padding.
-        if (is_at_member_end_ && (stream.avail_in == 0 || *stream.next_in != 0x1F)) break;
-        if (std::exchange(is_at_member_end_, false)) inflateReset(&stream);
-        const int result = inflate(&stream, Z_NO_FLUSH);
-        if (result == Z_BUF_ERROR) break;
-        if (result != Z_OK && result != Z_STREAM_END)
-            throw InputError(fmt::format("its gzip data is damaged: {}",
-                                         stream.msg != nullptr ? stream.msg : "no cause given"));
-        is_at_member_end_ = result == Z_STREAM_END;
+    std::string piece(piece_size, '\0');
+    const int count = gzread(file_.get(), piece.data(), piece_size);
+    int problem = Z_OK;
+    const std::string_view cause = gzerror(file_.get(), &problem);
+    if (count < 0) {
+        // zlib puts its own name for the file first.
+        throw InputError(fmt::format("{}{}", problem == Z_ERRNO ? "" : "its gzip data is damaged: ",
+                                     cause.substr(cause.find(' ') + 1)));
     }
-    piece.resize(unpacked_piece - stream.avail_out);
+    was_cut_ = was_cut_ || problem == Z_BUF_ERROR;
+    piece.resize(static_cast<std::size_t>(count));
+
     unpacked_ += piece.size();
-    if (unpacked_ > std::min(largest_unpacked.count, (256_MiB).count + read_ * largest_packing_ratio)) {
+    const bool exceeds_ratio = size_ > 0 && unpacked_ > (256_MiB).count + size_ * largest_packing_ratio;
+    if (is_packed() && (exceeds_ratio || unpacked_ > largest_unpacked.count)) {
         throw InputError(fmt::format("it unpacks to more than the limit of {}, or {} times its size",
                                      format_bytes(largest_unpacked), largest_packing_ratio));
     }
+    if (progress_)
+        progress_(size_ > 0 ? static_cast<double>(gzoffset(file_.get())) / static_cast<double>(size_) : 0);
     return piece;
 }
 
 std::string ByteSource::next() {
-    if (!std::exchange(has_given_start_, true) && !start_.empty()) return start_;
-    while (true) {
-        std::string part = inflater_ ? next_unpacked() : next_raw();
-        if (!utf16_ || part.empty()) return part;
-        if (std::string text = utf16_->decode(part); !text.empty()) return text;
-    }
+    return std::exchange(has_given_start_, true) ? text_->pass(next_unpacked()) : start_;
 }
 
 }  // namespace pinscope::import

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <cstring>
 
+#include "core/base/encoding.hpp"
 #include "core/base/text.hpp"
 
 namespace pinscope::import {
@@ -14,6 +15,15 @@ namespace {
 constexpr std::size_t least_refill = std::size_t{512} << 10U;
 /// Leaves room to add a base and a duration.
 constexpr double latest_microsecond = 3e15;
+
+/// JSON escapes a character past U+FFFF as two halves, of which the first waits in `high`.
+void append_escaped_unit(std::string& text, std::uint32_t unit, std::uint32_t& high) {
+    if (unit >> 10U == 0x36) {
+        high = unit;
+    } else {
+        append_utf8(text, unit >> 10U == 0x37 ? 0x10000 + ((high & 0x3FFU) << 10U) + (unit & 0x3FFU) : unit);
+    }
+}
 
 std::string unescape(std::string_view text) {
     std::string plain;
@@ -29,7 +39,7 @@ std::string unescape(std::string_view text) {
             kind == 'u' && digits.size() == 4 &&
             std::from_chars(digits.begin(), digits.end(), unit, 16).ptr == digits.end()) {
             at += 4;
-            append_utf16(plain, unit, high);
+            append_escaped_unit(plain, unit, high);
         } else {
             const auto control = std::string_view("bfnrt").find(kind);
             plain += control != std::string_view::npos ? std::string_view("\b\f\n\r\t")[control] : kind;

@@ -53,7 +53,7 @@ bool is_nsys_report(std::string_view start) {
 class Opener {
 public:
     void add(const fs::path& path, const Progress& progress) {
-        ByteSource source(path, progress);
+        ByteSource source(File::open(path), progress);
         const std::string_view start = source.start();
         const std::string_view text = trim(start);
         if (!start.empty() && format::magic.starts_with(start.substr(0, format::magic.size()))) {
@@ -130,7 +130,7 @@ private:
             throw InputError(fmt::format("`{}` {}: {}", advice, nsys->wait().describe(),
                                          trim(read_file(folder.path() / "log")).substr(0, 400)));
         }
-        ByteSource source(exported, progress);
+        ByteSource source(File::open(exported), progress);
         add_database(exported, source, progress);
     }
 

@@ -4,6 +4,7 @@
 
 #include <filesystem>
 
+#include "core/base/cuda_folders.hpp"
 #include "core/base/error.hpp"
 #include "core/base/install_paths.hpp"
 #include "core/base/shared_library.hpp"
@@ -57,16 +58,8 @@ public:
 private:
     static std::vector<std::string> candidates() {
         if (const char* chosen = std::getenv("PINSCOPE_NVRTC")) return {chosen};
-        std::vector<std::string> folders{""};
-        for (const char* variable : {"CUDA_HOME", "CUDA_PATH", "CONDA_PREFIX"}) {
-            if (const char* root = std::getenv(variable))
-                folders.insert(folders.end(), {std::string(root) + "/lib64/", std::string(root) + "/lib/"});
-        }
-        folders.insert(folders.end(),
-                       {"/usr/local/cuda/lib64/", PINSCOPE_CUDA_ROOT "/lib64/", PINSCOPE_CUDA_ROOT "/lib/"});
-        std::vector<std::string> paths;
-        for (const auto& folder : folders)
-            paths.insert(paths.end(), {folder + "libnvrtc.so.13", folder + "libnvrtc.so.12"});
+        auto paths = toolkit_paths("libnvrtc.so.13");
+        std::ranges::move(toolkit_paths("libnvrtc.so.12"), std::back_inserter(paths));
         return paths;
     }
 

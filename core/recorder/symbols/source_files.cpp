@@ -1,6 +1,7 @@
 #include "core/recorder/symbols/source_files.hpp"
 
 #include "core/base/bytes.hpp"
+#include "core/base/encoding.hpp"
 #include "core/base/file.hpp"
 #include "core/base/text.hpp"
 

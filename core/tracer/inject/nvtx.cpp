@@ -6,6 +6,7 @@
 
 #include <set>
 
+#include "core/base/encoding.hpp"
 #include "core/base/text.hpp"
 #include "core/tracer/inject/tracer.hpp"
 
