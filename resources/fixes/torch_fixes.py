@@ -1,78 +1,168 @@
-"""The fixes that findings show for PyTorch. Each section runs from its "fix:" comment to the next empty line."""
+"""The fixes that findings show for PyTorch. Each runs from its "fix:" comment to the next empty line."""
 
+import harness
 import torch
+from harness import count, fill, pieces, replaces, steps, stride, use
 
-shape = (256, 1024)
-data = torch.ones(shape)
-batches = [data.pin_memory() for _ in range(4)]
-model = torch.nn.Linear(1024, 8).cuda().requires_grad_(False)
+log: list[torch.Tensor] = []
 
-# fix: pageable-transfer
-# Keep one pinned tensor and copy through it, in place of .cpu() or .to() on ordinary tensors. For batches, give
-# the DataLoader pin_memory=True: it pins several batches for each worker, so it costs more than this at the start.
-host = torch.empty(shape, pin_memory=True)  # once; produce the data in it
-on_gpu = host.to("cuda")
-host.copy_(on_gpu)  # a download into the same memory
 
-# fix: async-but-pageable pinned-unused hidden-staging
-# non_blocking=True needs a tensor that is pinned and contiguous: a slice with gaps, a cast or a new result is
-# packed into pageable memory first. Produce the data in a pinned tensor, send it whole, and slice or cast on the GPU.
-host = torch.ones(shape, pin_memory=True)  # once, outside the loop
-on_gpu = host.to("cuda", non_blocking=True)
-columns = on_gpu[:, :512].half()
+def compute(on_gpu: torch.Tensor) -> torch.Tensor:
+    torch.cuda._sleep(12_000_000)
+    log.append(on_gpu[::stride].clone())
+    return on_gpu.mul_(0.5).add_(1)
 
-# fix: host-buffer-race
-# Wait for the upload before you write to its tensor again. With two tensors in turn, the wait is short.
-on_gpu.copy_(host, non_blocking=True)
-copied = torch.cuda.current_stream().record_event()
-copied.synchronize()  # before the next write to host
 
-# fix: small-transfers
-# Stack the pieces, and move them once.
-rows = torch.stack([row for row in data]).to("cuda")
-values = rows[:, 0].tolist()  # and not .item() for each
+def take_log() -> object:
+    torch.cuda.synchronize()
+    seen = torch.stack(log).cpu().numpy()
+    log.clear()
+    return seen
 
-# fix: sync-readback
-# Keep numbers as tensors on the GPU, and read them after the loop. .item(), float(), print, an if, and a tensor
-# given as alpha= all wait for the GPU; so does torch.tensor(x, device="cuda").
-total = torch.zeros((), device="cuda")
-for batch in batches:
-    total += model(batch.to("cuda", non_blocking=True)).mean().detach()
-print(total.item())
 
-# fix: duplicate-transfer round-trip
-# Move the tensor once, before the loop, and keep it on the GPU. In a module, use register_buffer.
-state = data.to("cuda")
-for _ in range(4):
-    state = state * 0.5
-result = state.cpu()
+@replaces("fresh", "each")
+def one_pinned_tensor() -> None:
+    # fix: pageable-transfer pin-churn
+    # Pin one tensor before the loop and copy through it, in place of .cpu() or .to() on ordinary tensors. These copies
+    # block; one with non_blocking=True needs a wait before the tensor is used again. For batches, give the DataLoader
+    # pin_memory=True: it pins several batches for each worker, so it costs more than this at the start.
+    host = torch.empty(count, pin_memory=True)
+    for step in range(steps):
+        fill(host, step)  # produce the data in it
+        result = compute(host.to("cuda"))
+        host.copy_(result.detach())  # in place of .cpu(); without detach(), host would keep every step's graph
+        use(host.clone())  # clone what you keep: the next step overwrites host
 
-# fix: pin-churn
-# Pin one tensor before the loop, and reuse it.
-reused = torch.empty(shape, pin_memory=True)
-for _ in range(4):
-    reused.copy_(state)
 
-# fix: pinned-oversize partial-registration
-# PyTorch rounds pinned tensors up to a power of two. Register an ordinary tensor, with its length in bytes, to
-# lock exactly its size. A DataLoader wastes less with fewer workers, or a batch just under a power of two.
-exact = torch.empty(shape)
-torch.cuda.cudart().cudaHostRegister(exact.data_ptr(), exact.nbytes, 0)
-on_gpu = exact.to("cuda")
-torch.cuda.cudart().cudaHostUnregister(exact.data_ptr())  # before the tensor is freed
+@replaces("fresh", "last")
+def two_pinned_tensors() -> None:
+    # fix: async-but-pageable pinned-unused hidden-staging
+    # non_blocking=True needs a tensor that is pinned and contiguous: a slice with gaps, a cast or a new result is
+    # packed into pageable memory first. Produce the data in a pinned tensor, send it whole, and slice or cast on the
+    # GPU. An asynchronous copy of pinned memory is still under way when its call returns, so wait before you write to
+    # that buffer again, or read a download.
+    buffers = [(torch.empty(count, pin_memory=True), torch.cuda.Event()) for _ in range(2)]
+    for step in range(steps):
+        host, copied = buffers[step % 2]
+        copied.synchronize()  # its last upload is over
+        fill(host, step)
+        on_gpu = host.to("cuda", non_blocking=True)
+        copied.record()
+        result = compute(on_gpu)
+    host.copy_(result.detach(), non_blocking=True)  # a download
+    torch.cuda.current_stream().synchronize()  # before the CPU reads it
+    use(host.clone())
 
-# fix: no-overlap
-# Upload on a second stream, so that the next batch travels while this one is computed.
-side, main = torch.cuda.Stream(), torch.cuda.current_stream()
-for batch in batches:
-    with torch.cuda.stream(side):
-        on_gpu = batch.to("cuda", non_blocking=True)
-    main.wait_stream(side)
-    on_gpu.record_stream(main)
-    output = model(on_gpu)
 
-# fix: slow-link
-# Run `pinscope doctor`. Reseat a degraded card; for a far NUMA node, start the program with numactl
-# --cpunodebind=N --membind=N. This gives the GPU's address, for /sys/bus/pci/devices/ADDRESS/numa_node.
-card = torch.cuda.get_device_properties(0)
-print(f"{card.pci_domain_id:04x}:{card.pci_bus_id:02x}:{card.pci_device_id:02x}.0")
+@replaces("fresh", "none")
+def wait_for_the_upload() -> None:
+    # fix: host-buffer-race
+    # Wait for the upload before you write to its tensor again. With two tensors in turn, the wait is short.
+    host, copied = torch.empty(count, pin_memory=True), torch.cuda.Event()
+    for step in range(steps):
+        copied.synchronize()  # the last upload is over
+        fill(host, step)
+        on_gpu = host.to("cuda", non_blocking=True)
+        copied.record()
+        compute(on_gpu)
+
+
+@replaces("fresh", "none")
+def one_copy_for_all() -> None:
+    # fix: small-transfers
+    # Join the pieces, and move them once. The other way, call .tolist() once, and not .item() for each.
+    host = torch.empty(count, pin_memory=True)
+    for step in range(steps):
+        torch.cat([torch.as_tensor(piece) for piece in pieces(step)], out=host)
+        compute(host.to("cuda"))  # this copy blocks, so host is free again
+
+
+@replaces("chained", "one value of each")
+def read_after_the_loop() -> None:
+    state = torch.from_numpy(harness.batch_of(0)).cuda()
+
+    # fix: sync-readback
+    # Keep numbers as tensors on the GPU, and read them after the loop. .item(), float(), print, an if, and a tensor
+    # given as alpha= all wait for the GPU; so does torch.tensor(x, device="cuda"). Where the value decides whether the
+    # loop goes on, the read must stay: make it every few steps, if extra steps do no harm.
+    values = torch.empty(steps, device="cuda")
+    for step in range(steps):
+        values[step] = compute(state)[0].detach()
+    use(values.tolist())
+
+
+@replaces("same", "none")
+def upload_once() -> None:
+    data = torch.from_numpy(harness.batch_of(0))
+
+    # fix: duplicate-transfer
+    # Upload once, and keep that on the GPU. If a step changes its input, give it a copy made on the GPU. This is right
+    # only while the CPU does not change the data. In a module, use register_buffer.
+    kept = data.to("cuda")
+    for _ in range(steps):
+        compute(kept.clone())
+
+
+@replaces("chained", "last")
+def stay_on_the_gpu() -> None:
+    data = torch.from_numpy(harness.batch_of(0))
+
+    # fix: round-trip
+    # Keep the data on the GPU between steps, and download only what the CPU reads.
+    state = data.to("cuda")
+    for _ in range(steps):
+        state = compute(state)
+    use(state.cpu())
+
+
+@replaces("fresh", "none")
+def register_exactly() -> None:
+    # fix: pinned-oversize partial-registration
+    # PyTorch rounds pinned tensors up to a power of two. From 2.13 on, the simplest fix is to start the program with
+    # PYTORCH_ALLOC_CONF=pinned_max_round_threshold_mb:1. Before that, register an ordinary tensor, with its length in
+    # bytes, to lock exactly its size. cudart() returns its errors and does not raise them. Once the tensor is pinned, a
+    # copy with non_blocking=True needs a wait. A DataLoader wastes less with fewer workers, or a batch just under a
+    # power of two.
+    host, runtime = torch.empty(count), torch.cuda.cudart()
+    torch.cuda.check_error(runtime.cudaHostRegister(host.data_ptr(), host.nbytes, 0))
+    for step in range(steps):
+        fill(host, step)
+        on_gpu = host.to("cuda", non_blocking=True)
+        copied = torch.cuda.current_stream().record_event()
+        compute(on_gpu)
+        copied.synchronize()  # before host is refilled or unregistered
+    torch.cuda.check_error(runtime.cudaHostUnregister(host.data_ptr()))  # before the tensor is freed
+
+
+@replaces("fresh", "none")
+def upload_on_a_second_stream() -> None:
+    # fix: no-overlap
+    # If a batch does not need the last step's result, upload it on a second stream, so that it travels while that step
+    # is computed. Two pinned tensors take turns, and each is waited for before it is refilled.
+    side, main = torch.cuda.Stream(), torch.cuda.current_stream()
+    buffers = [(torch.empty(count, pin_memory=True), torch.cuda.Event()) for _ in range(2)]
+    for step in range(steps):
+        host, copied = buffers[step % 2]
+        copied.synchronize()  # its last upload is over
+        fill(host, step)
+        with torch.cuda.stream(side):
+            on_gpu = host.to("cuda", non_blocking=True)
+            copied.record()
+        main.wait_event(copied)
+        on_gpu.record_stream(main)  # or the next upload could be given its memory
+        compute(on_gpu)
+
+
+def gpus_node() -> None:
+    # fix: slow-link
+    # Run `pinscope doctor`. Reseat a degraded card; for a far NUMA node, start the program with numactl --cpunodebind=N
+    # --membind=N. The file named here holds the GPU's node.
+    card = torch.cuda.get_device_properties(torch.cuda.current_device())
+    address = f"{card.pci_domain_id:04x}:{card.pci_bus_id:02x}:{card.pci_device_id:02x}.0"
+    print(f"/sys/bus/pci/devices/{address}/numa_node")
+
+    harness.require_listed(address)
+
+
+gpus_node()
+harness.Framework(lambda host: torch.from_numpy(host).cuda(), compute, lambda it: it.cpu().numpy(), take_log).main()
