@@ -1,7 +1,8 @@
 # Run by the install: copies the libraries that the installed command line needs, all but glibc's, with their
 # licences.
 cmake_policy(VERSION 3.25)
-file(GLOB programs ${CMAKE_INSTALL_PREFIX}/bin/pinscope ${CMAKE_INSTALL_PREFIX}/libexec/pinscope/pinscope-measure)
+file(GLOB programs ${CMAKE_INSTALL_PREFIX}/bin/pinscope ${CMAKE_INSTALL_PREFIX}/libexec/pinscope/pinscope-measure
+     ${CMAKE_INSTALL_PREFIX}/libexec/pinscope/signal-witness)
 file(GET_RUNTIME_DEPENDENCIES EXECUTABLES ${programs} RESOLVED_DEPENDENCIES_VAR libraries
      PRE_EXCLUDE_REGEXES "^ld-linux" "^lib(c|m|dl|rt|pthread)\\.so")
 set(licences ${CMAKE_INSTALL_PREFIX}/share/doc/pinscope/licences)

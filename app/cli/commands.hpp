@@ -58,6 +58,9 @@ struct ReportOptions {
 int run_report(const ReportOptions& options);
 int run_compare(const ReportOptions& options);
 
+analysis::Analysis analyse_files(const std::vector<std::string>& files);
+void require_one_standard_input(const std::vector<std::string>& files);
+
 /// The format that was asked for, or that the output's name gives.
 const report::Format& format_of(const ReportOptions& options);
 void deliver(const ReportOptions& options, std::string_view content);
@@ -76,6 +79,7 @@ struct CheckOptions {
     std::vector<std::string> files;
     std::vector<std::string> fail_on;
     std::optional<std::string> baseline;
+    bool allows_incomplete = false;
 };
 int run_check(const CheckOptions& options);
 

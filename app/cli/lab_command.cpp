@@ -69,7 +69,12 @@ int run_lab(const LabOptions& options) {
     const lab::Plan plan = plan_from(options);
     const auto& format = report::format_named(options.format);
     std::optional<format::OutputFile> file;
-    if (options.output) file.emplace(*options.output, options.force);
+    if (options.output) {
+        file.emplace(*options.output,
+                     format::OutputFile::Options{
+                         .may_replace = options.force,
+                         .inputs = {options.own.source.value_or(""), options.own.setup.value_or("")}});
+    }
 
     lab::Run run;
     bool has_started = false;
@@ -84,11 +89,12 @@ int run_lab(const LabOptions& options) {
         measure_showing_progress(plan, keep);
     }
 
+    if (file) file->close();
     if (has_started) print(format.render(analysis::analyse(format::Document{.runs = {run}})));
     if (file && file->problem()) throw InputError(*file->problem());
     if (file && has_started) {
         const bool is_named_so = options.output->ends_with(".pinscope");
-        say("saved " + *options.output +
+        say("saved " + file->path().string() +
             (is_named_so ? "" : " as a .pinscope file; `pinscope report` exports it"));
     }
     if (run.end.outcome == lab::Outcome::failed) throw GpuError(run.end.reason);

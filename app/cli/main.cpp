@@ -2,7 +2,7 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
-#include "core/base/file.hpp"
+#include "core/base/inheritance.hpp"
 #include "core/base/names.hpp"
 
 namespace pinscope::cli {
@@ -90,7 +90,7 @@ void add_record(CLI::App& app, RecordOptions& options, int& status) {
     record->add_flag_callback(
         "--no-calibrate", [&] { session.calibrates = false; },
         "Neither measure nor store this machine's curves");
-    record->add_flag("-q,--quiet", options.is_quiet, "Print no summary");
+    record->add_flag("-q,--quiet", options.is_quiet, "Print no summary; losses and failures are still told");
     record->add_option("program", session.command.arguments, "The program and its arguments")
         ->type_name("WORD");
     record->positionals_at_end();
@@ -113,7 +113,7 @@ void add_output(CLI::App& command, ReportOptions& options) {
 
 void add_report(CLI::App& app, ReportOptions& options, int& status) {
     auto* report = app.add_subcommand("report", "Print or export saved results, or another profiler's trace");
-    report->add_option("files", options.files, "One file, or several to merge")
+    report->add_option("files", options.files, "One file, or several to merge; - is standard input")
         ->required()
         ->type_name("FILE");
     add_output(*report, options);
@@ -153,12 +153,16 @@ void add_lesson(CLI::App& app, LessonOptions& options, int& status) {
 
 void add_check(CLI::App& app, CheckOptions& options, int& status) {
     auto* check = app.add_subcommand("check", "Exit with 1 if a recording has findings: for CI");
-    check->add_option("files", options.files, "One file, or several to merge")->required()->type_name("FILE");
+    check->add_option("files", options.files, "One file, or several to merge; - is standard input")
+        ->required()
+        ->type_name("FILE");
     check->add_option("--fail-on", options.fail_on, "Only these findings")
         ->type_name("ID,...")
         ->allow_extra_args(false);
     check->add_option("--baseline", options.baseline, "Only findings that this recording does not have")
         ->type_name("FILE");
+    check->add_flag("--allow-incomplete", options.allows_incomplete,
+                    "Pass even if data is missing, or a chosen check cannot run");
     check->callback([&] { status = run_check(options); });
 }
 
@@ -240,7 +244,7 @@ int run(int count, char** arguments) {
 
 int main(int count, char** arguments) {
     using namespace pinscope;
-    survive_file_size_limit();
+    settle_inheritance();
     try {
         return cli::run(count, arguments);
     } catch (const std::exception& error) {

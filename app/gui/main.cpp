@@ -7,7 +7,7 @@
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/theme.hpp"
 #include "app/gui/main_window.hpp"
-#include "core/base/file.hpp"
+#include "core/base/inheritance.hpp"
 #include "core/base/install_paths.hpp"
 #include "core/base/text.hpp"
 
@@ -47,7 +47,7 @@ int main(int count, char** arguments) {
     QApplication::setApplicationName("pinscope");
     QApplication::setDesktopFileName("pinscope");
     QApplication::setWindowIcon(QIcon(pinscope::gui::qt_path(pinscope::data_path("pinscope.svg"))));
-    pinscope::survive_file_size_limit();
+    pinscope::settle_inheritance();
     QApplication::setApplicationVersion(PINSCOPE_VERSION);
 
     QCommandLineParser parser;

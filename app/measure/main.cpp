@@ -1,5 +1,6 @@
 // The child process that touches the GPU. It answers on standard output: a lab run as the chunks of a
 // .pinscope file, a diagnosis as JSON, the link's samples as the tracer's messages.
+#include <fcntl.h>
 #include <sys/prctl.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
+#include "core/base/inheritance.hpp"
 #include "core/io/native/lab_chunks.hpp"
 #include "core/lab/measure/diagnose.hpp"
 #include "core/lab/measure/link_watch.hpp"
@@ -44,14 +46,16 @@ int carry_out(std::string_view command, const File& answer) {
 }
 
 int run(const std::vector<std::string_view>& arguments) {
+    settle_inheritance();
     prctl(PR_SET_PDEATHSIG, SIGKILL);
     // Whatever a library prints must not land in the answer.
-    const File answer(dup(STDOUT_FILENO), "the answer");
+    const File answer(fcntl(STDOUT_FILENO, F_DUPFD_CLOEXEC, 0), "the answer");
     dup2(STDERR_FILENO, STDOUT_FILENO);
 
     if (arguments.size() == 1 && (arguments[0] == "lab" || arguments[0] == "compile"))
         return carry_out(arguments[0], answer);
     if (arguments.size() == 1 && arguments[0] == "link") {
+        release_inherited_descriptors();
         static volatile std::sig_atomic_t should_stop = 0;
         std::signal(SIGTERM, [](int /*number*/) { should_stop = 1; });
         measure::watch_link(answer, [] { return should_stop != 0; });

@@ -6,7 +6,7 @@ Analysis analyse(const format::Document& document) {
     Analysis result;
     if (document.recording) {
         result.totals = result.recording.emplace(analyse(*document.recording)).totals;
-        result.complete = document.recording->is_complete;
+        result.complete = document.recording->is_complete();
     }
     for (const auto& run : document.runs) {
         result.complete = result.labs.emplace_back(analyse(run)).complete && result.complete;

@@ -42,7 +42,7 @@ void compare_lines(Comparison& comparison, const std::vector<Id<trace::Site>>& m
 
 bool ended_early(const format::Recording& recording) {
     const auto& end = recording.end;
-    return !recording.is_complete || (end && (end->exit_code.value_or(0) != 0 || end->signal != 0));
+    return !recording.is_complete() || (end && (end->exit_code.value_or(0) != 0 || end->signal != 0));
 }
 
 bool only_the_later_ended_early(const Comparison& comparison) {
@@ -55,7 +55,7 @@ void warn_if_unlike(Comparison& comparison, const std::vector<Id<trace::Site>>& 
     const auto& after = comparison.after.recording->recording();
     if (only_the_later_ended_early(comparison))
         comparison.warnings.emplace_back(
-            "The later run failed or was cut off, so it shows nothing to be fixed.");
+            "The later run failed or is incomplete, so it shows nothing to be fixed.");
     if (!matches.empty() && !after.trace->code.sites.empty() &&
         std::ranges::none_of(matches, [](Id<trace::Site> site) { return bool(site); }))
         comparison.warnings.emplace_back(
@@ -68,25 +68,26 @@ void warn_if_unlike(Comparison& comparison, const std::vector<Id<trace::Site>>& 
             "The runs are from different GPUs, which alone changes their times.");
 }
 
+struct LineCopies {
+    std::multiset<std::tuple<trace::Direction, trace::HostKind, std::uint64_t, std::optional<Bytes>>> rows;
+    Nanos held{};
+};
+
+std::map<Id<trace::Site>, LineCopies> rows_by_line(const Analysis& analysis) {
+    std::map<Id<trace::Site>, LineCopies> lines;
+    for (const SiteRow& row : analysis.recording->sites) {
+        lines[row.site].rows.emplace(row.direction, row.host_kind, row.count, row.bytes);
+        lines[row.site].held += row.held ? row.held->total() : row.device_time;
+    }
+    return lines;
+}
+
 /// Whether a finding that is gone has only slipped under its threshold: its fix would have changed the line's
 /// copies, and they are as they were.
-bool is_untouched(const Comparison& comparison, const FindingChange& change) {
+bool is_untouched(const FindingChange& change, const LineCopies& earlier, const LineCopies& later) {
     constexpr std::array mended_at_the_line{"pageable-transfer", "small-transfers", "duplicate-transfer"};
-    if (!change.site_after || std::ranges::count(mended_at_the_line, change.id()) == 0) return false;
-    const auto copies_at = [](const Analysis& analysis, Id<trace::Site> site) {
-        std::multiset<std::tuple<trace::Direction, trace::HostKind, std::uint64_t, std::optional<Bytes>>>
-            rows;
-        Nanos held{};
-        for (const SiteRow& row : analysis.recording->sites) {
-            if (row.site != site) continue;
-            rows.emplace(row.direction, row.host_kind, row.count, row.bytes);
-            held += row.held ? row.held->total() : row.device_time;
-        }
-        return std::pair(rows, held);
-    };
-    const auto [earlier, held_earlier] = copies_at(comparison.before, change.before->site);
-    const auto [later, held_later] = copies_at(comparison.after, change.site_after);
-    return earlier == later && held_later > held_earlier * 3 / 4;
+    return change.site_after && std::ranges::count(mended_at_the_line, change.id()) > 0 &&
+           earlier.rows == later.rows && later.held > earlier.held * 3 / 4;
 }
 
 /// A fix is priced with one buffer, and a framework may pin many: that is the usual cause of a shortfall.
@@ -107,28 +108,36 @@ void explain_pinning(Comparison& comparison) {
 
 void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>& matches) {
     const Findings& after = comparison.after.recording->findings;
-    std::vector<Finding> later = after.found;
+    std::multimap<std::pair<std::string, Id<trace::Site>>, std::size_t> unmatched;
+    for (std::size_t at = 0; at < after.found.size(); ++at)
+        unmatched.emplace(std::pair(after.found[at].id, after.found[at].site), at);
+    std::vector<bool> remains(after.found.size());
+    auto earlier_lines = rows_by_line(comparison.before);
+    auto later_lines = rows_by_line(comparison.after);
+    const bool ended_too_early = only_the_later_ended_early(comparison);
     for (const Finding& finding : comparison.before.recording->findings.found) {
         FindingChange change{.before = finding,
                              .site_after = finding.site ? matches[finding.site.index] : Id<trace::Site>{}};
-        const auto same = std::ranges::find_if(later, [&](const Finding& it) {
-            return it.id == finding.id && it.site == change.site_after && bool(it.site) == bool(finding.site);
-        });
-        if (same != later.end()) {
+        const auto [same, end] = unmatched.equal_range({finding.id, change.site_after});
+        if (same != end && bool(change.site_after) == bool(finding.site)) {
             change.status = Status::remains;
-            change.after = *same;
-            later.erase(same);
+            change.after = after.found[same->second];
+            remains[same->second] = true;
+            unmatched.erase(same);
         } else if (std::ranges::count(after.not_evaluated, finding.id, &NotEvaluated::id) > 0 ||
-                   only_the_later_ended_early(comparison) || is_untouched(comparison, change)) {
+                   ended_too_early ||
+                   is_untouched(change, earlier_lines[finding.site], later_lines[change.site_after])) {
             change.status = Status::unknown;
         } else if (finding.saving) {
             comparison.predicted = comparison.predicted.value_or(Nanos::zero()) + *finding.saving;
         }
         comparison.findings.push_back(std::move(change));
     }
-    for (const Finding& finding : later)
-        comparison.findings.push_back(
-            {.status = Status::appeared, .after = finding, .site_after = finding.site});
+    for (std::size_t at = 0; at < after.found.size(); ++at) {
+        if (!remains[at])
+            comparison.findings.push_back(
+                {.status = Status::appeared, .after = after.found[at], .site_after = after.found[at].site});
+    }
     std::ranges::stable_sort(comparison.findings, {}, &FindingChange::status);
 }
 

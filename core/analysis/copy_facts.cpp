@@ -13,9 +13,6 @@ using trace::Id;
 /// Room for an interpreter to get from one call to the next.
 constexpr Nanos at_once = std::chrono::microseconds(100);
 
-/// Between the GPU's timestamps and the CPU's.
-constexpr Nanos clock_error = std::chrono::microseconds(20);
-
 /// For each copy call, the wait that its thread entered straight after it. A framework's blocking copy is
 /// such a pair.
 std::vector<Id<trace::Call>> waits_at_once(const Subject& subject) {

@@ -5,6 +5,9 @@
 
 namespace pinscope::analysis {
 
+/// Between the GPU's timestamps and the CPU's.
+inline constexpr Nanos clock_error = std::chrono::microseconds(20);
+
 /// The time for which copy calls held their thread.
 struct TimeSplit {
     Nanos waiting{};  ///< For earlier GPU work.

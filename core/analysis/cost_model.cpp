@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "core/analysis/gpu_links.hpp"
 #include "core/analysis/lab_analysis.hpp"
 #include "core/base/text.hpp"
 
@@ -42,14 +43,6 @@ std::optional<double> own_pinned_rate(const trace::Trace& trace) {
     if (rates.empty()) return std::nullopt;
     std::ranges::nth_element(rates, rates.begin() + std::ssize(rates) / 2);
     return rates[rates.size() / 2];
-}
-
-int link_generation_of(std::string_view gpu) {
-    const auto is_any = [&](std::initializer_list<std::string_view> names) {
-        return std::ranges::any_of(names, [&](std::string_view name) { return contains(gpu, name); });
-    };
-    if (is_any({"H100", "H200", "H800", "B100", "B200", "B300", "MI3"})) return 5;
-    return is_any({"V100", "P100", " T4", "GTX", "RTX 20", "K80"}) ? 3 : 4;
 }
 
 }  // namespace
@@ -91,7 +84,7 @@ bool CostModel::read(const lab::Run& calibration) {
 
 void CostModel::assume(const format::Recording& recording) {
     const auto own = own_pinned_rate(*recording.trace);
-    const lab::Link link{.generation = link_generation_of(recording.gpu), .lanes = 16};
+    const lab::Link link = usual_link_of(recording.gpu);
     const double rate = own.value_or(assumed_share_of_link * link.ceiling().value_or(1));
     pinned_.fill(straight(assumed_latency, per_mib_at(rate)));
     pageable_.fill(straight(assumed_latency, per_mib_at(std::min(rate, assumed_cpu_copy_rate))));

@@ -4,6 +4,7 @@
 
 #include <bit>
 
+#include "core/analysis/coverage.hpp"
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/child_process.hpp"
 #include "core/base/text.hpp"
@@ -24,7 +25,8 @@ std::string provenance_of(const format::Recording& recording) {
     std::vector<std::string> words;
     std::ranges::transform(command, std::back_inserter(words), shell_quoted);
     std::string text = fmt::format("Recorded {}: {}", date.substr(0, date.find('T')), join(words, " "));
-    if (recording.calibration) text += ", on " + recording.calibration->start.machine.gpu;
+    const std::string& gpu = recording.calibration ? recording.calibration->start.machine.gpu : recording.gpu;
+    if (!gpu.empty()) text += ", on " + gpu;
     if (recording.merged_files > 1)
         return fmt::format("{}. That is the first of {} files, which are added up here.", text,
                            recording.merged_files);
@@ -32,33 +34,6 @@ std::string provenance_of(const format::Recording& recording) {
     return fmt::format("{}. It {} after {}.", text,
                        ExitStatus{*recording.end->exit_code, recording.end->signal}.describe(),
                        format_duration(recording.end->wall_time));
-}
-
-std::vector<std::string> warnings_of(const format::Recording& recording) {
-    const auto& trace = *recording.trace;
-    std::vector<std::string> warnings;
-    if (trace.lost_records > 0) {
-        warnings.push_back(fmt::format("{} lost, so counts and times are too low.",
-                                       counted(trace.lost_records, "record was", "records were")));
-    }
-    if (!recording.is_complete) {
-        const auto cut = std::ranges::count(trace.processes, false, &trace::Process::is_complete);
-        warnings.push_back(
-            recording.end && cut > 0 && !recording.is_imported()
-                ? fmt::format(
-                      "Incomplete: {} did not hand over the last records, as after a kill, a crash or _exit.",
-                      counted(static_cast<std::uint64_t>(cut), "process", "processes"))
-                : "Incomplete: the file was cut off, and this is what it holds.");
-    }
-    warnings.insert(warnings.end(), trace.notes.begin(), trace.notes.end());
-    const auto& start = recording.start;
-    if (start.delay > Nanos::zero() || start.duration) {
-        warnings.push_back(
-            fmt::format("Only a part of the run was recorded: from {} {}.",
-                        start.delay > Nanos::zero() ? format_duration(start.delay) : "its start",
-                        start.duration ? "for at most " + format_duration(*start.duration) : "on"));
-    }
-    return warnings;
 }
 
 std::string headline_of(const RecordingAnalysis& analysis) {
@@ -70,9 +45,9 @@ std::string headline_of(const RecordingAnalysis& analysis) {
                            counted(trace.launches.size(), "kernel", "kernels"));
     if (recording.is_imported())
         return "This trace holds no GPU activity, so it says nothing about transfers.";
-    if (!recording.is_complete || !trace.notes.empty())
-        return "Nothing was recorded, so nothing is known about transfers.";
-    if (!analysis.warnings.empty()) return "No GPU work was seen in the time recorded.";
+    if (!recording.is_complete()) return "Nothing was recorded, so nothing is known about transfers.";
+    if (recording.start.delay > Nanos::zero() || recording.start.duration)
+        return "No GPU work was seen in the time recorded.";
     return trace.processes.empty() ? "The program never used CUDA."
                                    : "The program started CUDA, and no copy or kernel ran.";
 }

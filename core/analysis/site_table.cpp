@@ -143,7 +143,9 @@ Ledger ledger_of(const Subject& subject) {
         row.bytes += block.bytes;
         row.used += ledger.used[id.index];
         for (const auto call : {block.pinned_by, block.released_by}) {
-            if (call) row.pinning_time += trace.calls[call].span.duration();
+            // The end of a context frees blocks too, among much else.
+            if (call && trace.calls[call].kind != trace::CallKind::load)
+                row.pinning_time += trace.calls[call].span.duration();
         }
     }
     for (auto& [key, row] : rows) {

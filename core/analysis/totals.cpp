@@ -22,12 +22,12 @@ public:
     /// Unknown without samples, and when a copy was on the link too: the counters cannot tell the two apart.
     std::optional<Bytes> take(const trace::Launch& launch) {
         const auto& link = trace_->link;
-        const std::uint32_t device = trace_->streams[launch.stream].device;
+        const auto gpu = trace_->streams[launch.stream].gpu;
         const auto start = [](const trace::LinkSample& sample) { return sample.span.start; };
         std::optional<Bytes> total;
         for (auto sample = std::ranges::lower_bound(link, launch.span.start - longest_, {}, start);
              sample != link.end() && sample->span.start < launch.span.end; ++sample) {
-            if (sample->device != device || sample->span.end <= launch.span.start) continue;
+            if (sample->gpu != gpu || sample->span.end <= launch.span.start) continue;
             if (overlaps_a_copy(sample->span)) return std::nullopt;
             auto taken = taken_[static_cast<std::size_t>(sample - link.begin())];
             total = total.value_or(0_B) + (taken ? 0_B : sample->to_device + sample->to_host);

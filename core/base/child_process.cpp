@@ -1,15 +1,17 @@
 #include "core/base/child_process.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
-#include <spawn.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstring>
 
 #include "core/base/error.hpp"
+#include "core/base/file.hpp"
 
 namespace pinscope {
 namespace {
@@ -22,14 +24,34 @@ std::vector<char*> as_argv(std::vector<std::string>& words) {
     return pointers;
 }
 
-std::vector<std::string> environment_with(const std::map<std::string, std::string>& added) {
+std::vector<std::string> environment_of(const Command& command) {
     std::vector<std::string> entries;
     for (char** entry = environ; *entry != nullptr; ++entry) {
         const std::string text = *entry;
-        if (!added.contains(text.substr(0, text.find('=')))) entries.push_back(text);
+        const std::string name = text.substr(0, text.find('='));
+        if (!command.environment.contains(name) && std::ranges::count(command.unset, name) == 0)
+            entries.push_back(text);
     }
-    for (const auto& [name, value] : added) entries.push_back(fmt::format("{}={}", name, value));
+    for (const auto& [name, value] : command.environment)
+        entries.push_back(fmt::format("{}={}", name, value));
     return entries;
+}
+
+/// In the child. Returns only if it fails, with the cause in errno.
+void become(const Command& command, char* const* argv, char* const* envp) {
+    for (const auto& [theirs, ours] : command.descriptors) {
+        if ((ours == theirs ? fcntl(ours, F_SETFD, 0) : dup2(ours, theirs)) < 0) return;
+    }
+    if (!command.folder.empty() && chdir(command.folder.c_str()) != 0) return;
+    if (command.own_process_group) setpgid(0, 0);
+    if (command.before_exec) {
+        command.before_exec();
+    } else {
+        const sigset_t none{};
+        sigprocmask(SIG_SETMASK, &none, nullptr);
+    }
+    // Unlike posix_spawn, this gives a script with no #! line to the shell, and changes no signal's handling.
+    execvpe(command.executable.empty() ? *argv : command.executable.c_str(), argv, envp);
 }
 
 }  // namespace
@@ -42,26 +64,25 @@ std::string ExitStatus::describe() const {
 
 ChildProcess::ChildProcess(const Command& command) : own_process_group_(command.own_process_group) {
     auto arguments = command.arguments;
-    auto environment = environment_with(command.environment);
+    auto environment = environment_of(command);
     const auto argv = as_argv(arguments);
     const auto envp = as_argv(environment);
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    for (const auto& [theirs, ours] : command.descriptors) {
-        posix_spawn_file_actions_adddup2(&actions, ours, theirs);
+    Pipe failure = Pipe::open();
+    pid_ = fork();
+    if (pid_ == 0) {
+        become(command, argv.data(), envp.data());
+        const auto problem = static_cast<unsigned char>(errno);
+        _exit(::write(failure.writer.descriptor(), &problem, 1) == 1 ? 127 : 126);
     }
-    if (!command.folder.empty()) posix_spawn_file_actions_addchdir_np(&actions, command.folder.c_str());
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    if (own_process_group_) posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-
-    const int problem = posix_spawnp(&pid_, argv.front(), &actions, &attributes, argv.data(), envp.data());
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    if (problem != 0) {
+    int problem = pid_ < 0 ? errno : 0;
+    failure.writer = {};
+    if (const std::string told = failure.reader.read_some(); !told.empty()) {
+        problem = static_cast<unsigned char>(told.front());
+        reap(0);
+    }
+    if (problem != 0)
         throw InputError(fmt::format("cannot start {}: {}", arguments.front(), describe_errno(problem)));
-    }
 }
 
 ChildProcess::~ChildProcess() {

@@ -3,6 +3,7 @@
 #include <sys/types.h>
 
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -24,11 +25,15 @@ struct Command {
     std::vector<std::string> arguments{};
     std::map<std::string, std::string> environment{};  ///< Added to the inherited one.
     std::filesystem::path folder{};
-    std::map<int, int> descriptors{};  ///< The child's descriptor, and ours that it should be.
-    bool own_process_group = false;    ///< Keeps the terminal's Ctrl-C from reaching it.
+    std::map<int, int> descriptors{};    ///< The child's descriptor, and ours that it should be.
+    bool own_process_group = false;      ///< Keeps the terminal's Ctrl-C from reaching it.
+    std::vector<std::string> unset{};    ///< Variables that it does not inherit.
+    std::filesystem::path executable{};  ///< If it is not the first argument.
+    /// Runs in the child, so it may make only async-signal-safe calls. With none, the child blocks no signal.
+    std::function<void()> before_exec{};
 };
 
-/// A running program. It is killed if it outlives this object.
+/// A running program, found and started as `env` would. It is killed if it outlives this object.
 class ChildProcess {
 public:
     /// Throws InputError if the program cannot be started.

@@ -7,7 +7,6 @@
 
 #include <array>
 #include <cerrno>
-#include <csignal>
 
 #include "core/base/error.hpp"
 
@@ -90,10 +89,6 @@ Pipe Pipe::open() {
     std::array<int, 2> ends{};
     if (::pipe2(ends.data(), O_CLOEXEC) != 0) fail("open", "a pipe");
     return {.reader = {ends[0], "a pipe"}, .writer = {ends[1], "a pipe"}};
-}
-
-void survive_file_size_limit() {
-    if (std::signal(SIGXFSZ, [](int /*number*/) {}) == SIG_IGN) std::signal(SIGXFSZ, SIG_IGN);
 }
 
 std::string File::read_rest() const {

@@ -53,10 +53,6 @@ struct Pipe {
     static Pipe open();
 };
 
-/// Makes a write past `ulimit -f` fail like any other, where it would end the process. Children are not
-/// affected.
-void survive_file_size_limit();
-
 std::string read_file(const std::filesystem::path& path);
 
 /// For the files of /proc and /sys, which may be absent.

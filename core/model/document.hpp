@@ -12,6 +12,7 @@ struct RecordingStart {
     bool reads_arguments = false;
     Nanos delay{};
     std::optional<Nanos> duration{};
+    std::optional<Nanos> began{};  ///< Since 1970. Version 1 has only the date.
 };
 
 struct RecordingEnd {
@@ -20,23 +21,38 @@ struct RecordingEnd {
     Nanos wall_time{};
 };
 
+/// One `pinscope record`, which may have written many files.
+struct Invocation {
+    RecordingStart start{};
+    std::optional<RecordingEnd> end{};
+    std::vector<trace::Id<trace::Process>> processes{};
+};
+
 /// A traced program: recorded by pinscope or imported, from one file or merged from several.
 struct Recording {
     std::string format = "pinscope";
-    std::string gpu{};  ///< As an imported trace names it.
+    std::string gpu{};  ///< The one that copied most; empty if unknown.
     RecordingStart start{};
     std::optional<RecordingEnd> end{};
     std::uint64_t merged_files = 1;
-    bool is_complete = true;
+    std::vector<Invocation> invocations{};
+    std::string repeats{};  ///< Says which files were left out, if any held a run that another did.
+    bool was_cut = false;   ///< A file stops before its end.
     bool sites_are_functions = false;  ///< A line is where its function begins, not where it copies.
     std::shared_ptr<const trace::Trace> trace{};
     std::optional<lab::Run> calibration{};
 
     [[nodiscard]] bool is_imported() const { return format != "pinscope"; }
+    /// Whether it holds all the work of the time that it covers.
+    [[nodiscard]] bool is_complete() const {
+        return !was_cut && trace->lost_records == 0 &&
+               trace->find_note(trace::NoteKind::work_missing) == nullptr &&
+               std::ranges::all_of(trace->processes, &trace::Process::has_ended);
+    }
     /// Whether it saw every use of memory from the program's start to its end.
     [[nodiscard]] bool saw_whole_run() const {
-        return is_complete && trace->lost_records == 0 && start.delay == Nanos::zero() && end &&
-               end->exit_code && (!start.duration || end->wall_time < *start.duration);
+        return is_complete() && start.delay == Nanos::zero() && end && end->exit_code &&
+               (!start.duration || end->wall_time < *start.duration);
     }
 };
 

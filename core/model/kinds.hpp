@@ -34,7 +34,7 @@ enum class CallKind : std::uint8_t {
     pin,
     unpin,
     host_callback,
-    load,  ///< Start-up work: creating a context, loading or compiling a module.
+    load,  ///< Start-up work: creating or ending a context, loading or compiling a module.
     poll,  ///< A query that found earlier work to be over.
     free,  ///< Freeing device memory, which waits for the GPU.
     last = free
@@ -60,6 +60,14 @@ enum class Moment : std::uint8_t {
     awaited,  ///< An upload's source, as the program began to wait for it.
     arrived,  ///< A download's destination, once the program knew it to be over.
     last = arrived
+};
+
+/// What a note means for the checks.
+enum class NoteKind : std::uint8_t {
+    remark,
+    work_missing,  ///< Copies or kernels may have run that are not in the trace.
+    use_unknown,   ///< Pinned memory may have been used in a way that was not followed.
+    last = use_unknown
 };
 
 std::string_view name(Direction direction);

@@ -19,11 +19,25 @@ std::string mangled(const std::string& function) {
     return std::to_string(bare.size()) + bare;
 }
 
+/// `python -c` calls its code <string>, and so does exec(): it is the user's if all else runs inside it,
+/// unless multiprocessing wrote it to start a worker.
+bool runs_command_line_code(const Code& code, const std::vector<Id<Frame>>& innermost_first) {
+    const Frame* outermost = nullptr;
+    for (const auto id : innermost_first) {
+        const Frame& frame = code.frames[id];
+        if (frame.file.ends_with("multiprocessing/spawn.py")) return false;
+        if (frame.is_python()) outermost = &frame;
+    }
+    return outermost != nullptr && outermost->file == "<string>";
+}
+
+constexpr int users_line = 3;
+
 /// As a site: the user's line; failing that an installed application's line; failing that the user's
 /// function.
 int merit(const Frame& frame) {
     if (frame.line == 0) return frame.owner == Owner::user ? 1 : 0;
-    if (frame.owner == Owner::user) return 3;
+    if (frame.owner == Owner::user) return users_line;
     return frame.owner == Owner::library && frame.is_python() ? 2 : 0;
 }
 
@@ -44,14 +58,18 @@ std::string Site::label() const {
 Stack Code::make_stack(std::vector<Id<Frame>> innermost_first) {
     Stack stack{.frames = std::move(innermost_first)};
     const Frame* best = nullptr;
+    int best_worth = 0;
     std::string_view stub;
+    const bool is_inline_program = runs_command_line_code(*this, stack.frames);
     for (const auto id : stack.frames) {
         const Frame& frame = frames[id];
         // A <<<launch>>> passes through a stub, and a function with the kernel's name and line that calls it.
         const bool is_stub = contains(frame.function, "__device_stub_");
         const bool calls_stub = !frame.function.empty() && contains(stub, mangled(frame.function));
         stub = is_stub ? std::string_view(frame.function) : std::string_view();
-        if (!is_stub && !calls_stub && merit(frame) > (best != nullptr ? merit(*best) : 0)) best = &frame;
+        const int worth = is_inline_program && frame.file == "<string>" ? users_line : merit(frame);
+        if (!is_stub && !calls_stub && worth > best_worth)
+            std::tie(best, best_worth) = std::pair(&frame, worth);
         if (stack.framework == Framework::cpp && (best == nullptr || !best->is_python())) {
             stack.framework = framework_at(frame.is_python() ? frame.file : frame.module);
         }

@@ -13,6 +13,34 @@ std::string_view Trace::text(TextId id) const {
     return id ? std::string_view(texts[id]) : std::string_view();
 }
 
+void Trace::add_note(Note note) {
+    if (std::ranges::find(notes, note) == notes.end()) notes.push_back(std::move(note));
+}
+
+const Note* Trace::find_note(NoteKind kind) const {
+    const auto found = std::ranges::find(notes, kind, &Note::kind);
+    return found != notes.end() ? &*found : nullptr;
+}
+
+std::vector<std::string> Trace::gpus_used() const {
+    std::vector<std::optional<Bytes>> by_stream(streams.size());
+    for (const Launch& launch : launches) by_stream[launch.stream.index] = 0_B;
+    for (const Copy& copy : copies) {
+        auto& bytes = by_stream[copy.stream.index];
+        bytes = bytes.value_or(0_B) + (copy.direction <= Direction::d2h ? copy.bytes : 0_B);
+    }
+    std::map<std::string, Bytes> by_name;
+    for (const Stream& stream : streams) {
+        const auto& bytes = by_stream[streams.id_of(stream).index];
+        if (bytes && stream.gpu && !gpus[stream.gpu].name.empty()) by_name[gpus[stream.gpu].name] += *bytes;
+    }
+    std::vector<std::string> names;
+    names.reserve(by_name.size());
+    for (const auto& [name, bytes] : by_name) names.push_back(name);
+    std::ranges::stable_sort(names, std::greater(), [&](const std::string& name) { return by_name[name]; });
+    return names;
+}
+
 std::optional<Span> Trace::extent() const {
     Span whole{.start = Nanos::max(), .end = Nanos::min()};
     const auto cover = [&](const auto& rows) {

@@ -32,8 +32,11 @@ struct Process {
     std::optional<std::uint32_t> rank{};
     std::string host{};
     std::string program{};
-    bool is_complete = false;  ///< It handed over all its records before it ended.
+    std::optional<int> exit_code{};  ///< Known if it called exit().
+    bool has_ended = false;          ///< It handed over what it had before it ended.
+    bool lost_work = false;
 
+    [[nodiscard]] bool is_complete() const { return has_ended && !lost_work; }
     /// "rank 1 (pid 4242)".
     [[nodiscard]] std::string label() const;
 };
@@ -43,10 +46,16 @@ struct Thread {
     std::uint32_t number = 0;
 };
 
+/// One card, whatever number each process has for it.
+struct Gpu {
+    std::string name{};  ///< Empty if unknown.
+};
+
 struct Stream {
     Id<Process> process;
-    std::uint32_t device = 0;
+    std::uint32_t device = 0;  ///< As its process counts them.
     std::uint32_t number = 0;
+    Id<Gpu> gpu{};
 };
 
 /// A driver call, as the CPU spent it.
@@ -126,6 +135,7 @@ struct Pause {
 /// Equal hashes mean equal host data, within one process.
 struct Fingerprint {
     Nanos time{};
+    Nanos end{};  ///< Of the reading.
     std::uint64_t hash = 0;
     Address address = 0;
     Bytes bytes;
@@ -147,7 +157,16 @@ struct LinkSample {
     Span span;
     Bytes to_device;
     Bytes to_host;
-    std::uint32_t device = 0;
+    std::uint32_t device = 0;  ///< As the sampler counts them.
+    Id<Gpu> gpu{};
+};
+
+/// From the tracer, the launcher or an importer.
+struct Note {
+    NoteKind kind = NoteKind::remark;
+    std::string text;
+
+    bool operator==(const Note&) const = default;
 };
 
 /// Keeps equal rows in their order, and costs one pass if all are in order already.
@@ -169,6 +188,7 @@ struct Trace {
     Table<std::string> texts;
     Table<Process> processes;
     Table<Thread> threads;
+    Table<Gpu> gpus;
     Table<Stream> streams;
     Table<Call> calls;
     Table<HostBlock> blocks;
@@ -182,11 +202,18 @@ struct Trace {
     std::vector<Pause> pauses;
     std::vector<Fingerprint> fingerprints;  ///< In order of time.
     Code code;
-    std::vector<std::string> notes;  ///< From the tracer or the importer.
+    std::vector<Note> notes;
     std::uint64_t lost_records = 0;
 
     /// Empty for no text.
     [[nodiscard]] std::string_view text(TextId id) const;
+
+    /// Unless it is there already.
+    void add_note(Note note);
+    /// The first of that kind, or null.
+    [[nodiscard]] const Note* find_note(NoteKind kind) const;
+    /// The names of the GPUs that did any work; first, the one that copied most to and from the host.
+    [[nodiscard]] std::vector<std::string> gpus_used() const;
 
     /// From the first call or device activity to the last; none if there was none.
     [[nodiscard]] std::optional<Span> extent() const;

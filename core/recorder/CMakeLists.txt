@@ -1,3 +1,2 @@
-pinscope_library(pinscope_record
-    SOURCES frame_worker.cpp listener.cpp recording_files.cpp session.cpp
-    PUBLIC pinscope_sweep pinscope_symbols)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp job/*.cpp)
+pinscope_library(pinscope_record SOURCES ${sources} PUBLIC pinscope_sweep pinscope_symbols)

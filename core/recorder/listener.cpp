@@ -28,14 +28,22 @@ std::size_t Listener::processes_connected() const {
         std::ranges::count_if(peers_, [](const Peer& peer) { return peer.channel != 0; }));
 }
 
-void Listener::accept() {
-    File peer(accept4(socket_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC), "a traced process");
-    ucred who{};
-    socklen_t size = sizeof who;
-    // A peer names the source files that are read into the recording, so it must be no one else's.
-    if (peer && getsockopt(peer.descriptor(), SOL_SOCKET, SO_PEERCRED, &who, &size) == 0 &&
-        (who.uid == geteuid() || who.uid == 0)) {
-        peers_.push_back({.file = std::move(peer), .channel = ++last_channel_});
+void Listener::accept(const Receiver& receiver) {
+    while (peers_.size() < most_peers_) {
+        File peer(accept4(socket_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC), "a traced process");
+        if (!peer) {
+            is_out_of_descriptors_ = errno == EMFILE || errno == ENFILE;
+            return;
+        }
+        ucred who{};
+        socklen_t size = sizeof who;
+        // A peer names the source files that are read into the recording, so it must be no one else's.
+        if (getsockopt(peer.descriptor(), SOL_SOCKET, SO_PEERCRED, &who, &size) == 0 &&
+            (who.uid == geteuid() || who.uid == 0)) {
+            peers_.push_back({.file = std::move(peer), .channel = ++last_channel_});
+        } else {
+            receiver.refuse();
+        }
     }
 }
 
@@ -48,8 +56,8 @@ bool Listener::read(Peer& peer, const Receiver& receiver) {
             std::memcpy(&header, peer.unread.data(), sizeof header);
             if (header.size > format::largest_chunk.count) return false;
             if (peer.unread.size() - sizeof header < header.size) break;
-            receiver(peer.channel, header.lane,
-                     std::string_view(peer.unread).substr(sizeof header, header.size));
+            receiver.take(peer.channel, header.lane,
+                          std::string_view(peer.unread).substr(sizeof header, header.size));
         }
         return !part.empty();
     } catch (const InputError&) {
@@ -58,13 +66,19 @@ bool Listener::read(Peer& peer, const Receiver& receiver) {
 }
 
 bool Listener::receive(std::chrono::milliseconds patience, const Receiver& receiver) {
-    std::vector<pollfd> watched{{.fd = socket_.descriptor(), .events = POLLIN}};
+    // A connection that cannot be taken would wake the poll at once, again and again.
+    const bool has_room = !std::exchange(is_out_of_descriptors_, false) && peers_.size() < most_peers_;
+    std::vector<pollfd> watched{{.fd = has_room ? socket_.descriptor() : -1, .events = POLLIN}};
     for (const Peer& peer : peers_) watched.push_back({.fd = peer.file.descriptor(), .events = POLLIN});
     const int ready = poll(watched.data(), watched.size(), static_cast<int>(patience.count()));
     if (ready <= 0) return ready < 0;
     auto state = watched.begin();
-    peers_.remove_if([&](Peer& peer) { return (++state)->revents != 0 && !read(peer, receiver); });
-    if (watched.front().revents != 0) accept();
+    peers_.remove_if([&](Peer& peer) {
+        const bool has_ended = (++state)->revents != 0 && !read(peer, receiver);
+        if (has_ended && peer.channel != 0) receiver.end(peer.channel);
+        return has_ended;
+    });
+    if (watched.front().revents != 0) accept(receiver);
     return true;
 }
 

@@ -12,7 +12,11 @@ namespace pinscope::record {
 class Listener {
 public:
     /// Each process has a channel, counted from 1.
-    using Receiver = std::function<void(std::uint32_t channel, wire::Lane lane, std::string_view events)>;
+    struct Receiver {
+        std::function<void(std::uint32_t channel, wire::Lane lane, std::string_view events)> take;
+        std::function<void(std::uint32_t channel)> end;
+        std::function<void()> refuse;  ///< A process of another user was turned away.
+    };
 
     Listener();
 
@@ -22,6 +26,13 @@ public:
     /// False if nothing happened in that time.
     bool receive(std::chrono::milliseconds patience, const Receiver& receiver);
     [[nodiscard]] std::size_t processes_connected() const;
+    /// So that a process that comes too late is refused, and says so, where it would wait.
+    void close() {
+        socket_ = {};
+        peers_.clear();
+    }
+    /// Later processes wait, with their events, until one of these has ended.
+    void limit_processes(std::size_t most) { most_peers_ = most; }
     [[nodiscard]] bool has_helper() const { return peers_.size() > processes_connected(); }
 
 private:
@@ -31,13 +42,15 @@ private:
         std::string unread{};
     };
 
-    void accept();
+    void accept(const Receiver& receiver);
     static bool read(Peer& peer, const Receiver& receiver);
 
     std::string name_;
     File socket_;
     std::list<Peer> peers_;
     std::uint32_t last_channel_ = 0;
+    std::size_t most_peers_ = SIZE_MAX;
+    bool is_out_of_descriptors_ = false;
 };
 
 }  // namespace pinscope::record

@@ -43,7 +43,7 @@ std::string expand_pattern(std::string_view pattern, const events::ProcessBegan&
 
 RecordingFiles::RecordingFiles(Naming naming, format::Chunk first)
     : naming_(std::move(naming)), first_(std::move(first)) {
-    auto launcher = this_launcher(0);
+    auto launcher = this_launcher(static_cast<std::uint32_t>(getpid()));
     if (!naming_.pattern) {
         const std::string rank = job_rank() ? fmt::format("-rank{}", *job_rank()) : "";
         only_ = &open(naming_.program + rank + ".pinscope", true);
@@ -51,27 +51,41 @@ RecordingFiles::RecordingFiles(Naming naming, format::Chunk first)
     }
     const std::string name = expand_pattern(*naming_.pattern, launcher);
     // Outside the job's launcher, ranks are not known until its processes report them.
-    const events::ProcessBegan other{
-        .pid = 1, .rank_plus_one = job_rank() ? launcher.rank_plus_one : 2, .host = launcher.host};
+    const events::ProcessBegan other{.pid = launcher.pid + 1,
+                                     .rank_plus_one = job_rank() ? launcher.rank_plus_one : 2,
+                                     .host = launcher.host};
     if (name == expand_pattern(*naming_.pattern, other)) {
         only_ = &open(name, false);
     } else {
-        const format::OutputFile trial(naming_.folder / name, naming_.may_replace);
+        // To learn now that the folder is missing, or that the names are taken.
+        const format::OutputFile trial(naming_.folder / name, naming_.writing);
     }
 }
 
 RecordingFiles::Output& RecordingFiles::open(const std::string& name, bool may_renumber) {
-    const auto [entry, is_new] = by_name_.try_emplace(name);
-    const bool may_replace = naming_.may_replace && naming_.pattern;
-    for (int number = 1; is_new && !entry->second.file; ++number) {
+    Output& output = by_name_[name];
+    auto writing = naming_.writing;
+    for (int number = 1; !output.file; ++number) {
+        writing.may_replace = naming_.writing.may_replace && naming_.pattern && number == 1;
         const auto path = naming_.folder / numbered(name, number);
-        std::error_code problem;
-        if (may_renumber && !may_replace && std::filesystem::exists(path, problem)) continue;
-        entry->second.file.emplace(path, may_replace);
-        if (number > 1 && naming_.pattern)
-            problems_.push_back(fmt::format("{} exists already, so this goes to {}", name, path.string()));
+        if (std::error_code problem;
+            may_renumber && !writing.may_replace && std::filesystem::exists(path, problem))
+            continue;
+        try {
+            output.file.emplace(path, writing);
+        } catch (const format::NameTaken&) {
+            if (!may_renumber) throw;
+            continue;
+        }
+        if (number > 1 && naming_.pattern && !std::exchange(has_renumbered_, true))
+            problems_.push_back(
+                fmt::format("{} is taken, so this goes to {}, and others likewise", name, path.string()));
     }
-    return entry->second;
+    return output;
+}
+
+void RecordingFiles::fail(const std::string& problem) {
+    if (!std::exchange(has_failed_, true)) problems_.push_back(problem);
 }
 
 void RecordingFiles::write(Output& output, const format::Chunk& chunk) {
@@ -79,23 +93,43 @@ void RecordingFiles::write(Output& output, const format::Chunk& chunk) {
     if (!std::exchange(output.has_begun, true)) output.file->append(first_);
     output.file->append(chunk);
     if (const auto& problem = output.file->problem())
-        problems_.push_back(*problem + ". The recording stops here, and the program runs on");
+        fail(*problem + ". The recording stops here, and the program runs on");
+    in_use_.insert(&output);
+    for (auto other = in_use_.begin(); in_use_.size() > most_open_ && other != in_use_.end();) {
+        if ((*other)->running > 0) {
+            ++other;
+            continue;
+        }
+        (*other)->file->park();
+        other = in_use_.erase(other);
+    }
 }
 
 void RecordingFiles::add_process(std::uint32_t channel, const events::ProcessBegan& process) {
     const std::scoped_lock lock(mutex_);
     try {
-        by_channel_[channel] =
-            only_ != nullptr ? only_ : &open(expand_pattern(*naming_.pattern, process), true);
+        Output* output = only_ != nullptr ? only_ : &open(expand_pattern(*naming_.pattern, process), true);
+        by_channel_[channel] = output;
+        ++output->processes;
+        ++output->running;
     } catch (const InputError& error) {
-        problems_.push_back(fmt::format("{}. Process {} runs on unrecorded", error.what(), process.pid));
+        ++processes_without_file_;
+        fail(
+            fmt::format("{}. That process, and any other that meets this, runs on unrecorded", error.what()));
     }
+}
+
+void RecordingFiles::end_process(std::uint32_t channel) {
+    const std::scoped_lock lock(mutex_);
+    if (const auto found = by_channel_.find(channel); found != by_channel_.end()) --found->second->running;
 }
 
 void RecordingFiles::append(const format::Chunk& chunk) {
     const std::scoped_lock lock(mutex_);
     if (chunk.channel == 0) {
-        for (auto& [name, output] : by_name_) write(output, chunk);
+        for (auto& [name, output] : by_name_) {
+            if (output.running > 0 || &output == only_) write(output, chunk);
+        }
     } else if (const auto found = by_channel_.find(chunk.channel); found != by_channel_.end()) {
         write(*found->second, chunk);
     }
@@ -105,18 +139,40 @@ void RecordingFiles::begin_if_unused(std::uint32_t pid) {
     if (by_name_.empty()) add_process(0, this_launcher(pid));
 }
 
+std::vector<std::filesystem::path> RecordingFiles::finish(std::span<const format::Chunk> last) {
+    const std::scoped_lock lock(mutex_);
+    std::vector<std::filesystem::path> saved;
+    bool has_moved = false;
+    for (auto& [name, output] : by_name_) {
+        if (!output.file) continue;
+        format::OutputFile& file = *output.file;
+        const auto planned = file.path();
+        if (!std::exchange(output.has_begun, true)) file.append(first_);
+        for (const format::Chunk& chunk : last) file.append(chunk);
+        file.close();
+        if (file.problem()) {
+            fail(*file.problem() + ". The recording is not saved");
+            continue;
+        }
+        saved.push_back(file.path());
+        if (file.path() != planned && !std::exchange(has_moved, true))
+            problems_.push_back(fmt::format("{} was moved or removed during the run, and is now {}",
+                                            planned.string(), file.path().string()));
+    }
+    return saved;
+}
+
+std::uint64_t RecordingFiles::processes_lost() const {
+    const std::scoped_lock lock(mutex_);
+    std::uint64_t count = processes_without_file_;
+    for (const auto& [name, output] : by_name_)
+        count += output.file && output.file->problem() ? output.processes : 0;
+    return count;
+}
+
 std::vector<std::string> RecordingFiles::take_problems() {
     const std::scoped_lock lock(mutex_);
     return std::exchange(problems_, {});
-}
-
-std::vector<std::filesystem::path> RecordingFiles::paths() const {
-    const std::scoped_lock lock(mutex_);
-    std::vector<std::filesystem::path> all;
-    for (const auto& [name, output] : by_name_) {
-        if (output.file) all.push_back(output.file->path());
-    }
-    return all;
 }
 
 }  // namespace pinscope::record

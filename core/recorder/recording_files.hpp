@@ -2,6 +2,8 @@
 
 #include <functional>
 #include <mutex>
+#include <set>
+#include <span>
 
 #include "core/io/native/events.hpp"
 #include "core/io/native/output_file.hpp"
@@ -18,7 +20,7 @@ public:
     struct Naming {
         std::optional<std::string> pattern;  ///< With none, a free name is made from `program`.
         std::string program;
-        bool may_replace = false;
+        format::OutputFile::Options writing{};
         std::filesystem::path folder{};  ///< Where relative names start.
     };
 
@@ -26,23 +28,35 @@ public:
     RecordingFiles(Naming naming, format::Chunk first);
 
     void add_process(std::uint32_t channel, const events::ProcessBegan& process);
-    /// Channel 0 goes to every file.
+    [[nodiscard]] bool is_one_file() const { return only_ != nullptr; }
+    void end_process(std::uint32_t channel);
+    /// Past this many, files whose processes have ended are closed until they are needed.
+    void limit_open_files(std::size_t most) { most_open_ = most; }
+    /// Channel 0 goes to every file that still has a process, or to the only one.
     void append(const format::Chunk& chunk);
     /// Makes sure that there is a file, even if no process came.
     void begin_if_unused(std::uint32_t pid);
 
-    /// Failures since the last call. Each is told once.
+    /// Ends every file with these chunks, and returns those that are whole.
+    std::vector<std::filesystem::path> finish(std::span<const format::Chunk> last);
+
+    /// Processes that have no file, or whose file has failed.
+    [[nodiscard]] std::uint64_t processes_lost() const;
+    /// What the user must be told since the last call. A failure that strikes many files is told for the
+    /// first.
     std::vector<std::string> take_problems();
-    [[nodiscard]] std::vector<std::filesystem::path> paths() const;
 
 private:
     struct Output {
         std::optional<format::OutputFile> file;
         bool has_begun = false;
+        std::uint64_t processes = 0;
+        std::uint64_t running = 0;
     };
 
     Output& open(const std::string& name, bool may_renumber);
     void write(Output& output, const format::Chunk& chunk);
+    void fail(const std::string& problem);
 
     Naming naming_;
     format::Chunk first_;
@@ -50,7 +64,12 @@ private:
     std::map<std::string, Output> by_name_;
     std::map<std::uint32_t, Output*> by_channel_;
     Output* only_ = nullptr;
+    std::set<Output*> in_use_;  ///< Those that hold a descriptor.
+    std::size_t most_open_ = SIZE_MAX;
+    std::uint64_t processes_without_file_ = 0;
     std::vector<std::string> problems_;
+    bool has_failed_ = false;
+    bool has_renumbered_ = false;
 };
 
 }  // namespace pinscope::record

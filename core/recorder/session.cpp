@@ -1,12 +1,14 @@
 #include "core/recorder/session.hpp"
 
 #include <fmt/format.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include <csignal>
 
 #include "core/base/install_paths.hpp"
 #include "core/base/overloaded.hpp"
+#include "core/base/processes.hpp"
 #include "core/base/text.hpp"
 #include "core/io/native/decoder.hpp"
 #include "core/io/native/recording_chunks.hpp"
@@ -45,7 +47,18 @@ format::Chunk opening_chunk(const Options& options) {
         .link = options.link,
         .reads_arguments = options.reads_arguments,
         .delay = options.delay,
-        .duration = options.duration});
+        .duration = options.duration,
+        .began = std::chrono::system_clock::now().time_since_epoch()});
+}
+
+/// The files that the program is given: as its words, after an = in one, or as standard input.
+std::vector<std::filesystem::path> inputs_of(const Command& command) {
+    std::vector<std::filesystem::path> inputs{"/proc/self/fd/0"};
+    for (const std::string& word : command.arguments) {
+        for (const auto part : split(word, '=')) inputs.push_back(command.folder / part);
+        inputs.push_back(command.folder / word);
+    }
+    return inputs;
 }
 
 }  // namespace
@@ -55,14 +68,16 @@ Session::Session(Options options, Hooks hooks)
       hooks_(std::move(hooks)),
       files_({.pattern = options_.output,
               .program = name_of_program(options_.command.arguments),
-              .may_replace = options_.may_replace,
+              .writing = {options_.may_replace, inputs_of(options_.command), hooks_.should_give_up},
               .folder = options_.command.folder},
              opening_chunk(options_)) {
     const auto folder =
         std::filesystem::weakly_canonical(std::filesystem::current_path() / options_.command.folder / "");
-    frames_.emplace(files_, options_.is_private ? std::optional(folder) : std::nullopt);
     if (options_.link) start_link_sampler();
     start_program();
+    share_out_descriptors();
+    frames_.emplace(files_, options_.is_private ? std::optional(folder) : std::nullopt);
+    files_.append(format::events_chunk(0, ""));
 }
 
 // The counters cover the whole GPU, so a process of our own can read them, and be ready before the program
@@ -81,7 +96,7 @@ void Session::start_link_sampler() {
 }
 
 void Session::start_program() {
-    started_ = Clock::now();
+    last_activity_ = started_ = Clock::now();
     settings_ = {.socket = listener_.name(),
                  .deep = options_.deep,
                  .reads_arguments = options_.reads_arguments,
@@ -92,89 +107,161 @@ void Session::start_program() {
     const std::string tracer = helper_path("libpinscope-inject.so");
     const char* other = std::getenv(injection_variable);
     if (other != nullptr && *other != '\0' && !contains(other, "libpinscope-inject")) {
-        note(fmt::format(
-            "The program runs untraced: another profiler has set {}, and the driver takes one at a time.",
-            injection_variable));
+        note(
+            trace::NoteKind::work_missing,
+            fmt::format(
+                "The program runs untraced: another profiler has set {}, and the driver takes one at a time.",
+                injection_variable));
     } else {
         command.environment[injection_variable] = tracer;
         command.environment["NVTX_INJECTION64_PATH"] = tracer;
         command.environment[wire::settings_variable] = settings_.encode();
     }
+    if (hooks_.prepare) hooks_.prepare(command);
     program_.emplace(command);
-    files_.append(format::events_chunk(0, ""));
+    if (hooks_.started) hooks_.started(program_->pid());
 }
 
-void Session::note(const std::string& text) {
-    if (std::ranges::count(notes_, text) > 0) return;
-    notes_.push_back(text);
-    hooks_.tell(text);
+// Only now, so that the program keeps the limit that it was given.
+void Session::share_out_descriptors() {
+    rlimit limit{};
+    getrlimit(RLIMIT_NOFILE, &limit);
+    if (const rlimit raised{limit.rlim_max, limit.rlim_max}; setrlimit(RLIMIT_NOFILE, &raised) == 0)
+        limit = raised;
+    // A process may need two, for its socket and its file. The rest are for reading symbols and source.
+    constexpr rlim_t own = 16;
+    const std::size_t share = std::max<rlim_t>((std::max(limit.rlim_cur, own) - own) * 2 / 5, 2);
+    listener_.limit_processes(files_.is_one_file() ? 2 * share : share);
+    files_.limit_open_files(share);
+}
+
+void Session::tell_once(const std::string& text) {
+    if (told_.insert(text).second) hooks_.tell(text);
+}
+
+void Session::note(trace::NoteKind kind, const std::string& text) {
+    if (!told_.contains(text)) last_events_.add(events::Note{kind, text});
+    tell_once(text);
 }
 
 void Session::take_control(std::uint32_t channel, std::string_view encoded) {
-    events::Encoder kept;
+    events::Encoder of_process;
+    events::Encoder& kept = channel != 0 ? of_process : last_events_;
     const auto begin = [&](events::ProcessBegan process) {
-        ++totals_.processes;
+        traffic_.begin(channel);
         files_.add_process(channel, process);
         if (options_.is_private) process.host.clear();
         kept.add(process);
     };
     const auto tell = [&](const events::Note& event) {
-        note(event.text);
-        if (channel != 0) kept.add(event);
+        tell_once(event.text);
+        kept.add(event);
+    };
+    const auto hand_over = [&](const events::ProcessEnded& event) {
+        if (const std::uint64_t unanswered = traffic_.hand_over(channel); unanswered > 0) {
+            kept.add(events::Loss{unanswered});
+            tell({trace::NoteKind::work_missing,
+                  "Incomplete: the program made copies or launches of which CUPTI gave no record, as when "
+                  "another "
+                  "profiler, such as torch.profiler, takes it over. Record without that profiler."});
+        }
+        kept.add(event);
+    };
+    const auto name_gpu = [&](const events::Gpu& gpu) {
+        traffic_.name_gpu(channel, gpu);
+        kept.add(gpu);
     };
     events::Decoder::each(encoded,
                           Overloaded{[&](const events::ProcessBegan& event) { begin(event); },
+                                     [&](const events::ProcessEnded& event) { hand_over(event); },
                                      [&](const events::Note& event) { tell(event); },
+                                     [&](const events::PlainNote& event) { tell({.text = event.text}); },
+                                     [&](const events::Gpu& event) { name_gpu(event); },
+                                     [&](const events::DevicesVisible& event) {
+                                         traffic_.set_view(channel, DeviceView::decode(event.assignments));
+                                     },
                                      [&](const events::Frame& event) { frames_->add(channel, event); },
                                      [&](const auto& event) { kept.add(event); }});
-    if (kept.size() > 0) files_.append(format::events_chunk(channel, kept.take()));
+    if (of_process.size() > 0) files_.append(format::events_chunk(channel, of_process.take()));
 }
 
-void Session::count(std::string_view encoded) {
-    const auto add_copy = [&](const events::Copy& copy) {
-        auto& total = totals_.copies[copy.host_kind];
-        ++total.count;
-        total.bytes += copy.bytes;
-        if (!device_ && copy.host_kind != trace::HostKind::none) device_ = static_cast<int>(copy.work.device);
-    };
-    events::Decoder::each(encoded,
-                          Overloaded{[&](const events::Copy& copy) { add_copy(copy); },
-                                     [&](const events::Kernel& /*kernel*/) { ++totals_.kernels; },
-                                     [&](const events::Loss& loss) { totals_.lost_records += loss.records; },
-                                     [](const auto& /*other*/) {}});
+void Session::take(std::uint32_t channel, wire::Lane lane, std::string_view encoded) {
+    sampler_has_answered_ = true;
+    if (lane == wire::Lane::control) return take_control(channel, encoded);
+    // Samples from before the first process would say nothing.
+    if (channel == 0 && (totals().processes == 0 || Clock::now() < settings_.begin)) return;
+    traffic_.count(channel, encoded);
+    files_.append(format::events_chunk(channel, std::string(encoded)));
 }
 
 bool Session::receive(std::chrono::milliseconds patience) {
-    const bool was_busy =
-        listener_.receive(patience, [&](std::uint32_t channel, wire::Lane lane, std::string_view encoded) {
-            sampler_has_answered_ = true;
-            if (lane == wire::Lane::control) return take_control(channel, encoded);
-            // Samples from before the first process would say nothing.
-            if (channel == 0 && (totals_.processes == 0 || Clock::now() < settings_.begin)) return;
-            count(encoded);
-            files_.append(format::events_chunk(channel, std::string(encoded)));
-        });
+    const auto end = [&](std::uint32_t channel) {
+        files_.end_process(channel);
+        if (!traffic_.end(channel))
+            note(trace::NoteKind::work_missing,
+                 "Incomplete: a process began to use CUDA, and ended before it could be recorded.");
+    };
+    const auto refuse = [&] {
+        note(trace::NoteKind::work_missing,
+             "Incomplete: a process that runs as another user is not recorded. Run pinscope as that user.");
+    };
+    const bool was_busy = listener_.receive(
+        patience, {.take = std::bind_front(&Session::take, this), .end = end, .refuse = refuse});
     for (const auto& problem : files_.take_problems()) hooks_.tell(problem);
     return was_busy;
 }
 
+// Only a process that has our settings can come to be recorded, wherever it has moved in the tree.
+std::vector<std::string> Session::processes_left() const {
+    const std::string mark = fmt::format("{}={} ", wire::settings_variable, listener_.name());
+    std::vector<std::string> left;
+    for (const ProcessStatus& process : all_processes()) {
+        if (contains(try_read_file(fmt::format("/proc/{}/environ", process.pid)).value_or(""), mark))
+            left.push_back(process.name);
+    }
+    return left;
+}
+
 void Session::collect() {
+    // Long enough for helpers to notice that the program has gone, and for a last child to start CUDA.
+    constexpr auto grace = 2s;
+    // A process shows no environment in the middle of an exec, so one look is not enough.
+    constexpr int empty_looks_needed = 2;
+    int empty_looks = 0;
     std::optional<Clock::time_point> ended;
-    while (true) {
-        const bool is_over = program_->poll() || Clock::now() >= settings_.end;
-        const bool was_busy = receive(is_over && listener_.processes_connected() == 0 ? 0ms : 20ms);
+    while (empty_looks < empty_looks_needed) {
+        const bool has_ended = program_->poll().has_value();
+        const bool was_busy = receive(20ms);
         const bool may_wait = hooks_.tick(*this);
-        if (!is_over) continue;
-        if (listener_.processes_connected() == 0 && !was_busy) break;
-        ended = ended.value_or(Clock::now());
-        if (Clock::now() < *ended + 2s || !program_->poll()) continue;
-        if (!may_wait) break;
-        if (!std::exchange(has_told_of_children_, true)) {
-            hooks_.tell(
+        const auto now = Clock::now();
+        const bool is_recording =
+            listener_.processes_connected() > 0 || (was_busy && !listener_.has_helper());
+        if (!has_ended || is_recording) last_activity_ = now;
+        if (!has_ended && now < settings_.end) continue;
+        ended = ended.value_or(now);
+        if (is_recording) {
+            empty_looks = 0;
+            if (!has_ended || now < *ended + grace) continue;
+            if (!may_wait) return;
+            tell_once(
                 "the program has ended, and children of it are still being recorded. Interrupt to stop "
                 "waiting");
+        } else if (now >= settings_.end) {
+            return;
+        } else if (const auto left = processes_left(); left.empty()) {
+            ++empty_looks;
+        } else if (now >= std::max(*ended, last_activity_) + grace) {
+            return note(
+                trace::NoteKind::work_missing,
+                fmt::format(
+                    "Incomplete: {} of the program, such as {}, outlived it and the recording. If that "
+                    "uses the GPU, have the program wait for it.",
+                    counted(left.size(), "process", "processes"), left.front()));
         }
     }
+}
+
+void Session::stop_link_sampler() {
     if (!link_sampler_) return;
     link_sampler_->send(SIGTERM);
     for (const auto deadline = Clock::now() + 5s; listener_.has_helper() && Clock::now() < deadline;)
@@ -182,40 +269,50 @@ void Session::collect() {
     link_sampler_.reset();
 }
 
-void Session::calibrate(bool may_measure) {
-    if (!device_ || !options_.calibrates) return;
+std::optional<lab::Run> Session::calibration(bool may_measure) {
+    const auto gpu = traffic_.busiest_gpu();
+    if (!gpu || !options_.calibrates) return std::nullopt;
     try {
-        auto curves = sweep::kept_calibration(*device_);
-        if (!curves && may_measure) {
-            hooks_.tell("measuring this machine once, to price the fixes (--no-calibrate skips this)");
-            curves = sweep::calibrate(*device_, false, [&] { return !hooks_.tick(*this); });
-        }
-        if (curves) files_.append(format::calibration_chunk(*curves));
+        if (auto kept = sweep::kept_calibration(*gpu); kept || !may_measure) return kept;
+        hooks_.tell("measuring this machine once, to price the fixes (--no-calibrate skips this)");
+        return sweep::calibrate(*gpu, false, [&] { return !hooks_.tick(*this); });
     } catch (const Error& error) {
-        note(fmt::format("This machine could not be calibrated: {}.", error.what()));
+        note(trace::NoteKind::remark, fmt::format("This machine could not be calibrated: {}.", error.what()));
+        return std::nullopt;
     }
 }
 
 void Session::record() {
     try {
         collect();
+        stop_link_sampler();
     } catch (const std::exception& error) {
-        note(fmt::format("The recording stopped early: {}.", error.what()));
+        note(trace::NoteKind::work_missing, fmt::format("The recording stopped early: {}.", error.what()));
     }
-    const Nanos wall_time = Clock::now() - started_;
-    frames_.reset();
-    files_.begin_if_unused(static_cast<std::uint32_t>(program_->pid()));
+    const Nanos wall_time = last_activity_ - started_;
     const auto status = program_->poll();
     // A program that is still running would spoil the curves, and they its timing.
-    calibrate(status && listener_.processes_connected() == 0 && hooks_.tick(*this));
+    const bool is_alone = status && listener_.processes_connected() == 0;
+    listener_.close();
+    traffic_.end_all();
+    frames_.reset();
+    files_.begin_if_unused(static_cast<std::uint32_t>(program_->pid()));
 
-    events::Encoder last;
-    for (const auto& text : notes_) last.add(events::Note{text});
-    files_.append(format::events_chunk(0, last.take()));
-    files_.append(format::to_chunk(
+    std::vector<format::Chunk> last;
+    if (const auto curves = calibration(is_alone && hooks_.tick(*this)))
+        last.push_back(format::calibration_chunk(*curves));
+    // The user has been told why; the files that are left must say that they are not all.
+    if (const std::uint64_t lost = files_.processes_lost(); lost > 0) {
+        last_events_.add(events::Note{trace::NoteKind::work_missing,
+                                      fmt::format("Incomplete: the files of {} could not be written.",
+                                                  counted(lost, "process", "processes"))});
+    }
+    last.push_back(format::events_chunk(0, last_events_.take()));
+    last.push_back(format::to_chunk(
         format::RecordingEnd{.exit_code = status ? std::optional(status->code) : std::nullopt,
                              .signal = status ? status->signal : 0,
                              .wall_time = wall_time}));
+    saved_ = files_.finish(last);
     for (const auto& problem : files_.take_problems()) hooks_.tell(problem);
 }
 

@@ -3,6 +3,7 @@
 #include "core/base/child_process.hpp"
 #include "core/recorder/frame_worker.hpp"
 #include "core/recorder/listener.hpp"
+#include "core/recorder/traffic.hpp"
 
 namespace pinscope::record {
 
@@ -19,18 +20,6 @@ struct Options {
     std::optional<Nanos> duration{};
 };
 
-/// What has been seen so far.
-struct LiveTotals {
-    struct Copies {
-        std::uint64_t count = 0;
-        Bytes bytes;
-    };
-    std::map<trace::HostKind, Copies> copies;
-    std::uint64_t kernels = 0;
-    std::uint64_t processes = 0;
-    std::uint64_t lost_records = 0;
-};
-
 /// One run of a program under the tracer. Once the program has started, nothing that goes wrong here ends it.
 class Session {
 public:
@@ -39,6 +28,11 @@ public:
         /// Called several times a second. Returning false stops the waiting for children that outlive the
         /// program.
         std::function<bool(Session&)> tick;
+        /// Just before the program starts, and before there is any other thread.
+        std::function<void(Command&)> prepare{};
+        std::function<void(pid_t)> started{};
+        /// Whether to stop waiting for an output pipe that takes nothing. Any thread may ask.
+        std::function<bool()> should_give_up{};
     };
 
     /// Starts the program. Throws InputError or GpuError if it cannot.
@@ -51,18 +45,24 @@ public:
     ExitStatus wait();
 
     void send(int signal) const { program_->send(signal); }
-    [[nodiscard]] const LiveTotals& totals() const { return totals_; }
-    [[nodiscard]] std::vector<std::filesystem::path> files() const { return files_.paths(); }
+    [[nodiscard]] const LiveTotals& totals() const { return traffic_.totals(); }
+    /// After record(): the files that were saved whole.
+    [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return saved_; }
 
 private:
     void start_link_sampler();
     void start_program();
+    void share_out_descriptors();
     void collect();
+    [[nodiscard]] std::vector<std::string> processes_left() const;
+    void stop_link_sampler();
     bool receive(std::chrono::milliseconds patience);
+    void take(std::uint32_t channel, wire::Lane lane, std::string_view encoded);
     void take_control(std::uint32_t channel, std::string_view encoded);
-    void count(std::string_view encoded);
-    void note(const std::string& text);
-    void calibrate(bool may_measure);
+    void tell_once(const std::string& text);
+    /// For every file.
+    void note(trace::NoteKind kind, const std::string& text);
+    std::optional<lab::Run> calibration(bool may_measure);
 
     Options options_;
     Hooks hooks_;
@@ -71,13 +71,15 @@ private:
     std::optional<FrameWorker> frames_;
     wire::Settings settings_;
     wire::Settings::Clock::time_point started_;
+    wire::Settings::Clock::time_point
+        last_activity_;  ///< Of the program, or of a process that is being recorded.
     std::optional<ChildProcess> link_sampler_;
     std::optional<ChildProcess> program_;
-    LiveTotals totals_;
-    std::optional<int> device_;  ///< The first that a copy to or from the host used.
-    std::vector<std::string> notes_;
+    Traffic traffic_;
+    events::Encoder last_events_;  ///< The launcher's own, which end every file.
+    std::set<std::string> told_;
+    std::vector<std::filesystem::path> saved_;
     bool sampler_has_answered_ = false;
-    bool has_told_of_children_ = false;
 };
 
 }  // namespace pinscope::record

@@ -106,6 +106,8 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
     const Fix fix = fix_for(finding);
     outline.say(fmt::format("Fix, in {}: {}", trace::name(finding.framework), fix.words));
     outline.code(fix.code);
+    if (contains(fix.code, "compute("))
+        outline.say("There, fill, compute and use stand for your own code.", Tone::aside);
     outline.say("The lesson that explains it: pinscope lesson " + finding.lesson, Tone::aside);
 }
 

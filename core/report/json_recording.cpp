@@ -52,7 +52,8 @@ Json process_json(const analysis::ProcessRow& row) {
     return {{"rank", process.rank},
             {"pid", process.pid},
             {"host", process.host.empty() ? Json() : Json(process.host)},
-            {"complete", process.is_complete},
+            {"complete", process.is_complete()},
+            {"exit_status", process.exit_code},
             {"kernel_count", row.totals.kernel_count()},
             {"transfers", transfers_json(row.totals)}};
 }

@@ -3,6 +3,7 @@
 
 #include "core/base/text.hpp"
 #include "core/io/native/json_fields.hpp"
+#include "core/io/native/overwriting.hpp"
 #include "core/report/report.hpp"
 
 namespace pinscope::report {
@@ -54,7 +55,7 @@ public:
     }
 
     std::string finish() && {
-        return R"({"displayTimeUnit":"ns","traceEvents":[)" + std::move(events_) + "\n]}\n";
+        return std::string(format::own_perfetto_start) + std::move(events_) + "\n]}\n";
     }
 
 private:

@@ -112,7 +112,7 @@ Table process_table(const analysis::RecordingAnalysis& recording) {
                               process.host, std::to_string(totals.kernel_count()), std::to_string(copies),
                               format_bytes(bytes[trace::HostKind::pageable]),
                               format_bytes(bytes[trace::HostKind::pinned]), time_cell(time),
-                              process.is_complete ? "" : "incomplete"});
+                              process.is_complete() ? "" : "incomplete"});
     }
     return table;
 }

@@ -2,7 +2,7 @@
 
 #include "core/base/file.hpp"
 #include "core/base/names.hpp"
-#include "core/io/native/pinscope_file.hpp"
+#include "core/io/native/overwriting.hpp"
 #include "core/report/outlines.hpp"
 
 namespace pinscope::report {
@@ -36,14 +36,6 @@ std::string ending_of(const std::filesystem::path& path) {
     return lower(path.extension().native());
 }
 
-/// One slip of the shell's completion away from a report's name.
-bool is_source_code(const std::filesystem::path& path) {
-    constexpr std::array endings{".py", ".ipynb", ".cu", ".cuh", ".ptx", ".c",
-                                 ".cc", ".cpp",   ".h",  ".hpp", ".sh"};
-    std::error_code problem;
-    return std::ranges::count(endings, ending_of(path)) > 0 && std::filesystem::exists(path, problem);
-}
-
 }  // namespace
 
 std::span<const Format> formats() {
@@ -72,17 +64,7 @@ std::string as_text(const Analysis& analysis) {
 
 void write(const std::filesystem::path& path, std::string_view content,
            std::span<const std::filesystem::path> inputs) {
-    const auto is_target = [&](const auto& input) {
-        std::error_code problem;
-        return std::filesystem::equivalent(input, path, problem);
-    };
-    if (format::is_pinscope_file(path) || std::ranges::any_of(inputs, is_target)) {
-        throw InputError(path.string() +
-                         " holds measurements, and a report would replace them: choose another name");
-    }
-    if (is_source_code(path))
-        throw InputError(path.string() +
-                         " is source code, and a report would replace it: choose another name");
+    format::require_overwritable(path, format::Output::report, inputs);
     replace_file(path, content);
 }
 

@@ -9,36 +9,6 @@ namespace pinscope::capture {
 namespace {
 
 using trace::CallKind;
-using trace::Flavour;
-
-events::BlockPinned read_host_alloc(const void* parameters) {
-    const auto& call = as<cuMemHostAlloc_params>(parameters);
-    Flavour flavour = Flavour::pinned;
-    if ((call.Flags & unsigned{CU_MEMHOSTALLOC_WRITECOMBINED}) != 0) flavour = Flavour::write_combined;
-    if ((call.Flags & unsigned{CU_MEMHOSTALLOC_DEVICEMAP}) != 0) flavour = Flavour::mapped;
-    return {
-        .address = address_of(*call.pp), .bytes = {call.bytesize}, .flavour = flavour, .flags = call.Flags};
-}
-
-events::BlockPinned read_alloc_host(const void* parameters) {
-    const auto& call = as<cuMemAllocHost_v2_params>(parameters);
-    return {.address = address_of(*call.pp), .bytes = {call.bytesize}, .flavour = Flavour::pinned};
-}
-
-events::BlockPinned read_host_register(const void* parameters) {
-    const auto& call = as<cuMemHostRegister_v2_params>(parameters);
-    const bool mapped = (call.Flags & unsigned{CU_MEMHOSTREGISTER_DEVICEMAP}) != 0;
-    return {.address = address_of(call.p),
-            .bytes = {call.bytesize},
-            .flavour = mapped ? Flavour::mapped : Flavour::registered,
-            .flags = call.Flags};
-}
-
-PinReader pin_reader_for(std::string_view name) {
-    if (name == "cuMemHostAlloc") return read_host_alloc;
-    if (name == "cuMemAllocHost") return read_alloc_host;
-    return name == "cuMemHostRegister" ? read_host_register : nullptr;
-}
 
 bool starts_with_any(std::string_view name, std::initializer_list<std::string_view> prefixes) {
     return std::ranges::any_of(prefixes, [&](std::string_view prefix) { return name.starts_with(prefix); });
@@ -53,7 +23,8 @@ CallKind kind_of(std::string_view name) {
     if (name == "cuGraphLaunch") return CallKind::graph_launch;
     if (starts_with_any(name, {"cuLaunchHostFunc", "cuStreamAddCallback"})) return CallKind::host_callback;
     if (name.starts_with("cuLaunch")) return CallKind::launch;
-    if (pin_reader_for(name) != nullptr) return CallKind::pin;
+    if (name == "cuMemHostAlloc" || name == "cuMemAllocHost" || name == "cuMemHostRegister")
+        return CallKind::pin;
     if (name == "cuMemFreeHost" || name == "cuMemHostUnregister") return CallKind::unpin;
     if (starts_with_any(name, {"cuModuleLoad", "cuLibraryLoad", "cuLink", "cuGraphInstantiate", "cuCtxCreate",
                                "cuDevicePrimaryCtxRetain"})) {
@@ -62,32 +33,60 @@ CallKind kind_of(std::string_view name) {
     return CallKind::other;
 }
 
+std::optional<events::Note> note_on(const ApiInfo& api) {
+    const std::string name(api.name);
+    const bool copies = api.kind == CallKind::copy || api.kind == CallKind::async_copy;
+    if ((copies && api.read_copies == nullptr) ||
+        (api.kind == CallKind::launch && api.read_launch == nullptr)) {
+        return events::Note{
+            trace::NoteKind::use_unknown,
+            "The program calls " + name +
+                ", whose arguments pinscope cannot read, so the memory that it uses is not known."};
+    }
+    if (name.starts_with("cuMem") && contains(name, "Prefetch")) {
+        return events::Note{
+            trace::NoteKind::work_missing,
+            "Incomplete: the program prefetches managed memory, and those transfers are not recorded."};
+    }
+    if (name == "cuMemAllocManaged")
+        return events::Note{
+            .text = "The program uses managed memory, and the moves of its pages are not recorded."};
+    return std::nullopt;
+}
+
 }  // namespace
 
 ApiInfo describe_api(std::string_view callback_name) {
     const std::string_view name = callback_name.substr(0, callback_name.find('_'));
+    const auto suffix = callback_name.find("_v");
+    const ApiName function{name,
+                           suffix != std::string_view::npos ? std::atoi(&callback_name[suffix + 2]) : 1};
     // The first versions of most copies, from before CUDA 3.2, have 32-bit arguments.
-    const bool is_wide = name != callback_name || name == "cuMemcpy" ||
+    const bool is_wide = name != callback_name || name == "cuMemcpy" || contains(name, "WithAttributes") ||
                          starts_with_any(name, {"cuMemcpyAsync", "cuMemcpyPeer", "cuMemcpyBatch",
                                                 "cuMemcpy3DPeer", "cuMemcpy3DBatch", "cuGraph"});
     const bool ends_context = starts_with_any(
         name, {"cuCtxDestroy", "cuCtxDetach", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"});
-    const bool asks_only =
-        contains(name, "Get") && name != "cuMemHostGetDevicePointer" && name != "cuModuleGetFunction";
-    return {.name = name,
-            .kind = kind_of(name),
-            .read_copies = is_wide ? copy_reader_for(name) : nullptr,
-            .read_launch = launch_reader_for(name),
-            .read_pin = pin_reader_for(name),
-            .unloads_code = ends_context || name == "cuModuleUnload" || name == "cuLibraryUnload",
-            .ends_context = ends_context,
-            .finds_global = callback_name == "cuModuleGetGlobal_v2" || name == "cuLibraryGetGlobal",
-            .records_event = name.starts_with("cuEventRecord"),
-            .is_per_thread = contains(callback_name, "_pt"),
-            .is_chatter = name.empty() || asks_only || name.ends_with("Current") || name.ends_with("Query") ||
-                          name.ends_with("Attribute") ||
-                          starts_with_any(name, {"cuEventRecord", "cuStreamIsCapturing", "cuStreamWaitEvent",
-                                                 "cuOccupancy", "cuThreadExchange", "cuInit"})};
+    const bool asks_only = contains(name, "Get") && name != "cuModuleGetFunction";
+    ApiInfo api{
+        .name = name,
+        .kind = kind_of(name),
+        .read_copies = is_wide ? copy_reader_for(function) : nullptr,
+        .read_launch = launch_reader_for(function),
+        .read_target = target_reader_for(function),
+        .memory_change = memory_change_of(name),
+        .graph_change = graph_change_of(name),
+        .unloads_code = ends_context || name == "cuModuleUnload" || name == "cuLibraryUnload",
+        .ends_context = ends_context,
+        .finds_global = callback_name == "cuModuleGetGlobal_v2" || name == "cuLibraryGetGlobal",
+        .records_event = name.starts_with("cuEventRecord"),
+        .is_per_thread = contains(callback_name, "_pt"),
+        .is_chatter = name.empty() || asks_only || name.ends_with("Current") || name.ends_with("Query") ||
+                      name.ends_with("Attribute") ||
+                      starts_with_any(name, {"cuEventRecord", "cuStreamIsCapturing", "cuStreamWaitEvent",
+                                             "cuOccupancy", "cuThreadExchange", "cuInit"})};
+    api.note = note_on(api);
+    return api;
 }
 
 }  // namespace pinscope::capture

@@ -3,11 +3,11 @@
 #include <string_view>
 
 #include "core/tracer/copy_parameters.hpp"
+#include "core/tracer/graph_tracker.hpp"
 #include "core/tracer/launch_arguments.hpp"
+#include "core/tracer/locked_memory.hpp"
 
 namespace pinscope::capture {
-
-using PinReader = events::BlockPinned (*)(const void* parameters);
 
 /// What one driver function means to the trace, and how to read its arguments.
 struct ApiInfo {
@@ -15,7 +15,10 @@ struct ApiInfo {
     trace::CallKind kind = trace::CallKind::other;
     CopyReader read_copies = nullptr;
     LaunchReader read_launch = nullptr;
-    PinReader read_pin = nullptr;
+    TargetReader read_target = nullptr;
+    MemoryChange memory_change = MemoryChange::none;
+    GraphChange graph_change = GraphChange::none;
+    std::optional<events::Note> note{};  ///< What the user must know once it has been called.
     bool unloads_code = false;
     bool ends_context = false;
     bool finds_global = false;
@@ -25,7 +28,7 @@ struct ApiInfo {
 
     /// Whether it changes which memory is locked or which code exists, and so must be seen at all times.
     [[nodiscard]] bool changes_state() const {
-        return kind == trace::CallKind::pin || kind == trace::CallKind::unpin || unloads_code || finds_global;
+        return memory_change != MemoryChange::none || unloads_code || finds_global;
     }
 };
 

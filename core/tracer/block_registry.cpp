@@ -15,22 +15,24 @@ void BlockRegistry::update_bounds() {
     highest_ = blocks_.empty() ? 0 : blocks_.rbegin()->first;
 }
 
-events::BlockPinned BlockRegistry::add(LockedBlock block) {
+void BlockRegistry::add(const LockedBlock& block) {
     const std::unique_lock lock(mutex_);
     for (auto stale = first_overlap(block.address, block.bytes); stale != blocks_.end();
          stale = first_overlap(block.address, block.bytes)) {
         blocks_.erase(stale);
     }
-    block.block = ++last_number_;
+    if (block.is_alias) aliases_[block.block] = block.address;
     blocks_[block.address + block.bytes.count] = block;
     update_bounds();
-    return static_cast<const events::BlockPinned&>(block);
 }
 
 void BlockRegistry::remove(trace::Address address, std::uint32_t number) {
     const std::unique_lock lock(mutex_);
-    const auto found = first_overlap(address, 1_B);
-    if (found != blocks_.end() && found->second.block == number) blocks_.erase(found);
+    const auto alias = aliases_.extract(number);
+    for (const trace::Address place : {address, alias ? alias.mapped() : address}) {
+        const auto found = first_overlap(place, 1_B);
+        if (found != blocks_.end() && found->second.block == number) blocks_.erase(found);
+    }
     update_bounds();
 }
 
@@ -40,17 +42,18 @@ std::uint32_t BlockRegistry::search(trace::Address address, Bytes bytes) const {
     return found != blocks_.end() ? found->second.block : 0;
 }
 
-std::optional<LockedBlock> BlockRegistry::find(trace::Address address) const {
+std::optional<LockedBlock> BlockRegistry::find(trace::Address address, Bytes bytes) const {
     const std::shared_lock lock(mutex_);
-    const auto found = first_overlap(address, 1_B);
+    const auto found = first_overlap(address, bytes);
     return found != blocks_.end() ? std::optional(found->second) : std::nullopt;
 }
 
-std::vector<events::BlockPinned> BlockRegistry::blocks() const {
+std::vector<LockedBlock> BlockRegistry::blocks() const {
     const std::shared_lock lock(mutex_);
-    std::vector<events::BlockPinned> all;
-    all.reserve(blocks_.size());
-    for (const auto& [end, block] : blocks_) all.push_back(static_cast<const events::BlockPinned&>(block));
+    std::vector<LockedBlock> all;
+    for (const auto& [end, block] : blocks_) {
+        if (!block.is_alias) all.push_back(block);
+    }
     return all;
 }
 

@@ -12,18 +12,25 @@
 namespace pinscope::capture {
 
 struct LockedBlock : events::BlockPinned {
-    bool is_registered = false;  ///< The program owns the memory, not the driver.
+    /// The driver keeps it readable until it is freed. The program may unmap what it registered, and memory
+    /// from a pool or cuMemCreate need never be open to the CPU.
+    bool is_safe_to_read = false;
+    bool outlives_context = false;
+    bool is_alias = false;        ///< The GPU's own address for the block.
+    CUcontext context = nullptr;  ///< Whose end frees it, if any.
 
     [[nodiscard]] bool is_quick_to_read() const {
-        return is_registered || (flags & unsigned{CU_MEMHOSTALLOC_WRITECOMBINED}) == 0;
+        return !is_safe_to_read || (flags & unsigned{CU_MEMHOSTALLOC_WRITECOMBINED}) == 0;
     }
 };
 
 /// The host blocks that are locked now. Any thread may use it.
 class BlockRegistry {
 public:
-    /// Gives the block its number. Blocks that it overlaps were freed unseen, and are forgotten.
-    events::BlockPinned add(LockedBlock block);
+    std::uint32_t next_number() { return ++last_number_; }
+    /// Blocks that it overlaps were freed unseen, and are forgotten.
+    void add(const LockedBlock& block);
+    /// With its alias.
     void remove(trace::Address address, std::uint32_t number);
 
     /// The number of a block that overlaps the range, or 0.
@@ -33,9 +40,9 @@ public:
         return search(address, bytes);
     }
 
-    [[nodiscard]] std::optional<LockedBlock> find(trace::Address address) const;
+    [[nodiscard]] std::optional<LockedBlock> find(trace::Address address, Bytes bytes = 1_B) const;
     [[nodiscard]] bool is_empty() const { return highest_.load(std::memory_order_relaxed) == 0; }
-    [[nodiscard]] std::vector<events::BlockPinned> blocks() const;
+    [[nodiscard]] std::vector<LockedBlock> blocks() const;
 
 private:
     using BlocksByEnd = std::map<trace::Address, LockedBlock>;
@@ -46,7 +53,8 @@ private:
 
     mutable std::shared_mutex mutex_;
     BlocksByEnd blocks_;
-    std::uint32_t last_number_ = 0;
+    std::map<std::uint32_t, trace::Address> aliases_;
+    std::atomic<std::uint32_t> last_number_ = 0;
     // Most of what a launch passes is no pointer at all: the bounds turn it away without the lock.
     std::atomic<trace::Address> lowest_ = 0;
     std::atomic<trace::Address> highest_ = 0;

@@ -42,8 +42,10 @@ struct CallRecorder::ThreadState {
     CUpti_CallbackId open_callback = 0;
     events::Correlation correlation{};
     std::optional<std::int64_t> page_faults;
-    std::uint32_t block_being_released = 0;
+    std::vector<LockedBlock> leaving;
+    bool changed_blocks = false;
     bool made_graph_node = false;
+    GraphTracker::Clones clones;
     std::vector<AskedCopy> copies;
     std::vector<events::HostPointer> pointers;
     ArgumentScanner scanner;
@@ -58,7 +60,12 @@ struct CallRecorder::ThreadState {
 };
 
 CallRecorder::CallRecorder(const Cupti& cupti, EventLog& log, const CaptureOptions& options)
-    : cupti_(&cupti), log_(&log), reads_arguments_(options.reads_arguments) {
+    : cupti_(&cupti),
+      log_(&log),
+      reads_arguments_(options.reads_arguments),
+      notes_(options.frames),
+      memory_(log, notes_),
+      graphs_(cupti, log) {
     for (CUpti_CallbackId id = 0; id < most_callbacks; ++id) {
         const char* name = nullptr;
         const bool exists =
@@ -66,7 +73,7 @@ CallRecorder::CallRecorder(const Cupti& cupti, EventLog& log, const CaptureOptio
         apis_.emplace_back().info = describe_api(exists && name != nullptr ? name : "");
     }
     if (options.frames != nullptr) stacks_.emplace(log, *options.frames);
-    if (options.deep) fingerprints_.emplace(cupti, blocks_, log);
+    if (options.deep) fingerprints_.emplace(cupti, blocks(), log, notes_);
     pthread_key_create(&thread_key_, [](void* state) { delete static_cast<ThreadState*>(state); });
 }
 
@@ -81,6 +88,13 @@ bool CallRecorder::wants(CUpti_CallbackId id, bool while_tracing) const {
     // Only a whole program needs the rest, to see them fail.
     if (api.kind == CallKind::other && !stacks_) return false;
     return !api.is_chatter || (fingerprints_ && (api.kind == CallKind::poll || api.records_event));
+}
+
+bool CallRecorder::can_do_without(CUpti_CallbackId id) const {
+    const ApiInfo& api = apis_[id].info;
+    const char* name = "";
+    cupti_->cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name);
+    return (api.kind == CallKind::other && !api.changes_state()) || !driver_has(name);
 }
 
 CallRecorder::ThreadState& CallRecorder::thread_state() const {
@@ -106,20 +120,20 @@ void CallRecorder::on_call(CUpti_CallbackId id, const CUpti_CallbackData& call) 
 
 void CallRecorder::enter(const ApiInfo& api, const CUpti_CallbackData& call, ThreadState& thread) {
     thread.correlation = events::Correlation{call.correlationId};
-    thread.made_graph_node = false;
+    thread.made_graph_node = thread.changed_blocks = false;
+    if (!thread.clones.empty()) thread.clones = {};
     thread.copies.clear();
     if (api.read_copies != nullptr) api.read_copies(call.functionParams, thread.copies);
-    // Once the call is over, another thread may have been given the same address.
-    if (api.kind == CallKind::unpin)
-        thread.block_being_released = blocks_.overlapping(address_of(first_argument(call)));
+    thread.leaving.clear();
+    memory_.find_leaving(api.memory_change, call.functionParams, thread.leaving);
     if (fingerprints_) fingerprint_before(api, call, thread);
 
     thread.page_faults.reset();
     if (thread.copies.size() == 1 && stacks_) {
         const AskedCopy& copy = thread.copies.front();
         const bool may_fault = copy.host_end != HostEnd::neither && copy.bytes >= least_for_page_faults &&
-                               blocks_.overlapping(copy.source) == 0 &&
-                               blocks_.overlapping(copy.destination) == 0;
+                               blocks().overlapping(copy.source) == 0 &&
+                               blocks().overlapping(copy.destination) == 0;
         if (may_fault) thread.page_faults = page_faults_so_far();
     }
 }
@@ -136,17 +150,18 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, ThreadState& 
 
     thread.pointers.clear();
     if (result == CUDA_SUCCESS) {
-        follow_memory(info, call, thread);
+        follow(api, call, thread);
         if (reads_arguments_) find_pointers(info, call, thread);
         if (fingerprints_) fingerprint_after(info, call, thread);
     }
     const bool is_routine = info.kind == CallKind::other || info.kind == CallKind::poll;
-    if (is_routine && !failed && !thread.made_graph_node && !tells_of_pending_copies) return;
+    const bool touched_memory = thread.changed_blocks || !thread.copies.empty() || !thread.pointers.empty();
+    if (is_routine && !failed && !touched_memory && !thread.made_graph_node && !tells_of_pending_copies)
+        return;
 
     const bool wants_stack = failed || info.kind == CallKind::copy || info.kind == CallKind::async_copy ||
                              info.kind == CallKind::pin || info.kind == CallKind::unpin ||
-                             info.kind == CallKind::graph_launch || !thread.copies.empty() ||
-                             !thread.pointers.empty();
+                             info.kind == CallKind::graph_launch || touched_memory;
     const std::uint32_t stack = stacks_ && wants_stack ? stacks_->current(thread.stack) : 0;
     const std::uint32_t error = failed ? log_->number_of(error_name(result)) : 0;
     std::uint32_t name = api.name.load(std::memory_order_relaxed);
@@ -155,7 +170,7 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, ThreadState& 
     auto writer = log_->writer();
     writer.add(events::Call{.correlation = thread.correlation,
                             .span = span,
-                            .kind = info.kind,
+                            .kind = info.ends_context ? CallKind::load : info.kind,
                             .thread = thread.number,
                             .name = name,
                             .error = error});
@@ -170,9 +185,9 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, ThreadState& 
 void CallRecorder::log_requests(EventLog::Writer& writer, const ThreadState& thread,
                                 std::uint32_t page_faults) const {
     for (const AskedCopy& copy : thread.copies) {
-        std::uint32_t block = blocks_.overlapping(copy.source, copy.source_reach);
+        std::uint32_t block = blocks().overlapping(copy.source, copy.source_reach);
         const bool is_upload = block != 0 || copy.host_end == HostEnd::source;
-        if (!is_upload) block = blocks_.overlapping(copy.destination, copy.destination_reach);
+        if (!is_upload) block = blocks().overlapping(copy.destination, copy.destination_reach);
         writer.add(events::CopyRequest{.correlation = thread.correlation,
                                        .source = copy.source,
                                        .destination = copy.destination,
@@ -184,16 +199,12 @@ void CallRecorder::log_requests(EventLog::Writer& writer, const ThreadState& thr
     }
 }
 
-void CallRecorder::follow_memory(const ApiInfo& api, const CUpti_CallbackData& call, ThreadState& thread) {
-    if (api.read_pin != nullptr) {
-        LockedBlock block{api.read_pin(call.functionParams), api.name == "cuMemHostRegister"};
-        block.correlation = thread.correlation;
-        if (block.bytes > 0_B) log_->add(blocks_.add(block));
-    } else if (api.kind == CallKind::unpin && thread.block_being_released != 0) {
-        blocks_.remove(address_of(first_argument(call)), thread.block_being_released);
-        log_->add(
-            events::BlockReleased{.correlation = thread.correlation, .block = thread.block_being_released});
-    } else if (api.finds_global) {
+void CallRecorder::follow(Api& followed, const CUpti_CallbackData& call, ThreadState& thread) {
+    const ApiInfo& api = followed.info;
+    if (api.note && !followed.was_noted.exchange(true)) notes_.add(api.note->kind, api.note->text);
+    if (memory_.follow(api.memory_change, call, thread.leaving)) thread.changed_blocks = true;
+    if (graphs_.follow(api.graph_change, call, thread.clones)) thread.made_graph_node = true;
+    if (api.finds_global) {
         // cuLibraryGetGlobal's arguments are laid out in the same way.
         const auto& asked = as<cuModuleGetGlobal_v2_params>(call.functionParams);
         if (asked.dptr == nullptr) return;
@@ -207,18 +218,21 @@ void CallRecorder::follow_memory(const ApiInfo& api, const CUpti_CallbackData& c
 }
 
 void CallRecorder::find_pointers(const ApiInfo& api, const CUpti_CallbackData& call, ThreadState& thread) {
-    if (blocks_.is_empty()) return;
+    if (blocks().is_empty()) return;
     if (api.read_launch != nullptr) {
         const AskedLaunch launch = api.read_launch(call.functionParams);
-        thread.scanner.scan(launch, blocks_, thread.pointers);
-        stored_.add_for_launch(launch.function, blocks_, thread.pointers);
+        thread.scanner.scan(launch, blocks(), thread.pointers);
+        stored_.add_for_launch(launch.function, blocks(), thread.pointers);
+    }
+    if (api.read_target != nullptr) {
+        const trace::Address target = api.read_target(call.functionParams);
+        if (const std::uint32_t block = blocks().overlapping(target))
+            thread.pointers.push_back({.block = block, .address = target});
     }
     for (const AskedCopy& copy : thread.copies) {
-        const bool is_upload = copy.host_end == HostEnd::source ||
-                               (copy.host_end == HostEnd::unknown && copy.bytes <= 4_KiB &&
-                                (blocks_.overlapping(copy.source) != 0 || is_pageable(copy.source)));
-        if (is_upload && copy.is_alone && !thread.made_graph_node)
-            stored_.scan_upload(copy, blocks_, thread.pointers);
+        const bool may_upload = copy.host_end == HostEnd::source || copy.host_end == HostEnd::unknown;
+        if (may_upload && copy.is_alone && !thread.made_graph_node)
+            stored_.scan_upload(copy, blocks(), thread.pointers);
     }
 }
 
@@ -226,14 +240,13 @@ void CallRecorder::fingerprint_before(const ApiInfo& api, const CUpti_CallbackDa
                                       const ThreadState& thread) {
     for (const AskedCopy& copy : thread.copies) fingerprints_->before_copy(thread.subject(api, copy), copy);
     if (api.kind == CallKind::wait) fingerprints_->before_wait(target_of(api, call), thread.number);
-    if (api.kind == CallKind::unpin || api.ends_context) {
-        fingerprints_->before_release(api.ends_context ? 0 : thread.block_being_released);
-    }
+    for (const LockedBlock& block : thread.leaving) fingerprints_->before_release(block.block);
 }
 
 void CallRecorder::fingerprint_after(const ApiInfo& api, const CUpti_CallbackData& call,
                                      const ThreadState& thread) {
-    if (thread.made_graph_node) return;  // Nothing has been copied yet.
+    if (thread.made_graph_node || api.graph_change != GraphChange::none)
+        return;  // Nothing has been copied yet.
     if (api.kind == CallKind::wait || api.kind == CallKind::poll) {
         fingerprints_->after_wait(target_of(api, call), thread.number);
     } else if (api.records_event) {
@@ -243,13 +256,17 @@ void CallRecorder::fingerprint_after(const ApiInfo& api, const CUpti_CallbackDat
     for (const AskedCopy& copy : thread.copies) fingerprints_->after_copy(thread.subject(api, copy), copy);
 }
 
-void CallRecorder::on_graph_node(const CUpti_GraphData& graph) {
+void CallRecorder::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
     ThreadState& thread = thread_state();
-    events::GraphNode event{.correlation = thread.correlation};
-    if (cupti_->cuptiGetGraphNodeId(graph.node, &event.node) != CUPTI_SUCCESS) return;
-    if (graph.originalNode != nullptr) cupti_->cuptiGetGraphNodeId(graph.originalNode, &event.original);
-    thread.made_graph_node = true;
-    log_->add(event);
+    if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
+        // Its blocks' addresses may next be those of device memory, which the CPU must not read.
+        thread.changed_blocks =
+            memory_.end_context(resource.context, thread.correlation) || thread.changed_blocks;
+        if (fingerprints_) fingerprints_->before_release(0);
+    } else if (graphs_.on_node(id, *static_cast<const CUpti_GraphData*>(resource.resourceDescriptor),
+                               thread.correlation, thread.clones)) {
+        thread.made_graph_node = true;
+    }
 }
 
 }  // namespace pinscope::capture

@@ -2,6 +2,7 @@
 
 #include <cerrno>
 #include <cstdlib>
+#include <thread>
 
 #include "core/tracer/activity_records.hpp"
 
@@ -9,18 +10,30 @@ namespace pinscope::capture {
 namespace {
 
 constexpr std::size_t activity_buffer_size = (1_MiB).count;
+/// It can deadlock as kernel records are switched off, so in a user's program they stay on, and are thrown
+/// away.
+constexpr std::uint32_t first_cupti_13 = 130'000;
+/// Always enabled, and as old as CUDA 4.
+constexpr CUpti_CallbackId context_ends = CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING;
 
 }  // namespace
 
 Capture::Capture(Cupti cupti, EventLog& log, const CaptureOptions& options)
-    : cupti_(std::move(cupti)), log_(&log), calls_(cupti_, log, options) {
+    : cupti_(std::move(cupti)),
+      log_(&log),
+      calls_(cupti_, log, options),
+      keeps_kernel_records_(options.frames != nullptr && cupti_.version() == first_cupti_13) {
     PINSCOPE_CUPTI(cupti_, cuptiSubscribe, &subscriber_, on_callback, nullptr);
     active = this;
     try {
         PINSCOPE_CUPTI(cupti_, cuptiActivityRegisterCallbacks, lend_buffer, read_buffer);
-        for (const auto id : {CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED}) {
-            if (options.frames != nullptr)
+        PINSCOPE_CUPTI(cupti_, cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, context_ends);
+        if (options.frames != nullptr) {
+            for (const auto id :
+                 {CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED})
                 PINSCOPE_CUPTI(cupti_, cuptiEnableCallback, 1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, id);
+            // An older CUPTI lacks it, and then an updated graph's copies keep their first buffers' names.
+            cupti_.cuptiEnableCallback(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, graph_node_updated);
         }
         enable_callbacks(false);
     } catch (...) {
@@ -34,8 +47,22 @@ Capture::~Capture() {
     retire();
 }
 
+void Capture::disable_activities() const {
+    for (const auto kind : device_activities) {
+        if (kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || !keeps_kernel_records_)
+            cupti_.cuptiActivityDisable(kind);
+    }
+}
+
+bool Capture::is_subscribed() const {
+    std::uint32_t is_enabled = 0;
+    return cupti_.cuptiGetCallbackState(&is_enabled, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, context_ends) ==
+               CUPTI_SUCCESS &&
+           is_enabled != 0;
+}
+
 void Capture::retire() {
-    for (const auto kind : device_activities) cupti_.cuptiActivityDisable(kind);
+    disable_activities();
     flush_for_good();
     cupti_.cuptiUnsubscribe(subscriber_);
     active = nullptr;
@@ -44,8 +71,12 @@ void Capture::retire() {
 void Capture::enable_callbacks(bool tracing) {
     for (CUpti_CallbackId id = 0; id < calls_.callback_count(); ++id) {
         if (!calls_.wants(id, true)) continue;
-        PINSCOPE_CUPTI(cupti_, cuptiEnableCallback, calls_.wants(id, tracing) ? 1 : 0, subscriber_,
-                       CUPTI_CB_DOMAIN_DRIVER_API, id);
+        const CUptiResult result = cupti_.cuptiEnableCallback(calls_.wants(id, tracing) ? 1 : 0, subscriber_,
+                                                              CUPTI_CB_DOMAIN_DRIVER_API, id);
+        // A CUPTI that is newer than the driver names calls that the driver lacks, and no program can make
+        // those.
+        if (result != CUPTI_SUCCESS && !calls_.can_do_without(id))
+            cupti_.check(result, "cuptiEnableCallback");
     }
 }
 
@@ -56,11 +87,18 @@ void Capture::start() {
 
 void Capture::stop() {
     enable_callbacks(false);
-    for (const auto kind : device_activities) PINSCOPE_CUPTI(cupti_, cuptiActivityDisable, kind);
+    disable_activities();
 }
 
 void Capture::flush() {
     PINSCOPE_CUPTI(cupti_, cuptiActivityFlushAll, 0);
+}
+
+// CUPTI hands a buffer back only once all the work in it has ended.
+void Capture::flush_within(Nanos patience) {
+    const auto deadline = std::chrono::steady_clock::now() + patience;
+    for (flush(); buffers_lent > 0 && std::chrono::steady_clock::now() < deadline; flush())
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
 void Capture::flush_for_good() const {
@@ -71,7 +109,8 @@ void Capture::begin_afresh() {
     flush();
     log_->drain();
     log_->restate_texts();
-    for (const auto& block : calls_.blocks().blocks()) log_->add(block);
+    for (const auto& block : calls_.blocks().blocks())
+        log_->add(static_cast<const events::BlockPinned&>(block));
 }
 
 void Capture::on_callback(void* /*self*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
@@ -83,10 +122,7 @@ void Capture::on_callback(void* /*self*/, CUpti_CallbackDomain domain, CUpti_Cal
         if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
             capture->calls_.on_call(id, *static_cast<const CUpti_CallbackData*>(data));
         } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-            auto graph = *static_cast<const CUpti_GraphData*>(
-                static_cast<const CUpti_ResourceData*>(data)->resourceDescriptor);
-            if (id != CUPTI_CBID_RESOURCE_GRAPHNODE_CLONED) graph.originalNode = nullptr;
-            capture->calls_.on_graph_node(graph);
+            capture->calls_.on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
         }
     } catch (const std::exception&) {
         capture->log_->count_lost();
@@ -98,25 +134,31 @@ void Capture::lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t*
     *buffer = static_cast<std::uint8_t*>(std::malloc(activity_buffer_size));
     *size = *buffer != nullptr ? activity_buffer_size : 0;
     *most_records = 0;
+    ++buffers_lent;
 }
 
 void Capture::read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,
                           std::size_t used) {
     if (Capture* capture = active) {
         CUpti_Activity* record = nullptr;
-        while (used > 0 &&
-               capture->cupti_.cuptiActivityGetNextRecord(buffer, used, &record) == CUPTI_SUCCESS) {
+        CUptiResult result = CUPTI_ERROR_MAX_LIMIT_REACHED;
+        while (used > 0 && (result = capture->cupti_.cuptiActivityGetNextRecord(buffer, used, &record)) ==
+                               CUPTI_SUCCESS) {
+            capture->has_seen_work_ = true;
             try {
                 log_activity(*record, *capture->log_);
             } catch (const std::exception&) {
                 capture->log_->count_lost();
             }
         }
+        // An unfinished record ends the walk. The launcher counts those behind it, from their calls.
+        if (result != CUPTI_ERROR_MAX_LIMIT_REACHED) capture->log_->count_lost();
         std::size_t dropped = 0;
         capture->cupti_.cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
         capture->log_->count_lost(dropped);
     }
     std::free(buffer);
+    --buffers_lent;
 }
 
 }  // namespace pinscope::capture

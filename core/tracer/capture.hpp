@@ -22,10 +22,16 @@ public:
 
     /// Logs the records of work that has ended.
     void flush();
+    /// Logs the records of work that ends within that time.
+    void flush_within(Nanos patience);
     /// Logs all records; those of work that has not ended count as lost.
     void flush_for_good() const;
     /// Drops what was logged so far, and states again what later events will refer to.
     void begin_afresh();
+
+    /// False once another profiler has shut CUPTI down, or taken its callbacks.
+    [[nodiscard]] bool is_subscribed() const;
+    [[nodiscard]] bool has_seen_work() const { return has_seen_work_; }
 
     /// In a child of fork(), where another thread may have held any lock.
     static void disown() { active = nullptr; }
@@ -39,13 +45,17 @@ private:
                             std::size_t used);
 
     void enable_callbacks(bool tracing);
+    void disable_activities() const;
 
     static inline std::atomic<Capture*> active = nullptr;
+    static inline std::atomic<int> buffers_lent = 0;
 
     Cupti cupti_;
     EventLog* log_;
     CallRecorder calls_;
     CUpti_SubscriberHandle subscriber_ = nullptr;
+    bool keeps_kernel_records_;
+    std::atomic<bool> has_seen_work_ = false;
 };
 
 }  // namespace pinscope::capture

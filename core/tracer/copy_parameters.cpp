@@ -1,9 +1,9 @@
 #include "core/tracer/copy_parameters.hpp"
 
 #include <map>
-#include <span>
 
-#include "core/tracer/driver_parameters.hpp"
+#include "core/tracer/batch_parameters.hpp"
+#include "core/tracer/node_parameters.hpp"
 
 namespace pinscope::capture {
 namespace {
@@ -78,58 +78,28 @@ void read_box(const void* parameters, Copies& copies) {
     if (call.pCopy != nullptr) copies.emplace_back(copy_of(*call.pCopy)).stream = stream_of(call);
 }
 
-void read_graph_node(const void* parameters, Copies& copies) {
-    const auto* box = as<cuGraphAddMemcpyNode_params>(parameters).copyParams;
+void add_graph_copy(const CUDA_MEMCPY3D* box, Copies& copies) {
     if (box != nullptr) copies.emplace_back(copy_of(*box)).is_alone = false;
 }
 
-#if CUDA_VERSION >= 12080
-/// How every version of cuMemcpy3DBatchAsync begins.
-struct BoxBatchParameters {
-    std::size_t count;
-    const CUDA_MEMCPY3D_BATCH_OP* boxes;
-};
-
-void read_box_batch(const void* parameters, Copies& copies) {
-    const auto& batch = as<BoxBatchParameters>(parameters);
-    if (batch.boxes == nullptr) return;
-    for (const auto& box : std::span(batch.boxes, batch.count)) {
-        const auto [width, height, depth] = box.extent;
-        const auto end = [](const CUmemcpy3DOperand& it) {
-            return it.type == CU_MEMCPY_OPERAND_TYPE_POINTER ? it.op.ptr.ptr : 0;
-        };
-        // Beside an array the extent counts its elements, whose size is not given: this is then a lower
-        // bound.
-        copies.push_back({.source = end(box.src),
-                          .destination = end(box.dst),
-                          .bytes = {width * height * depth},
-                          .is_alone = false});
-    }
+template <class Parameters, auto box>
+void read_graph_node(const void* parameters, Copies& copies) {
+    add_graph_copy(as<Parameters>(parameters).*box, copies);
 }
+
+#if CUDA_VERSION >= 12020
+template <std::size_t place>
+struct CopyNode {
+    static void read(const void* parameters, Copies& copies) {
+        if (const auto* node = node_of_type<place>(CU_GRAPH_NODE_TYPE_MEMCPY, parameters))
+            add_graph_copy(&node->memcpy.copyParams, copies);
+    }
+};
 #endif
-
-/// How every version of cuMemcpyBatchAsync begins. Toolkits before 12.8 do not declare it.
-struct BatchParameters {
-    const CUdeviceptr* destinations;
-    const CUdeviceptr* sources;
-    const std::size_t* sizes;
-    std::size_t count;
-};
-
-void read_batch(const void* parameters, Copies& copies) {
-    const auto& batch = as<BatchParameters>(parameters);
-    if (batch.destinations == nullptr || batch.sources == nullptr || batch.sizes == nullptr) return;
-    for (std::size_t at = 0; at < batch.count; ++at) {
-        copies.push_back({.source = batch.sources[at],
-                          .destination = batch.destinations[at],
-                          .bytes = {batch.sizes[at]},
-                          .is_alone = false});
-    }
-}
 
 }  // namespace
 
-CopyReader copy_reader_for(std::string_view function) {
+CopyReader copy_reader_for(const ApiName& function) {
 // NOLINTBEGIN(*-macro-parentheses)
 #define PINSCOPE_LINEAR(name, version, from, to, end)                                                       \
     {#name, read_linear<name##version##_params, &name##version##_params::from, &name##version##_params::to, \
@@ -160,14 +130,21 @@ CopyReader copy_reader_for(std::string_view function) {
         {"cuMemcpy3DAsync", read_box<cuMemcpy3DAsync_v2_params>},
         {"cuMemcpy3DPeer", read_box<cuMemcpy3DPeer_params>},
         {"cuMemcpy3DPeerAsync", read_box<cuMemcpy3DPeerAsync_params>},
-        {"cuMemcpyBatchAsync", read_batch},
-#if CUDA_VERSION >= 12080
-        {"cuMemcpy3DBatchAsync", read_box_batch},
-#endif
-        {"cuGraphAddMemcpyNode", read_graph_node},
+        {"cuGraphAddMemcpyNode",
+         read_graph_node<cuGraphAddMemcpyNode_params, &cuGraphAddMemcpyNode_params::copyParams>},
+        {"cuGraphMemcpyNodeSetParams",
+         read_graph_node<cuGraphMemcpyNodeSetParams_params, &cuGraphMemcpyNodeSetParams_params::nodeParams>},
+        {"cuGraphExecMemcpyNodeSetParams",
+         read_graph_node<cuGraphExecMemcpyNodeSetParams_params,
+                         &cuGraphExecMemcpyNodeSetParams_params::copyParams>},
     };
-    const auto found = readers.find(function);
-    return found != readers.end() ? found->second : nullptr;
+    // A later version may lay its arguments out in another way.
+    if (function.version > 2) return nullptr;
+    if (const auto found = readers.find(function.plain); found != readers.end()) return found->second;
+#if CUDA_VERSION >= 12020
+    if (const CopyReader reader = node_reader_for<CopyNode>(function)) return reader;
+#endif
+    return batch_reader_for(function);
 }
 
 }  // namespace pinscope::capture

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "core/model/trace.hpp"
+#include "core/tracer/driver_parameters.hpp"
 
 namespace pinscope::capture {
 
@@ -20,7 +20,8 @@ struct AskedCopy {
     Bytes source_reach = bytes;  ///< From the first byte to the last.
     Bytes destination_reach = bytes;
     HostEnd host_end = HostEnd::unknown;
-    bool is_alone = true;  ///< Not in a batch or a graph.
+    bool is_alone = true;        ///< Not in a batch or a graph.
+    bool reads_in_call = false;  ///< Its source is free again as the call returns, even if it is pinned.
     CUstream stream = nullptr;
 
     [[nodiscard]] bool is_contiguous() const { return source_reach == bytes && destination_reach == bytes; }
@@ -28,7 +29,7 @@ struct AskedCopy {
 
 using CopyReader = void (*)(const void* parameters, std::vector<AskedCopy>& copies);
 
-/// For a driver function's name without its suffixes; null if its arguments are not understood.
-CopyReader copy_reader_for(std::string_view function);
+/// Null if its arguments are not understood.
+CopyReader copy_reader_for(const ApiName& function);
 
 }  // namespace pinscope::capture

@@ -6,6 +6,7 @@
 
 #include <array>
 #include <cstdlib>
+#include <optional>
 #include <set>
 #include <utility>
 #include <vector>
@@ -36,16 +37,20 @@ int driver_major_version() {
 }
 
 std::vector<std::string> candidates() {
+    std::vector<std::string> paths;
     std::set<std::string> package_folders;
     for (const std::string& path : loaded_libraries()) {
-        if (path.substr(path.rfind('/') + 1).starts_with("libcupti")) return {path};
+        if (path.substr(path.rfind('/') + 1).starts_with("libcupti")) paths.push_back(path);
         constexpr std::string_view packages = "-packages/";
         if (contains(path, packages))
             package_folders.insert(path.substr(0, path.rfind(packages) + packages.size()));
     }
-    if (const char* chosen = std::getenv("PINSCOPE_CUPTI")) return {chosen};
+    if (const char* chosen = std::getenv("PINSCOPE_CUPTI"); chosen != nullptr && *chosen != '\0') {
+        // A slip in its name must not pass unnoticed.
+        if (paths.empty() && !SharedLibrary(chosen)) return {chosen};
+        paths.emplace_back(chosen);
+    }
 
-    std::vector<std::string> paths;
     // One that is too new comes last, so that it can be named.
     for (const int major : driver_major_version() >= 13 ? std::array{13, 12} : std::array{12, 13}) {
         const std::string name = "libcupti.so." + std::to_string(major);
@@ -68,11 +73,7 @@ void bind(const Cupti& cupti, const char* name, Function*& entry) {
 }
 
 void require_suits_driver(const Cupti& cupti) {
-    std::uint32_t version = 0;
-    if (const auto get_version = cupti.library.find<CUptiResult(std::uint32_t*)>("cuptiGetVersion"))
-        get_version(&version);
-    // Before CUDA 13 it counted 1, 2, 3, and from then on it is like 130000.
-    const int major = std::max(12, static_cast<int>(version / 10'000));
+    const int major = std::max(12, static_cast<int>(cupti.version() / 10'000));
     const int driver = driver_major_version();
     if (major <= driver) return;
     throw GpuError(
@@ -92,6 +93,7 @@ std::string_view remedy(CUptiResult result) {
                    "option NVreg_RestrictProfilingToAdminUsers=0";
         case CUPTI_ERROR_NOT_INITIALIZED:
         case CUPTI_ERROR_NOT_COMPATIBLE:
+        case CUPTI_ERROR_INVALID_PARAMETER:
         case CUPTI_ERROR_INVALID_DEVICE:
             return "This CUPTI may not suit the driver or the GPU: name another in PINSCOPE_CUPTI";
         case CUPTI_ERROR_HARDWARE_BUSY:
@@ -102,31 +104,54 @@ std::string_view remedy(CUptiResult result) {
 
 }  // namespace
 
-Cupti Cupti::load() {
-    std::string problem;
-    bool is_first = true;
+std::string Cupti::try_each(const std::function<void(const Cupti&)>& use) {
+    std::string not_found;
+    std::string refusal;
+    std::set<const void*> tried;
     for (const auto& candidate : candidates()) {
         Cupti cupti{.library = SharedLibrary(candidate), .path = candidate};
-        if (std::exchange(is_first, false)) problem = cupti.library.problem();
-        if (!cupti.library) continue;
+        if (not_found.empty()) not_found = cupti.library.problem();
+        auto* entry = cupti.library.find<void>("cuptiSubscribe");
+        if (!cupti.library || !tried.insert(entry).second) continue;
+        if (Dl_info where{}; dladdr(entry, &where) != 0) cupti.path = where.dli_fname;
+        try {
 #define PINSCOPE_BIND(function) bind(cupti, #function, cupti.function);
-        PINSCOPE_CUPTI_FUNCTIONS(PINSCOPE_BIND)
-        if (Dl_info where{}; dladdr(reinterpret_cast<void*>(cupti.cuptiSubscribe), &where) != 0) {
-            cupti.path = where.dli_fname;
+            PINSCOPE_CUPTI_FUNCTIONS(PINSCOPE_BIND)
+            require_suits_driver(cupti);
+            use(cupti);
+            return refusal;
+        } catch (const AnotherProfiler&) {
+            throw;
+        } catch (const GpuError& error) {
+            if (refusal.empty()) refusal = error.what();
         }
-        require_suits_driver(cupti);
-        return cupti;
     }
-    throw GpuError("CUPTI was not found (" + problem +
+    if (!refusal.empty()) throw GpuError(refusal);
+    throw GpuError("CUPTI was not found (" + not_found +
                    "). Install the CUDA toolkit's cupti package, or set PINSCOPE_CUPTI to libcupti's path");
+}
+
+Cupti Cupti::load() {
+    std::optional<Cupti> first;
+    try_each([&](const Cupti& cupti) { first = cupti; });
+    return *first;
+}
+
+std::uint32_t Cupti::version() const {
+    std::uint32_t number = 0;
+    cuptiGetVersion(&number);
+    return number;
 }
 
 void Cupti::check(CUptiResult result, const char* call) const {
     if (result == CUPTI_SUCCESS) return;
     const char* name = nullptr;
     cuptiGetResultString(result, &name);
-    throw GpuError(std::string(call) + " failed: " + (name != nullptr ? name : std::to_string(result)) +
-                   ". " + std::string(remedy(result)));
+    const std::string problem = std::string(call) +
+                                " failed: " + (name != nullptr ? name : std::to_string(result)) + ". " +
+                                std::string(remedy(result));
+    if (result == CUPTI_ERROR_MULTIPLE_SUBSCRIBERS_NOT_SUPPORTED) throw AnotherProfiler(problem);
+    throw GpuError(problem);
 }
 
 }  // namespace pinscope::capture

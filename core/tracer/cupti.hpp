@@ -4,8 +4,10 @@
 #include <cupti_callbacks.h>
 #include <cupti_version.h>
 
+#include <functional>
 #include <string>
 
+#include "core/base/error.hpp"
 #include "core/base/shared_library.hpp"
 #include "core/base/units.hpp"
 
@@ -20,6 +22,7 @@ namespace pinscope::capture {
     X(cuptiActivityRegisterCallbacks)    \
     X(cuptiActivitySetAttribute)         \
     X(cuptiEnableCallback)               \
+    X(cuptiGetCallbackState)             \
     X(cuptiGetCallbackName)              \
     X(cuptiGetGraphNodeId)               \
     X(cuptiGetResultString)              \
@@ -27,6 +30,12 @@ namespace pinscope::capture {
     X(cuptiGetVersion)                   \
     X(cuptiSubscribe)                    \
     X(cuptiUnsubscribe)
+
+/// No other CUPTI would do better.
+class AnotherProfiler : public GpuError {
+public:
+    using GpuError::GpuError;
+};
 
 /// CUPTI's entry points.
 struct Cupti {
@@ -37,9 +46,16 @@ struct Cupti {
     SharedLibrary library;
     std::string path;
 
-    /// A process must hold one CUPTI only, so this takes the one that is loaded, if any is. Otherwise it
-    /// tries PINSCOPE_CUPTI, the loader's path and the toolkit's usual folders. Throws GpuError.
+    /// Gives `use` one CUPTI after another, until it returns without a GpuError; if none serves, the first
+    /// one's is thrown. A process should hold one only, so one that is loaded comes first; then
+    /// PINSCOPE_CUPTI, Python's packages and the toolkit's folders. Returns why the first did not serve, if
+    /// another did.
+    static std::string try_each(const std::function<void(const Cupti&)>& use);
+    /// The first that loads.
     static Cupti load();
+
+    /// Before CUDA 13 it counted 1, 2, 3, and from then on it is like 130000.
+    [[nodiscard]] std::uint32_t version() const;
 
     /// Throws GpuError unless the result is success.
     void check(CUptiResult result, const char* call) const;

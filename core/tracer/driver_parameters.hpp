@@ -9,6 +9,11 @@
 // A callback gets the call's arguments as a struct. The _ptsz and _ptds twins of a call share its layout.
 namespace pinscope::capture {
 
+struct ApiName {
+    std::string_view plain;  ///< Without _v2, _ptsz and the like.
+    int version = 1;
+};
+
 template <class Parameters>
 const Parameters& as(const void* parameters) {
     return *static_cast<const Parameters*>(parameters);

@@ -39,4 +39,29 @@ std::array<const void*, 2> owners_of(CUfunction function) {
     return owners;
 }
 
+bool driver_has(const char* function) {
+    return driver_function<void()>(function) != nullptr;
+}
+
+std::vector<events::Gpu> visible_gpus() {
+    const auto get = driver_function<decltype(cuDeviceGet)>("cuDeviceGet");
+    const auto get_count = driver_function<decltype(cuDeviceGetCount)>("cuDeviceGetCount");
+    const auto text_of = [](const char* query, CUdevice device) -> std::string {
+        std::array<char, 256> text{};
+        const auto ask = driver_function<CUresult(char*, int, CUdevice)>(query);
+        return ask != nullptr && ask(text.data(), text.size() - 1, device) == CUDA_SUCCESS ? text.data() : "";
+    };
+    std::vector<events::Gpu> gpus;
+    int count = 0;
+    if (get == nullptr || get_count == nullptr || get_count(&count) != CUDA_SUCCESS) return gpus;
+    for (int number = 0; number < count; ++number) {
+        if (CUdevice device = 0; get(&device, number) == CUDA_SUCCESS) {
+            gpus.push_back({.device = static_cast<std::uint32_t>(number),
+                            .name = text_of("cuDeviceGetName", device),
+                            .pci_address = text_of("cuDeviceGetPCIBusId", device)});
+        }
+    }
+    return gpus;
+}
+
 }  // namespace pinscope::capture

@@ -4,9 +4,10 @@
 
 #include <array>
 
+#include "core/io/native/events.hpp"
 #include "core/model/trace.hpp"
 
-// The few questions that the tracer asks of the driver, from inside callbacks.
+// The few questions that the tracer asks of the driver, mostly from inside callbacks.
 namespace pinscope::capture {
 
 const char* error_name(CUresult result);
@@ -16,5 +17,10 @@ bool is_pageable(trace::Address address);
 
 /// The module and the library that a launch's kernel is from; null for what is unknown.
 std::array<const void*, 2> owners_of(CUfunction function);
+
+bool driver_has(const char* function);
+
+/// The GPUs that this process sees. Not from a callback, and only once CUDA has started.
+std::vector<events::Gpu> visible_gpus();
 
 }  // namespace pinscope::capture

@@ -1,14 +1,12 @@
 #include "core/tracer/fingerprinter.hpp"
 
-#include <sys/uio.h>
-#include <unistd.h>
-
 #include <bit>
 #include <random>
 
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "core/tracer/careful_read.hpp"
 #include "core/tracer/driver_queries.hpp"
 
 namespace pinscope::capture {
@@ -18,18 +16,13 @@ using trace::Moment;
 
 constexpr std::size_t most_pending = 4096;
 
-/// Registered memory may have been unmapped behind the driver's back, and this fails where a read would
-/// crash.
 std::optional<std::uint64_t> hash_with_care(trace::Address address, Bytes bytes, std::uint64_t seed) {
     std::vector<char> piece(std::min(bytes, 256_KiB).count);
     XXH3_state_t state{};
     XXH3_64bits_reset_withSeed(&state, seed);
     for (std::uint64_t done = 0; done < bytes.count; done += piece.size()) {
         const std::size_t length = std::min<std::size_t>(piece.size(), bytes.count - done);
-        const iovec to{.iov_base = piece.data(), .iov_len = length};
-        const iovec from{.iov_base = std::bit_cast<void*>(address + done), .iov_len = length};
-        if (process_vm_readv(getpid(), &to, 1, &from, 1, 0) != static_cast<ssize_t>(length))
-            return std::nullopt;
+        if (!read_with_care(address + done, std::span(piece).first(length))) return std::nullopt;
         XXH3_64bits_update(&state, piece.data(), length);
     }
     return XXH3_64bits_digest(&state);
@@ -37,33 +30,42 @@ std::optional<std::uint64_t> hash_with_care(trace::Address address, Bytes bytes,
 
 }  // namespace
 
-Fingerprinter::Fingerprinter(const Cupti& cupti, const BlockRegistry& blocks, EventLog& log)
-    : cupti_(&cupti), blocks_(&blocks), log_(&log) {
+Fingerprinter::Fingerprinter(const Cupti& cupti, const BlockRegistry& blocks, EventLog& log, Notes& notes)
+    : cupti_(&cupti), blocks_(&blocks), log_(&log), notes_(&notes) {
     std::random_device random;
     seed_ = (std::uint64_t{random()} << 32U) | random();
 }
 
 bool Fingerprinter::take(events::Fingerprint& range, std::uint32_t thread, std::uint32_t block) {
     const auto locked = block != 0 ? blocks_->find(range.address) : std::nullopt;
-    if (block != 0 && (!locked || locked->block != block || !locked->is_quick_to_read() ||
+    if (block != 0 && (!locked || locked->block != block ||
                        range.address + range.bytes.count > locked->address + locked->bytes.count)) {
         return false;
     }
+    const auto give_up = [&] {
+        notes_->add(
+            trace::NoteKind::remark,
+            "Some pinned memory is write-combined or closed to the CPU, so --deep did not look at its data.");
+        return false;
+    };
+    if (locked && (locked->is_alias || !locked->is_quick_to_read())) return give_up();
     range.span.start = cupti_->now();
     const auto hash =
-        locked && locked->is_registered
+        locked && !locked->is_safe_to_read
             ? hash_with_care(range.address, range.bytes, seed_)
             : XXH3_64bits_withSeed(std::bit_cast<const void*>(range.address), range.bytes.count, seed_);
     range.span.end = cupti_->now();
     log_->add(events::Pause{.span = range.span, .thread = thread});
-    range.hash = hash.value_or(0);
-    if (hash) log_->add(range);
-    return hash.has_value();
+    if (!hash) return give_up();
+    range.hash = *hash;
+    log_->add(range);
+    return true;
 }
 
 void Fingerprinter::before_copy(const Subject& call, const AskedCopy& copy) {
     const std::uint32_t block = blocks_->overlapping(copy.source);
-    if (block == 0 || !copy.is_contiguous()) return;
+    // Without a first look, no later change of the data can be taken for a race.
+    if (block == 0 || !copy.is_contiguous() || copy.reads_in_call) return;
     events::Fingerprint range{.correlation = call.correlation,
                               .address = copy.source,
                               .bytes = copy.bytes,
@@ -81,10 +83,10 @@ void Fingerprinter::after_copy(const Subject& call, const AskedCopy& copy) {
                                   .moment = is_upload ? Moment::queued : Moment::arrived};
         const std::uint32_t block = blocks_->overlapping(range.address, range.bytes);
         if (block == 0) {
-            const bool is_host = copy.host_end == (is_upload ? HostEnd::source : HostEnd::destination) ||
-                                 (copy.host_end == HostEnd::unknown && is_pageable(range.address));
-            // A batch may not have touched the memory yet.
-            if (is_host && copy.is_alone) take(range, call.thread, 0);
+            const bool may_be_host = copy.host_end == (is_upload ? HostEnd::source : HostEnd::destination) ||
+                                     copy.host_end == HostEnd::unknown;
+            // A batch may not have touched the memory yet, and the host's end may be managed memory.
+            if (may_be_host && copy.is_alone && is_pageable(range.address)) take(range, call.thread, 0);
             continue;
         }
         const std::scoped_lock lock(mutex_);
@@ -92,6 +94,7 @@ void Fingerprinter::after_copy(const Subject& call, const AskedCopy& copy) {
             if (!is_upload) take(range, call.thread, block);
             continue;
         }
+        if (is_upload && copy.reads_in_call) continue;
         if (is_upload) range.moment = Moment::awaited;
         look_again_later({.range = range, .block = block, .stream = call.stream, .order = ++order_});
     }

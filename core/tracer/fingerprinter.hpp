@@ -6,6 +6,7 @@
 #include "core/tracer/copy_parameters.hpp"
 #include "core/tracer/cupti.hpp"
 #include "core/tracer/event_log.hpp"
+#include "core/tracer/notes.hpp"
 #include "core/tracer/ordering.hpp"
 
 namespace pinscope::capture {
@@ -22,7 +23,7 @@ public:
         bool is_blocking = false;
     };
 
-    Fingerprinter(const Cupti& cupti, const BlockRegistry& blocks, EventLog& log);
+    Fingerprinter(const Cupti& cupti, const BlockRegistry& blocks, EventLog& log, Notes& notes);
 
     void before_copy(const Subject& call, const AskedCopy& copy);
     void after_copy(const Subject& call, const AskedCopy& copy);
@@ -54,6 +55,7 @@ private:
     const Cupti* cupti_;
     const BlockRegistry* blocks_;
     EventLog* log_;
+    Notes* notes_;
     std::uint64_t seed_;  ///< Never stored, so that a small buffer cannot be guessed from its hash.
     std::mutex mutex_;
     std::deque<Pending> pending_;

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "core/base/shared_library.hpp"
-#include "core/tracer/driver_parameters.hpp"
+#include "core/tracer/node_parameters.hpp"
 
 namespace pinscope::capture {
 namespace {
@@ -48,9 +48,76 @@ void scan_words(Memory memory, const BlockRegistry& blocks, std::vector<events::
     }
 }
 
+/// Only the versions that have `kern` allow `func` to be null.
+AskedLaunch launch_of(const auto* node) {
+    if (node == nullptr) return {};
+    return {.function = node->func != nullptr ? node->func : reinterpret_cast<CUfunction>(node->kern),
+            .arguments = node->kernelParams,
+            .extra = node->extra};
+}
+
+template <class Parameters>
+AskedLaunch read_kernel_node(const void* parameters) {
+    return launch_of(as<Parameters>(parameters).nodeParams);
+}
+
+#if CUDA_VERSION >= 12020
+template <std::size_t place>
+struct KernelNode {
+    static AskedLaunch read(const void* parameters) {
+        const auto* node = node_of_type<place>(CU_GRAPH_NODE_TYPE_KERNEL, parameters);
+        return launch_of(node != nullptr ? &node->kernel : nullptr);
+    }
+};
+
+template <std::size_t place>
+struct MemsetNode {
+    static trace::Address read(const void* parameters) {
+        const auto* node = node_of_type<place>(CU_GRAPH_NODE_TYPE_MEMSET, parameters);
+        return node != nullptr ? node->memset.dst : 0;
+    }
+};
+#endif
+
+template <class Parameters, auto field>
+trace::Address read_memset_node(const void* parameters) {
+    return (as<Parameters>(parameters).*field)->dst;
+}
+
 }  // namespace
 
-LaunchReader launch_reader_for(std::string_view function) {
+TargetReader target_reader_for(const ApiName& name) {
+    const std::string_view function = name.plain;
+    if (function.starts_with("cuMemset"))
+        return [](const void* parameters) { return as<trace::Address>(parameters); };
+    if (function.starts_with("cuStreamWriteValue") || function.starts_with("cuStreamWaitValue"))
+        return [](const void* parameters) -> trace::Address {
+            return as<cuStreamWriteValue32_v2_params>(parameters).addr;
+        };
+    if (function == "cuTexObjectCreate") {
+        return [](const void* parameters) -> trace::Address {
+            // A linear and a pitched resource begin alike.
+            const CUDA_RESOURCE_DESC& resource = *as<cuTexObjectCreate_params>(parameters).pResDesc;
+            return resource.resType >= CU_RESOURCE_TYPE_LINEAR ? resource.res.linear.devPtr : 0;
+        };
+    }
+    if (function == "cuGraphAddMemsetNode")
+        return read_memset_node<cuGraphAddMemsetNode_params, &cuGraphAddMemsetNode_params::memsetParams>;
+    if (function == "cuGraphMemsetNodeSetParams")
+        return read_memset_node<cuGraphMemsetNodeSetParams_params,
+                                &cuGraphMemsetNodeSetParams_params::nodeParams>;
+    if (function == "cuGraphExecMemsetNodeSetParams")
+        return read_memset_node<cuGraphExecMemsetNodeSetParams_params,
+                                &cuGraphExecMemsetNodeSetParams_params::memsetParams>;
+#if CUDA_VERSION >= 12020
+    return node_reader_for<MemsetNode>(name);
+#else
+    return nullptr;
+#endif
+}
+
+LaunchReader launch_reader_for(const ApiName& name) {
+    const std::string_view function = name.plain;
     if (function == "cuLaunchKernel") {
         return [](const void* parameters) {
             const auto& call = as<cuLaunchKernel_params>(parameters);
@@ -69,14 +136,16 @@ LaunchReader launch_reader_for(std::string_view function) {
             return AskedLaunch{.function = call.f, .arguments = call.kernelParams};
         };
     }
-    if (function == "cuGraphAddKernelNode") {
-        return [](const void* parameters) {
-            // Its two versions begin alike. A node that names its kernel in the newer way is not read.
-            const auto* node = as<cuGraphAddKernelNode_v2_params>(parameters).nodeParams;
-            return AskedLaunch{.function = node->func, .arguments = node->kernelParams, .extra = node->extra};
-        };
-    }
+    if (function == "cuGraphAddKernelNode") return read_kernel_node<cuGraphAddKernelNode_v2_params>;
+    if (function == "cuGraphKernelNodeSetParams")
+        return read_kernel_node<cuGraphKernelNodeSetParams_v2_params>;
+    if (function == "cuGraphExecKernelNodeSetParams")
+        return read_kernel_node<cuGraphExecKernelNodeSetParams_v2_params>;
+#if CUDA_VERSION >= 12020
+    return node_reader_for<KernelNode>(name);
+#else
     return nullptr;
+#endif
 }
 
 bool ArgumentScanner::is_supported() {

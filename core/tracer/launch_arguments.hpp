@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "core/tracer/block_registry.hpp"
+#include "core/tracer/driver_parameters.hpp"
 
 namespace pinscope::capture {
 
@@ -19,8 +20,12 @@ struct AskedLaunch {
 
 using LaunchReader = AskedLaunch (*)(const void* parameters);
 
-/// For a driver function's name without its suffixes; null if it launches no single kernel.
-LaunchReader launch_reader_for(std::string_view function);
+/// Null if the function neither launches nor describes a single kernel.
+LaunchReader launch_reader_for(const ApiName& name);
+
+/// Reads the memory that a call has the GPU use with no copy and no kernel, as a memset does.
+using TargetReader = trace::Address (*)(const void* parameters);
+TargetReader target_reader_for(const ApiName& name);
 
 /// Finds pointers into locked host memory among a launch's arguments. One for each thread.
 class ArgumentScanner {

@@ -37,8 +37,9 @@ trace::Frame locate(std::uint64_t return_address) {
 StackTable::StackTable(EventLog& stacks, EventLog& frames) : stack_log_(&stacks), frame_log_(&frames) {
     if (python_.unknown_version().empty()) return;
     frames.add(events::Note{
-        "The frames of Python " + python_.unknown_version() +
-        " cannot be read, so stacks are native only. The usual builds of CPython 3.10 to 3.14 can be."});
+        .text =
+            "The frames of Python " + python_.unknown_version() +
+            " cannot be read, so stacks are native only. The usual builds of CPython 3.10 to 3.14 can be."});
 }
 
 std::uint32_t StackTable::frame_number(std::uint64_t key, const auto& describe) {

@@ -1,9 +1,11 @@
 #include "core/tracer/stored_pointers.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cstring>
 
+#include "core/tracer/careful_read.hpp"
 #include "core/tracer/driver_queries.hpp"
 
 namespace pinscope::capture {
@@ -37,11 +39,22 @@ void StoredPointers::scan_upload(const AskedCopy& copy, const BlockRegistry& blo
         held_.erase(held_.lower_bound(copy.destination),
                     held_.lower_bound(copy.destination + copy.bytes.count));
     }
-    if (copy.bytes > largest_scanned || !copy.is_contiguous() || blocks.is_empty()) return;
+    if (copy.bytes > largest_scanned || !copy.is_contiguous() || blocks.is_empty() ||
+        copy.bytes.count < sizeof(void*))
+        return;
+    std::array<char, largest_scanned.count> copied;
+    const char* data = std::bit_cast<const char*>(copy.source);
+    // Whatever the call says, its source may be managed memory, which the CPU may not touch beside a kernel.
+    if (const auto locked = blocks.find(copy.source); !locked) {
+        if (!is_pageable(copy.source)) return;
+    } else if (locked->is_alias || !locked->is_safe_to_read) {
+        if (!read_with_care(copy.source, std::span(copied).first(copy.bytes.count))) return;
+        data = copied.data();
+    }
 
     trace::Address word = 0;
     for (std::uint64_t offset = 0; offset + sizeof word <= copy.bytes.count; offset += sizeof word) {
-        std::memcpy(&word, std::bit_cast<const void*>(copy.source + offset), sizeof word);
+        std::memcpy(&word, data + offset, sizeof word);
         const std::uint32_t block = blocks.overlapping(word);
         if (block == 0) continue;
         const std::scoped_lock lock(mutex_);

@@ -22,7 +22,7 @@ public:
     void add_global(const Global& global);
     void forget(const void* owner);
 
-    /// After a copy that worked, from memory that the CPU can read.
+    /// After a copy that worked, and may have been an upload.
     void scan_upload(const AskedCopy& copy, const BlockRegistry& blocks,
                      std::vector<events::HostPointer>& found);
     /// Adds the pointers that the kernel's globals hold.

@@ -59,7 +59,27 @@ TEST(Check, NamesAnUnknownIdAndOneThatCouldNotBeEvaluated) {
     const Finished unchecked = run_pinscope({"check", fixed("pin-churn"), "--fail-on", "round-trip"});
     EXPECT_EQ(unchecked.status, 2);
     EXPECT_THAT(unchecked.err, HasSubstr("--deep"));
-    EXPECT_EQ(run_pinscope({"check", fixed("pin-churn"), "--fail-on", "round-trip,pin-churn"}).status, 0);
+    EXPECT_EQ(run_pinscope({"check", fixed("pin-churn"), "--fail-on", "round-trip,pin-churn"}).status, 2);
+    EXPECT_EQ(run_pinscope({"check", faulty("pin-churn"), "--fail-on", "round-trip,pin-churn"}).status, 1);
+    const Finished allowed = run_pinscope(
+        {"check", fixed("pin-churn"), "--fail-on", "round-trip,pin-churn", "--allow-incomplete"});
+    EXPECT_EQ(allowed.status, 0);
+    EXPECT_THAT(allowed.out, HasSubstr("1 of 2 checks ran"));
+}
+
+TEST(Check, APassSaysHowManyChecksRan) {
+    EXPECT_THAT(run_pinscope({"check", fixed("pin-churn")}).out,
+                AllOf(HasSubstr("12 of 15 checks ran"), HasSubstr("round-trip")));
+}
+
+TEST(Check, NoCutOfAFaultyRecordingPasses) {
+    const Scratch scratch;
+    const std::string whole = read_file(faulty("pinned-unused"));
+    for (const std::size_t size : {whole.size() - 1, whole.size() / 2, std::size_t{2000}}) {
+        const Finished result = run_pinscope({"check", scratch.write("cut", whole.substr(0, size))});
+        EXPECT_NE(result.status, 0) << size;
+        EXPECT_THAT(result.err, HasSubstr("cut off"));
+    }
 }
 
 TEST(Check, ARunThatNeverReachedTheGpuPassesNothingAndFixesNothing) {

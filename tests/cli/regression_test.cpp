@@ -1,6 +1,6 @@
-// Real recordings, made on an NVIDIA H100 or H200 and saved in format version 1. Every release must
+// Real recordings, made on an NVIDIA H100 or H200 and saved in format version 1 or 2. Every release must
 // open them, so add to them and never remove one.
-#include "tests/support/known_programs.hpp"
+#include "tests/support/followed_memory.hpp"
 
 namespace pinscope::test {
 namespace {
@@ -14,6 +14,16 @@ TEST_P(KeptRecording, GivesItsFindingsOnItsMarkedLines) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, KeptRecording, testing::ValuesIn(known_programs()), test_name_of);
+
+class KeptFollowedMemory : public testing::TestWithParam<FollowedMode> {};
+
+TEST_P(KeptFollowedMemory, IsListedWithItsUses) {
+    expect_followed(
+        GetParam(),
+        run_pinscope({"report", recording_path(GetParam().recording_name()), "--format", "json"}).json());
+}
+
+INSTANTIATE_TEST_SUITE_P(All, KeptFollowedMemory, testing::ValuesIn(followed_modes()), test_name_of);
 
 TEST(KeptLoaderRecording, HasTheCountsThatPyTorchsProfilerGave) {
     const Json report =

@@ -10,6 +10,7 @@
 #include <thread>
 
 #include "tests/fake/fake.hpp"
+#include "tests/fake/ranges.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name,
 // readability-named-parameter)
@@ -33,42 +34,14 @@ CUresult destroyed(void* object) {
 }
 
 void* allocate(std::size_t bytes) {
-    return std::aligned_alloc(256, (bytes + 255) / 256 * 256);
+    const std::size_t unit = bytes >= 4096 ? 4096 : 256;
+    return std::aligned_alloc(unit, (bytes + unit - 1) / unit * unit);
 }
 
 CUresult answer(auto* where, auto value) {
     *where = value;
     return CUDA_SUCCESS;
 }
-
-/// Locked ranges, from their start to their end. Never destroyed, as calls come from static destructors too.
-class LockedRanges {
-public:
-    static LockedRanges& all() {
-        static auto* ranges = new LockedRanges;
-        return *ranges;
-    }
-    void add(const void* start, std::size_t bytes) {
-        const std::scoped_lock lock(mutex_);
-        ranges_[static_cast<const char*>(start)] = static_cast<const char*>(start) + bytes;
-    }
-    void remove(const void* start) {
-        const std::scoped_lock lock(mutex_);
-        ranges_.erase(static_cast<const char*>(start));
-    }
-    /// How many bytes are locked from here on.
-    std::size_t room_at(const void* pointer) {
-        const std::scoped_lock lock(mutex_);
-        const auto* at = static_cast<const char*>(pointer);
-        const auto next = ranges_.upper_bound(at);
-        if (next == ranges_.begin() || std::prev(next)->second <= at) return 0;
-        return static_cast<std::size_t>(std::prev(next)->second - at);
-    }
-
-private:
-    std::mutex mutex_;
-    std::map<const char*, const char*> ranges_;
-};
 
 /// The quirks that strike at copies of 1 MiB let a sweep measure its small points first.
 CUresult copy(void* to, const void* from, std::size_t bytes, CUpti_ActivityMemcpyKind kind) {
@@ -77,12 +50,20 @@ CUresult copy(void* to, const void* from, std::size_t bytes, CUpti_ActivityMemcp
     if (is_large && fake::has_quirk("fault-on-large")) return CUDA_ERROR_ILLEGAL_ADDRESS;
     if (is_large && fake::has_quirk("stall-on-large")) std::this_thread::sleep_for(std::chrono::seconds(60));
     const std::size_t locked =
-        LockedRanges::all().room_at(kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? from : to);
+        fake::Ranges::locked().room_at(kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? from : to);
     if (locked > 0 && locked < bytes) return CUDA_ERROR_INVALID_VALUE;
     const std::uint64_t start = fake::now();
-    std::memcpy(to, from, fake::has_quirk("short-copies") ? bytes - 1 : bytes);
+    // The CPU may not read managed memory here.
+    if (!fake::has_quirk("moves-no-data"))
+        std::memcpy(to, from, fake::has_quirk("short-copies") ? bytes - 1 : bytes);
     fake::record_copy(kind, locked > 0, bytes, start);
     return CUDA_SUCCESS;
+}
+
+/// CUDA_VISIBLE_DEVICES gives the cards their numbers; without it there is one.
+char card_of(CUdevice device) {
+    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    return visible != nullptr ? visible[std::ptrdiff_t{2} * device] : '\0';
 }
 
 }  // namespace
@@ -110,7 +91,8 @@ CUresult cuDriverGetVersion(int* version) {
     return answer(version, fake::has_quirk("old-driver") ? 12080 : 13000);
 }
 CUresult cuDeviceGetCount(int* count) {
-    return answer(count, 1);
+    const char* visible = std::getenv("CUDA_VISIBLE_DEVICES");
+    return answer(count, visible != nullptr ? static_cast<int>(std::strlen(visible) + 1) / 2 : 1);
 }
 CUresult cuDeviceGet(CUdevice* device, int ordinal) {
     return answer(device, ordinal);
@@ -124,12 +106,16 @@ CUresult cuDeviceTotalMem(std::size_t* bytes, CUdevice) {
 CUresult cuMemGetInfo(std::size_t* free, std::size_t* total) {
     return answer(free, *total = device_memory);
 }
-CUresult cuDeviceGetName(char* name, int size, CUdevice) {
-    std::strncpy(name, "Fake GPU", static_cast<std::size_t>(size));
+CUresult cuDeviceGetName(char* name, int size, CUdevice device) {
+    std::strncpy(name,
+                 (card_of(device) != '\0' ? std::string("Fake GPU ") + card_of(device) : "Fake GPU").c_str(),
+                 static_cast<std::size_t>(size));
     return CUDA_SUCCESS;
 }
-CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice) {
-    std::strncpy(address, "FFFF:FF:1F.7", static_cast<std::size_t>(size));
+CUresult cuDeviceGetPCIBusId(char* address, int size, CUdevice device) {
+    std::strncpy(address,
+                 (std::string("FFFF:FF:1F.") + (card_of(device) != '\0' ? card_of(device) : '7')).c_str(),
+                 static_cast<std::size_t>(size));
     return CUDA_SUCCESS;
 }
 CUresult cuGetErrorName(CUresult result, const char** name) {
@@ -197,10 +183,14 @@ extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUeve
 CUresult cuMemAlloc(CUdeviceptr* pointer, std::size_t bytes) {
     const cuMemAlloc_v2_params parameters{pointer, bytes};
     return fake::traced("cuMemAlloc_v2", &parameters, [&] {
-        return bytes > device_memory ? CUDA_ERROR_OUT_OF_MEMORY : made(pointer, allocate(bytes));
+        if (bytes > device_memory) return CUDA_ERROR_OUT_OF_MEMORY;
+        void* memory = allocate(bytes);
+        fake::Ranges::on_device().add(memory, bytes);
+        return made(pointer, memory);
     });
 }
 CUresult cuMemFree(CUdeviceptr pointer) {
+    fake::Ranges::on_device().remove(std::bit_cast<void*>(pointer));
     return destroyed(std::bit_cast<void*>(pointer));
 }
 CUresult cuMemHostAlloc(void** pointer, std::size_t bytes, unsigned flags) {
@@ -209,22 +199,22 @@ CUresult cuMemHostAlloc(void** pointer, std::size_t bytes, unsigned flags) {
         if (bytes > std::size_t{4} << 20U && fake::has_quirk("little-to-lock"))
             return CUDA_ERROR_OUT_OF_MEMORY;
         made(pointer, allocate(bytes));
-        LockedRanges::all().add(*pointer, bytes);
+        fake::Ranges::locked().add(*pointer, bytes);
         return CUDA_SUCCESS;
     });
 }
 CUresult cuMemFreeHost(void* pointer) {
     const cuMemFreeHost_params parameters{pointer};
     return fake::traced("cuMemFreeHost", &parameters, [&] {
-        LockedRanges::all().remove(pointer);
+        fake::Ranges::locked().remove(pointer);
         return destroyed(pointer);
     });
 }
 CUresult cuMemHostRegister(void* pointer, std::size_t bytes, unsigned flags) {
     const cuMemHostRegister_v2_params parameters{pointer, bytes, flags};
     return fake::traced("cuMemHostRegister_v2", &parameters, [&] {
-        if (LockedRanges::all().room_at(pointer) > 0) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
-        LockedRanges::all().add(pointer, bytes);
+        if (fake::Ranges::locked().room_at(pointer) > 0) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
+        fake::Ranges::locked().add(pointer, bytes);
         ++live_objects;
         return CUDA_SUCCESS;
     });
@@ -232,12 +222,16 @@ CUresult cuMemHostRegister(void* pointer, std::size_t bytes, unsigned flags) {
 CUresult cuMemHostUnregister(void* pointer) {
     const cuMemHostUnregister_params parameters{pointer};
     return fake::traced("cuMemHostUnregister", &parameters, [&] {
-        LockedRanges::all().remove(pointer);
+        fake::Ranges::locked().remove(pointer);
         return destroyed(nullptr);
     });
 }
-CUresult cuMemHostGetDevicePointer(CUdeviceptr* device, void* host, unsigned) {
-    return answer(device, std::bit_cast<CUdeviceptr>(host));
+CUresult cuMemHostGetDevicePointer(CUdeviceptr* device, void* host, unsigned flags) {
+    const cuMemHostGetDevicePointer_v2_params parameters{device, host, flags};
+    return fake::traced("cuMemHostGetDevicePointer_v2", &parameters, [&] {
+        return answer(device, std::bit_cast<CUdeviceptr>(host) +
+                                  (fake::has_quirk("own-addresses") ? CUdeviceptr{1} << 56U : 0));
+    });
 }
 
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream stream) {

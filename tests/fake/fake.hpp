@@ -16,6 +16,10 @@ bool has_quirk(std::string_view word);
 /// Runs `work` between CUPTI's callbacks for the named driver function.
 CUresult traced(const char* name, const void* parameters, const std::function<CUresult()>& work);
 
+/// There is one context, and this tells CUPTI's subscriber of its end.
+CUcontext context();
+void end_context();
+
 /// Activity records for the call in progress on this thread.
 void record_copy(CUpti_ActivityMemcpyKind kind, bool host_is_locked, std::size_t bytes, std::uint64_t start);
 void record_kernel(const char* name, std::uint64_t start);

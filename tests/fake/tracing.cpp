@@ -1,4 +1,6 @@
 // CUPTI's side of the fake.
+#include <dlfcn.h>
+
 #include <algorithm>
 #include <array>
 #include <atomic>
@@ -12,7 +14,7 @@
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 namespace {
 
-constexpr std::array<std::string_view, 13> callback_names{"",
+constexpr std::array<std::string_view, 22> callback_names{"",
                                                           "cuMemHostAlloc",
                                                           "cuMemFreeHost",
                                                           "cuMemHostRegister_v2",
@@ -24,7 +26,16 @@ constexpr std::array<std::string_view, 13> callback_names{"",
                                                           "cuCtxSynchronize",
                                                           "cuModuleUnload",
                                                           "cuMemAlloc_v2",
-                                                          "cuModuleGetGlobal_v2"};
+                                                          "cuModuleGetGlobal_v2",
+                                                          "cuDevicePrimaryCtxReset_v2",
+                                                          "cuMemAllocManaged",
+                                                          "cuMemPrefetchAsync_v2",
+                                                          "cuMemcpyWithAttributesAsync",
+                                                          "cuMemcpyOfTomorrowAsync",
+                                                          "cuMemcpyBatchAsync_v2",
+                                                          "cuMemcpy3DBatchAsync_v2",
+                                                          "cuMemHostGetDevicePointer_v2",
+                                                          "cuMemcpyNotInThisDriver"};
 
 constexpr std::size_t record_size = 256;
 
@@ -32,6 +43,7 @@ std::atomic<CUpti_CallbackFunc> subscriber = nullptr;
 void* subscriber_data = nullptr;
 std::array<std::atomic<bool>, callback_names.size()> enabled_callbacks;
 std::array<std::atomic<bool>, CUPTI_ACTIVITY_KIND_COUNT> enabled_activities;
+std::atomic<bool> reports_context_ends = false;
 std::atomic<std::uint32_t> last_correlation = 0;
 thread_local std::uint32_t correlation = 0;
 
@@ -53,6 +65,7 @@ void add_record(auto record, std::uint64_t start) {
     record.start = start;
     record.end = fake::now() + 1;
     record.correlationId = correlation;
+    record.deviceId = fake::has_quirk("on-second-gpu") ? 1 : 0;
     const std::scoped_lock lock(buffer_mutex);
     if (buffer_used + record_size > buffer_size) hand_over_buffer();
     std::size_t most_records = 0;
@@ -61,7 +74,25 @@ void add_record(auto record, std::uint64_t start) {
     buffer_used += record_size;
 }
 
+/// A copy of this library under such a name is a CUPTI that the driver refuses.
+bool is_refused() {
+    Dl_info where{};
+    return fake::has_quirk("refuses-cupti") ||
+           (dladdr(callback_names.data(), &where) != 0 && std::strstr(where.dli_fname, "refused") != nullptr);
+}
+
 }  // namespace
+
+CUcontext fake::context() {
+    return reinterpret_cast<CUcontext>(&subscriber_data);
+}
+
+void fake::end_context() {
+    const CUpti_ResourceData data{.context = context()};
+    if (const CUpti_CallbackFunc callback = subscriber; callback != nullptr && reports_context_ends)
+        callback(subscriber_data, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
+                 &data);
+}
 
 std::uint64_t fake::now() {
     return static_cast<std::uint64_t>(
@@ -80,6 +111,7 @@ CUresult fake::traced(const char* name, const void* parameters, const std::funct
                             .functionName = name,
                             .functionParams = parameters,
                             .functionReturnValue = &result,
+                            .context = context(),
                             .correlationData = &carried,
                             .correlationId = correlation};
     callback(subscriber_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
@@ -121,8 +153,19 @@ CUptiResult cuptiUnsubscribe(CUpti_SubscriberHandle /*handle*/) {
 }
 CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*handle*/,
                                 CUpti_CallbackDomain domain, CUpti_CallbackId id) {
-    if (domain == CUPTI_CB_DOMAIN_DRIVER_API) enabled_callbacks.at(id) = enable != 0;
+    if (domain != CUPTI_CB_DOMAIN_DRIVER_API) {
+        if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) reports_context_ends = enable != 0;
+        return CUPTI_SUCCESS;
+    }
+    if (is_refused() || callback_names.at(id) == "cuMemcpyNotInThisDriver")
+        return CUPTI_ERROR_INVALID_PARAMETER;
+    enabled_callbacks.at(id) = enable != 0;
     return CUPTI_SUCCESS;
+}
+CUptiResult cuptiGetCallbackState(std::uint32_t* is_enabled, CUpti_SubscriberHandle /*handle*/,
+                                  CUpti_CallbackDomain /*domain*/, CUpti_CallbackId /*id*/) {
+    *is_enabled = reports_context_ends ? 1 : 0;
+    return subscriber != nullptr ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
 }
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t id, const char** name) {
     if (id == 0 || id >= callback_names.size()) return CUPTI_ERROR_INVALID_PARAMETER;
@@ -134,6 +177,7 @@ CUptiResult cuptiActivityEnable(CUpti_ActivityKind kind) {
     return CUPTI_SUCCESS;
 }
 CUptiResult cuptiActivityDisable(CUpti_ActivityKind kind) {
+    if (kind == CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL && fake::has_quirk("first-13")) std::abort();
     enabled_activities.at(kind) = false;
     return CUPTI_SUCCESS;
 }
@@ -152,6 +196,7 @@ CUptiResult cuptiActivityGetNextRecord(std::uint8_t* records, std::size_t size, 
     std::uint8_t* next =
         *record == nullptr ? records : reinterpret_cast<std::uint8_t*>(*record) + record_size;
     if (next >= records + size) return CUPTI_ERROR_MAX_LIMIT_REACHED;
+    if (next != records && fake::has_quirk("unfinished-record")) return CUPTI_ERROR_INVALID_KIND;
     *record = reinterpret_cast<CUpti_Activity*>(next);
     return CUPTI_SUCCESS;
 }
@@ -182,7 +227,7 @@ CUptiResult cuptiGetGraphNodeId(CUgraphNode /*node*/, std::uint64_t* /*id*/) {
 }
 
 CUptiResult cuptiGetVersion(std::uint32_t* version) {
-    *version = 130000;
+    *version = fake::has_quirk("first-13") ? 130000 : 130001;
     return CUPTI_SUCCESS;
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

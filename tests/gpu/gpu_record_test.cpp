@@ -1,5 +1,7 @@
+#include <regex>
+
 #include "core/base/text.hpp"
-#include "tests/support/known_programs.hpp"
+#include "tests/support/followed_memory.hpp"
 
 namespace pinscope::test {
 namespace {
@@ -54,15 +56,66 @@ TEST_F(GpuRecord, CountsMatchPyTorchsProfilerOnALoopWithWorkers) {
     EXPECT_EQ(Json(counts_in(report())), theirs.json());
 }
 
-class GpuFixes : public GpuRecord, public testing::WithParamInterface<std::string> {};
+class GpuFollowedMemory : public GpuRecord, public testing::WithParamInterface<FollowedMode> {};
 
-TEST_P(GpuFixes, TheCodeThatFindingsShowRuns) {
-    const Finished result =
-        GetParam() == "cuda"
-            ? run_in_programs({built("tests/bin/cuda_fixes")})
-            : run_in_programs({"python3", source_path("resources/fixes/" + GetParam() + "_fixes.py")});
+TEST_P(GpuFollowedMemory, IsListedWithItsUses) {
+    const Finished result = record({.name = GetParam().recording_name(),
+                                    .command = {built("tests/bin/followed_memory"), GetParam().name},
+                                    .deep = true});
+    if (result.status == 2 && GetParam().name.starts_with("batch")) GTEST_SKIP() << "this needs CUDA 13";
+    ASSERT_EQ(result.status, 0) << result.err;
+    expect_followed(GetParam(), report());
+}
+
+INSTANTIATE_TEST_SUITE_P(All, GpuFollowedMemory, testing::ValuesIn(followed_modes()), test_name_of);
+
+TEST_F(GpuRecord, AProfilerThatComesLaterMakesTheRecordingIncomplete) {
+    for (const std::string how : {"disable", "buffers", "finalize"}) {
+        const Finished result =
+            record({.name = "later-profiler-" + how, .command = {"python3", "later_profiler.py", how}});
+        EXPECT_EQ(result.status, 0) << how << result.err;
+        EXPECT_THAT(result.err, HasSubstr("another profiler")) << how;
+        EXPECT_EQ(counts_in(report())["h2d pageable"], 10U) << how;
+        EXPECT_EQ(report()["source"]["complete"], false) << how;
+    }
+}
+
+class GpuFixes : public GpuRecord, public testing::WithParamInterface<std::string> {
+protected:
+    static std::string python_source() { return source_path("resources/fixes/" + GetParam() + "_fixes.py"); }
+    static std::vector<std::string> program() {
+        return GetParam() == "cuda" ? std::vector{built("tests/bin/cuda_fixes")}
+                                    : std::vector<std::string>{"python3", "-B", python_source()};
+    }
+};
+
+TEST_P(GpuFixes, GiveTheResultsOfTheProgramsThatTheyReplace) {
+    auto words = program();
+    words.emplace_back("--compare");
+    const Finished result = run_in_programs(words);
     SKIP_IF(why_it_cannot_run(result));
     EXPECT_EQ(result.status, 0) << result.err;
+}
+
+// This is what shows that the test above can fail.
+TEST_P(GpuFixes, GiveWrongResultsWithoutTheirWaits) {
+    if (GetParam() == "cuda" || GetParam() == "jax")
+        GTEST_SKIP() << "its waits cannot be taken out as the test runs";
+    scratch.write("harness.py", read_file(source_path("resources/fixes/harness.py")));
+    const std::string careless =
+        std::regex_replace(read_file(python_source()), std::regex(R"(\S+\.synchronize\(\)  #)"), "pass  #");
+    const Finished result = run_in_programs({"python3", scratch.write("careless.py", careless), "--compare"});
+    SKIP_IF(why_it_cannot_run(result));
+    EXPECT_THAT(result.err, AllOf(HasSubstr("wrong results from"), HasSubstr("two_pinned"),
+                                  HasSubstr("wait_for_the_upload")));
+}
+
+TEST_P(GpuFixes, GiveNoFindingWhenRecorded) {
+    const Finished result = record({.name = "fixes-" + GetParam(), .command = program(), .deep = true});
+    SKIP_IF(why_it_cannot_run(result));
+    ASSERT_EQ(result.status, 0) << result.err;
+    const Finished checked = run_pinscope({"check", file});
+    EXPECT_EQ(checked.status, 0) << checked.out << checked.err;
 }
 
 INSTANTIATE_TEST_SUITE_P(All, GpuFixes, testing::Values("cuda", "pycuda", "torch", "cupy", "numba", "jax"));

@@ -37,7 +37,7 @@ TEST_F(RecordWindow, ShowsLiveTotalsAndOutputAndStopOpensTheRecording) {
     wait_until_idle();
     EXPECT_THAT(text_of("headline"), HasSubstr("3 copies moved 192 KiB"));
     EXPECT_THAT(text_of("warnings"), HasSubstr("Incomplete"));
-    EXPECT_TRUE(format::is_pinscope_file(scratch / "subject.pinscope"));
+    EXPECT_TRUE(format::load({scratch / "subject.pinscope"}).recording.has_value());
 }
 
 TEST_F(RecordWindow, TheProgramGetsItsFolderAndEnvironment) {

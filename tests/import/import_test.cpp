@@ -124,6 +124,7 @@ TEST(Import, RealTracesHaveTheirRightTotals) {
     for (const auto& [name, right] : totals.items()) {
         const Json report = report_of(read_file(std::filesystem::path(folder) / name));
         EXPECT_EQ(report["source"]["format"], right["format"]) << name;
+        EXPECT_EQ(report["source"]["complete"], true) << name;
         EXPECT_EQ(report["kernel_count"], right["kernel_count"]) << name;
         EXPECT_THAT(transfers_in(report),
                     testing::UnorderedElementsAreArray(transfers_in({{"transfers", right["copies"]}})))

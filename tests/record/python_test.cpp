@@ -45,5 +45,14 @@ TEST_F(RecordPython, EveryVersionGivesTheLineAndKeepsItsSource) {
     }
 }
 
+TEST_F(RecordPython, CodeOnTheCommandLineHasItsLines) {
+    SKIP_IF(why_not_a_plain_build());
+    ASSERT_EQ(record({"python3", "-c", std::string(script.substr(0, script.find("def pieces"))) + "größe(1)"})
+                  .status,
+              0);
+    EXPECT_EQ(report()["recording"]["sites"].at(0)["site"],
+              Json::parse(R"({"file": "<string>", "line": 6})"));
+}
+
 }  // namespace
 }  // namespace pinscope::test

@@ -8,17 +8,10 @@ namespace {
 
 class Record : public RecorderFixture {
 protected:
-    static Words subject(Words steps) {
-        steps.insert(steps.begin(), built("tests/bin/subject"));
-        return steps;
-    }
-
     static std::ptrdiff_t line_marked(const std::string& mark) {
         const std::string source = read_file(source_path("tests/record/subject.cpp"));
         return 1 + std::ranges::count(source.substr(0, source.find("// " + mark + '\n')), '\n');
     }
-
-    [[nodiscard]] std::uint64_t uploads() const { return counts_in(report())["h2d pageable"]; }
 
     [[nodiscard]] std::string unpacked_file() const {
         format::ChunkReader reader;

@@ -26,6 +26,23 @@ protected:
 
     [[nodiscard]] Json report() const { return run_pinscope({"report", file, "--format", "json"}).json(); }
 
+    static Words subject(Words steps) {
+        steps.insert(steps.begin(), built("tests/bin/subject"));
+        return steps;
+    }
+
+    [[nodiscard]] std::uint64_t uploads() const { return counts_in(report())["h2d pageable"]; }
+
+    /// In its folder, with $P for pinscope, R for `pinscope record` and $S for the subject.
+    [[nodiscard]] Command shell_command(const std::string& script) const {
+        Environment variables = environment;
+        variables.insert({{"P", built("bin/pinscope")}, {"S", built("tests/bin/subject")}});
+        return {.arguments = {"bash", "-c", "R() { \"$P\" record --no-calibrate \"$@\"; }; " + script},
+                .environment = variables,
+                .folder = scratch.folder()};
+    }
+    Finished shell(const std::string& script) const { return Running(shell_command(script)).finish(); }
+
     Scratch scratch;
     std::string file = scratch / "run.pinscope";
     Environment environment = fake_gpu();

@@ -123,12 +123,6 @@ const std::vector<KnownProgram>& known_programs() {
     return all;
 }
 
-std::string test_name_of(const testing::TestParamInfo<KnownProgram>& info) {
-    std::string name = info.param.name;
-    std::ranges::replace(name, '-', '_');
-    return name;
-}
-
 void expect_right_report(const KnownProgram& program, const Json& report) {
     EXPECT_EQ(report["source"]["complete"], true);
     EXPECT_EQ(report["source"]["lost_records"], 0);

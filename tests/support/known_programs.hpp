@@ -23,7 +23,11 @@ std::string source_path(std::string_view path);
 std::string recording_path(std::string_view name);
 
 const std::vector<KnownProgram>& known_programs();
-std::string test_name_of(const testing::TestParamInfo<KnownProgram>& info);
+inline constexpr auto test_name_of = [](const auto& info) {
+    std::string name = info.param.name;
+    std::ranges::replace(name, '-', '_');
+    return name;
+};
 
 /// Exactly the expected findings, each on a line marked GUILTY, and the counts that the program states.
 void expect_right_report(const KnownProgram& program, const Json& report);

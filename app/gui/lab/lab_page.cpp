@@ -7,6 +7,7 @@
 #include "app/gui/lab/lab_results.hpp"
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
+#include "core/io/native/overwriting.hpp"
 #include "core/io/native/pinscope_file.hpp"
 #include "core/lab/client/measuring_process.hpp"
 #include "core/lab/client/recorded.hpp"
@@ -200,6 +201,7 @@ Page::Results LabPage::results() const {
 }
 
 void LabPage::save(const std::filesystem::path& path) {
+    format::require_overwritable(path, format::Output::pinscope_file);
     replace_file(path, format::serialise(current_source().run));
     current_source().is_unsaved = false;
 }

@@ -207,7 +207,7 @@ void RecordPage::run(record::Options asked, const std::stop_token& closing) {
     show(session);
     QStringList files;
     for (const auto& path : session.files()) files.append(qt_path(path));
-    job_.post([this, files] { emit open_requested(files); });
+    if (!files.isEmpty()) job_.post([this, files] { emit open_requested(files); });
 }
 
 void RecordPage::show_progress(const record::LiveTotals& totals, const QByteArray& output) {

@@ -23,11 +23,33 @@ constexpr std::array<FindingInfo, 15> all_findings{{
     {"host-buffer-race", "device-pointer"},
 }};
 
+/// PyTorch's profiler leaves out the driver API's copy calls, and any trace lacks those from before its
+/// start. A check is given up if there are enough such copies to make its finding.
+void list_what_needs_calls(Inquiry& inquiry) {
+    const auto without_call = [&](auto test) {
+        return inquiry
+            .open_copies([&](const trace::Copy& copy, const CopyFacts& /*facts*/) {
+                return !copy.call && copy.host_kind != trace::HostKind::managed && test(copy);
+            })
+            .size();
+    };
+    const auto why = [](std::size_t count) {
+        return fmt::format(
+            "{} of the copies that it looks at have no call in the trace: use `pinscope record`", count);
+    };
+    const auto tiny = without_call([](const trace::Copy& copy) { return copy.bytes <= tiny_copy; });
+    if (tiny >= fewest_in_a_loop) inquiry.skip({"sync-readback", "small-transfers"}, why(tiny));
+    const auto large = without_call([](const trace::Copy& copy) {
+        return copy.bytes > tiny_copy && copy.host_kind == trace::HostKind::pinned;
+    });
+    if (large >= fewest_in_a_loop) inquiry.skip({"no-overlap"}, why(large));
+}
+
 void list_what_cannot_be_judged(Inquiry& inquiry) {
     const auto& recording = inquiry.subject.recording;
     const auto& copies = inquiry.trace.copies;
     if (copies.empty() && inquiry.trace.launches.empty() &&
-        (inquiry.ledger.rows.empty() || !recording.is_complete || !inquiry.trace.notes.empty())) {
+        (inquiry.ledger.rows.empty() || !recording.is_complete())) {
         for (const auto& finding : all_findings)
             inquiry.skip({finding.name.begin()},
                          recording.is_imported() ? "the trace holds no GPU activity: use `pinscope record`"
@@ -58,6 +80,7 @@ void list_what_cannot_be_judged(Inquiry& inquiry) {
             {"pageable-transfer", "async-but-pageable", "sync-readback", "small-transfers", "no-overlap"},
             "the trace has no calls for its copies: trace the CPU's side too, or use `pinscope record`");
     }
+    list_what_needs_calls(inquiry);
 }
 
 }  // namespace

@@ -1,3 +1,5 @@
+#include <set>
+
 #include "core/analysis/findings/checks.hpp"
 #include "core/analysis/findings/same_data.hpp"
 
@@ -33,6 +35,16 @@ void duplicate_transfer(Inquiry& inquiry) {
         candidate.finding.evidence = {
             "Their fingerprints equal an earlier upload's. Whether a kernel had changed the GPU's copy is "
             "not known."};
+        std::set<SameData::Key> contents;
+        for (const std::uint32_t row : candidate.copies.rows) contents.insert(*data.key_of(row));
+        if (contents.size() == 1) continue;
+        Bytes all;
+        for (const auto& [process, hash, bytes] : contents) all += bytes;
+        candidate.finding.fix_detail = fmt::format(
+            "This line sends {} different arrays, so do not just move it out of its loop: each needs a place "
+            "of its own "
+            "on the GPU, {} in all. For each of them:",
+            contents.size(), format_bytes(all));
     }
     inquiry.weigh(std::move(candidates));
 }

@@ -20,6 +20,14 @@ std::string_view entry_of(const trace::Code& code, Id<trace::Stack> stack) {
     return {};
 }
 
+/// XLA gets the memory of every array, in any memory space, through this allocator, and staging buffers
+/// never.
+bool is_from_an_array_allocator(const trace::Code& code, Id<trace::Stack> allocation) {
+    return allocation && std::ranges::any_of(code.stacks[allocation].frames, [&](Id<trace::Frame> id) {
+               return contains(code.frames[id].function, "MultiDeviceAdapter::Allocate");
+           });
+}
+
 /// Says, for each block, whether a framework made it to pass other memory's data through.
 class StagingBlocks {
 public:
@@ -28,12 +36,18 @@ public:
         std::set<Id<trace::HostBlock>> seen;
         for (std::size_t row = 0; row < trace.copies.size(); ++row) {
             const CopyFacts& facts = inquiry.subject.copies[row];
+            // JAX keeps its pinned_host arrays in blocks apart, and copies them as it does device memory.
+            const auto* call = trace.calls.find(trace.copies[row].call);
+            if (facts.block && call != nullptr && trace.text(call->name).starts_with("cuMemcpyDtoD"))
+                arrays_.insert(facts.block);
             if (!facts.block || !seen.insert(facts.block).second) continue;
             // The line that uploads a block cannot have filled it itself, if that line also made it.
             const bool is_made_in_the_call = facts.site &&
                                              facts.site == inquiry.subject.site_of(facts.block) &&
                                              trace.copies[row].direction == trace::Direction::h2d &&
                                              trace.code.framework_of(facts.stack) != trace::Framework::cpp;
+            if (is_from_an_array_allocator(trace.code, trace.stack_of(trace.blocks[facts.block].pinned_by)))
+                arrays_.insert(facts.block);
             if (is_made_in_the_call) made_in_a_call_.insert(facts.block);
         }
     }
@@ -42,8 +56,8 @@ public:
         const auto& trace = inquiry_->trace;
         if (!facts.block || copy.host_kind != trace::HostKind::pinned) return false;
         const auto allocation = trace.stack_of(trace.blocks[facts.block].pinned_by);
-        // JAX hands its users no pinned memory.
-        if (trace.code.framework_of(allocation) == trace::Framework::jax) return true;
+        if (trace.code.framework_of(allocation) == trace::Framework::jax)
+            return !arrays_.contains(facts.block);
         if (!made_in_a_call_.contains(facts.block) || copy.direction != trace::Direction::h2d) return false;
         const std::string_view entry = entry_of(trace.code, facts.stack);
         return facts.site == trace.code.site_of(allocation) ||
@@ -53,6 +67,7 @@ public:
 private:
     const Inquiry* inquiry_;
     std::set<Id<trace::HostBlock>> made_in_a_call_;
+    std::set<Id<trace::HostBlock>> arrays_;
 };
 
 /// Where the CPU's copy must lie: before an upload's call, or after a download, and before the next work is

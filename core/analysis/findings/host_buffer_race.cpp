@@ -28,34 +28,63 @@ std::vector<std::vector<Nanos>> moments_of_knowing(const Inquiry& inquiry) {
     return moments;
 }
 
-/// Whether a kernel, a download or a host callback may have changed the block in stream order, which is no
+/// When a kernel, a download or a host callback may have changed each block in stream order, which is no
 /// race.
-std::vector<bool> blocks_that_streams_write(const Inquiry& inquiry) {
-    const auto& trace = inquiry.trace;
-    std::vector<bool> written(trace.blocks.size());
-    for (const auto& pointer : trace.host_pointers) {
-        if (pointer.block) written[pointer.block.index] = true;
+class StreamWrites {
+public:
+    explicit StreamWrites(const Inquiry& inquiry) : by_block_(inquiry.trace.blocks.size()) {
+        const auto& trace = inquiry.trace;
+        for (const auto& launch : trace.launches) {
+            if (!launch.origin) continue;
+            for (const auto& pointer :
+                 std::ranges::equal_range(trace.host_pointers, launch.origin, {}, &trace::HostPointer::call))
+                add(pointer.block, launch.span);
+        }
+        for (std::size_t row = 0; row < trace.copies.size(); ++row) {
+            const trace::Copy& copy = trace.copies[row];
+            if (copy.direction == trace::Direction::d2h) add(inquiry.subject.copies[row].block, copy.span);
+        }
+        // When these write is not known: a pointer that any kernel may use, a memset, a callback.
+        constexpr trace::Span always{Nanos::min(), Nanos::max()};
+        for (const auto& pointer : trace.host_pointers) {
+            if (!pointer.call || trace.calls[pointer.call].kind != CallKind::launch)
+                add(pointer.block, always);
+        }
+        std::set<Id<trace::Process>> with_callbacks;
+        for (const auto& call : trace.calls) {
+            if (call.kind == CallKind::host_callback) with_callbacks.insert(trace.process_of(call));
+        }
+        for (const auto& block : trace.blocks) {
+            if (with_callbacks.contains(block.process) || trace.lost_records > 0)
+                add(trace.blocks.id_of(block), always);
+        }
+        for (auto& spans : by_block_) {
+            trace::sort_by(spans, &trace::Span::start);
+            for (std::size_t at = 1; at < spans.size(); ++at)
+                spans[at].end = std::max(spans[at].end, spans[at - 1].end);
+        }
     }
-    for (std::size_t row = 0; row < trace.copies.size(); ++row) {
-        const auto block = inquiry.subject.copies[row].block;
-        if (block && trace.copies[row].direction == trace::Direction::d2h) written[block.index] = true;
+
+    [[nodiscard]] bool may_explain(Id<trace::HostBlock> block, trace::Span change) const {
+        const auto& spans = by_block_[block.index];
+        const auto later = std::ranges::upper_bound(spans, change.end + clock_error, {}, &trace::Span::start);
+        return later != spans.begin() && (later - 1)->end >= change.start - clock_error;
     }
-    std::set<Id<trace::Process>> with_callbacks;
-    for (const auto& call : trace.calls) {
-        if (call.kind == CallKind::host_callback) with_callbacks.insert(trace.process_of(call));
+
+private:
+    void add(Id<trace::HostBlock> block, trace::Span span) {
+        if (block) by_block_[block.index].push_back(span);
     }
-    for (const auto& block : trace.blocks) {
-        if (with_callbacks.contains(block.process)) written[trace.blocks.id_of(block).index] = true;
-    }
-    return written;
-}
+
+    std::vector<std::vector<trace::Span>> by_block_;  ///< Each start, with the latest end so far.
+};
 
 enum class Race : std::uint8_t { none, unguarded, certain };
 
 class RaceFinder {
 public:
     explicit RaceFinder(const Inquiry& inquiry)
-        : knowing_(moments_of_knowing(inquiry)), streams_write_(blocks_that_streams_write(inquiry)) {
+        : knowing_(moments_of_knowing(inquiry)), stream_writes_(inquiry) {
         for (const auto& print : inquiry.trace.fingerprints) {
             if (!print.call) continue;
             sightings_[{inquiry.trace.process_of(inquiry.trace.calls[print.call]), print.address,
@@ -81,7 +110,7 @@ public:
         for (auto seen = next;
              seen != later.end() && seen - next < most_compared && (*seen)->time < safe_from; ++seen) {
             if ((*seen)->hash == first.hash) continue;
-            if (!streams_write_[facts.block.index])
+            if (!stream_writes_.may_explain(facts.block, {first.time, (*seen)->end}))
                 return (*seen)->time < copy.span.end ? Race::certain : Race::unguarded;
             // Work ahead of the copy in its stream may write its source, so only a change during the copy is
             // wrong.
@@ -93,7 +122,7 @@ public:
 
 private:
     std::vector<std::vector<Nanos>> knowing_;
-    std::vector<bool> streams_write_;
+    StreamWrites stream_writes_;
     std::map<std::tuple<Id<trace::Process>, trace::Address, Bytes>, std::vector<const trace::Fingerprint*>>
         sightings_;
     std::map<std::pair<Id<trace::Call>, trace::Address>, const trace::Fingerprint*> queued_;
@@ -105,7 +134,9 @@ void host_buffer_race(Inquiry& inquiry) {
     const auto& trace = inquiry.trace;
     const auto is_released_early = [&](const trace::Copy& copy, const CopyFacts& facts) {
         const auto release = facts.block ? trace.blocks[facts.block].released_by : Id<trace::Call>{};
-        return release && !facts.is_blocking && copy.host_kind == trace::HostKind::pinned &&
+        // A pool frees in stream order, and the end of a context abandons its copies.
+        return release && trace.calls[release].kind == CallKind::unpin && !facts.is_blocking &&
+               copy.host_kind == trace::HostKind::pinned &&
                trace.calls[release].span.start + std::chrono::microseconds(20) < copy.span.end;
     };
     for (const CopyGroup& group : inquiry.by_site(inquiry.open_copies(is_released_early))) {

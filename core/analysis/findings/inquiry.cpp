@@ -29,10 +29,16 @@ std::string why_use_is_unknown(const format::Recording& recording) {
     if (!recording.saw_whole_run())
         return "a part of the run is missing, and may have used the memory: record a whole run that ends by "
                "itself";
-    const bool is_blind = std::ranges::any_of(recording.trace->notes, [](const std::string& note) {
-        return contains(note, "mapped access is not seen");
+    const auto& trace = *recording.trace;
+    if (trace.find_note(trace::NoteKind::use_unknown) != nullptr)
+        return "the program used pinned memory in a way that could not be followed";
+    const auto unplaced = std::ranges::count_if(trace.copies, [](const trace::Copy& copy) {
+        return copy.host_kind == trace::HostKind::pinned && !copy.request;
     });
-    return is_blind ? "this driver cannot describe a kernel's arguments: it needs CUDA 12.4" : "";
+    return unplaced > 0
+               ? fmt::format("the buffer of {} is not known",
+                             counted(static_cast<std::uint64_t>(unplaced), "pinned copy", "pinned copies"))
+               : "";
 }
 
 bool is_sizeable_and_unused(const Inquiry& inquiry, Id<trace::HostBlock> block) {

@@ -14,6 +14,8 @@ namespace pinscope::analysis {
 
 /// Up to this, a copy's time is nearly all that of making it.
 inline constexpr Bytes tiny_copy = 64_KiB;
+/// Fewer copies than this may be a program setting up.
+inline constexpr std::size_t fewest_in_a_loop = 10;
 
 /// Rows of the trace's copies, in order of time, that share a line.
 struct CopyGroup {

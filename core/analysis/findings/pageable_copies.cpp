@@ -86,15 +86,49 @@ std::optional<std::string> untouched_pages(const Inquiry& inquiry, const CopyGro
         faults, format_duration(taken), format_duration(expected));
 }
 
+std::string describe_rate(Bytes bytes, Nanos taken, Nanos if_pinned) {
+    return fmt::format("{} took {}: {} GB/s. Pinned, that would be about {}.", format_bytes(bytes),
+                       format_duration(taken), format_number(gb_per_s(bytes, taken).value_or(0)),
+                       format_duration(if_pinned));
+}
+
+/// With no call there is nothing to replay. But a pageable copy holds its caller while it runs, so its own
+/// time bounds the saving.
+void pageable_copies_without_calls(Inquiry& inquiry) {
+    const auto& costs = inquiry.subject.costs;
+    const auto is_pageable = [](const trace::Copy& copy, const CopyFacts& /*facts*/) {
+        return copy.host_kind == trace::HostKind::pageable && !copy.call && copy.bytes > tiny_copy;
+    };
+    for (CopyGroup& group : inquiry.by_site(inquiry.open_copies(is_pageable))) {
+        const GroupSums sum = inquiry.sums(group);
+        Nanos if_pinned{};
+        for (const std::uint32_t row : group.rows)
+            if_pinned +=
+                costs.pinned_copy(inquiry.trace.copies[row].direction, inquiry.trace.copies[row].bytes);
+        Candidate candidate = inquiry.candidate("pageable-transfer", std::move(group));
+        candidate.finding.summary =
+            fmt::format("{} moved {} through pageable memory.", sum.noun, format_bytes(sum.bytes));
+        candidate.finding.evidence = {
+            describe_rate(sum.bytes, sum.device_time, if_pinned),
+            fmt::format(
+                "The trace has no calls for them, as when a library uses the driver API. So the saving is an "
+                "upper bound: it assumes that the program waited, and that one pinned buffer of {} serves "
+                "all.",
+                format_bytes(sum.largest))};
+        inquiry.report_if_it_matters(std::move(candidate),
+                                     sum.device_time - if_pinned - costs.allocating(sum.largest));
+    }
+}
+
 }  // namespace
 
 void pageable_copies(Inquiry& inquiry) {
     const auto& trace = inquiry.trace;
     const auto& costs = inquiry.subject.costs;
     std::vector<trace::Id<trace::HostBlock>> idle;
+    const bool knows_use = why_use_is_unknown(inquiry.subject.recording).empty();
     for (const auto& block : trace.blocks) {
-        if (why_use_is_unknown(inquiry.subject.recording).empty() &&
-            is_sizeable_and_unused(inquiry, trace.blocks.id_of(block)))
+        if (knows_use && is_sizeable_and_unused(inquiry, trace.blocks.id_of(block)))
             idle.push_back(trace.blocks.id_of(block));
     }
 
@@ -129,11 +163,7 @@ void pageable_copies(Inquiry& inquiry) {
                 ? fmt::format("{} meant to be asynchronous used pageable memory, and so held the CPU for {}.",
                               sum.noun, format_duration(sum.held.total()))
                 : fmt::format("{} moved {} through pageable memory.", sum.noun, format_bytes(sum.bytes));
-        finding.evidence = {
-            fmt::format("{} took {}: {} GB/s. Pinned, that would be about {}.", format_bytes(sum.bytes),
-                        format_duration(own), format_number(gb_per_s(sum.bytes, own).value_or(0)),
-                        format_duration(if_pinned)),
-            pinning.words};
+        finding.evidence = {describe_rate(sum.bytes, own, if_pinned), pinning.words};
         if (auto pages = untouched_pages(inquiry, candidate.copies))
             finding.evidence.push_back(std::move(*pages));
         if (pinning.unused_block_site)
@@ -143,6 +173,7 @@ void pageable_copies(Inquiry& inquiry) {
                         format_duration(std::max(own - if_pinned, 0ns)), sum.noun, pinning.words);
     }
     inquiry.weigh(std::move(candidates));
+    pageable_copies_without_calls(inquiry);
 }
 
 }  // namespace pinscope::analysis::check

@@ -16,7 +16,11 @@ std::vector<const trace::HostBlock*> needless_blocks(const Inquiry& inquiry, con
     const auto& trace = inquiry.trace;
     std::vector<const trace::HostBlock*> blocks;
     for (const auto id : row.blocks) {
-        if (trace.blocks[id].pinned_by) blocks.push_back(&trace.blocks[id]);
+        // A pool keeps its blocks pinned, and none can be kept past the end of its context.
+        const trace::HostBlock& block = trace.blocks[id];
+        if (block.pinned_by && trace.calls[block.pinned_by].kind == trace::CallKind::pin &&
+            (!block.released_by || trace.calls[block.released_by].kind == trace::CallKind::unpin))
+            blocks.push_back(&block);
     }
     trace::sort_by(blocks, [&](const auto* block) { return trace.calls[block->pinned_by].span.start; });
 

@@ -11,7 +11,7 @@ public:
 
     explicit SameData(const Inquiry& inquiry) : inquiry_(&inquiry) {
         for (const auto& print : inquiry.trace.fingerprints) {
-            if (print.moment != trace::Moment::awaited) hashes_[{print.call, print.address}] = print.hash;
+            if (print.moment != trace::Moment::awaited) hashes_[{print.call, print.address}] = &print;
         }
     }
 
@@ -21,12 +21,16 @@ public:
         const CopyFacts& facts = inquiry_->subject.copies[row];
         const auto hash = hashes_.find({copy.call, facts.host_address});
         if (hash == hashes_.end() || !copy.call || copy.bytes < 4_KiB) return std::nullopt;
-        return Key{facts.process, hash->second, copy.bytes};
+        const trace::Fingerprint& print = *hash->second;
+        // Where a download into pageable memory does not hold its call, the old bytes were hashed.
+        if (print.moment == trace::Moment::arrived && print.time + clock_error < copy.span.end)
+            return std::nullopt;
+        return Key{facts.process, print.hash, copy.bytes};
     }
 
 private:
     const Inquiry* inquiry_;
-    std::map<std::pair<trace::Id<trace::Call>, trace::Address>, std::uint64_t> hashes_;
+    std::map<std::pair<trace::Id<trace::Call>, trace::Address>, const trace::Fingerprint*> hashes_;
 };
 
 }  // namespace pinscope::analysis

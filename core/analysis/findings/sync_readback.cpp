@@ -3,8 +3,6 @@
 namespace pinscope::analysis::check {
 namespace {
 
-constexpr std::size_t fewest_in_a_loop = 10;
-
 /// What the kernel or the asynchronous copy that takes a read's place would cost the CPU.
 Nanos usual_launch_time(const trace::Trace& trace) {
     std::vector<Nanos> times;
@@ -20,8 +18,10 @@ Nanos usual_launch_time(const trace::Trace& trace) {
 void sync_readback(Inquiry& inquiry) {
     const auto& facts = inquiry.subject.copies;
     const auto stalls = [](const trace::Copy& copy, const CopyFacts& it) {
+        // CUDA says only that such a call may wait, so the trace must show that it did.
         const bool cannot_be_async = copy.host_kind == trace::HostKind::pageable &&
-                                     copy.direction == trace::Direction::d2h && copy.call;
+                                     copy.direction == trace::Direction::d2h && copy.call &&
+                                     it.held.end + clock_error >= copy.span.end;
         return copy.bytes <= tiny_copy && (it.is_blocking || cannot_be_async);
     };
     const Nanos stand_in = usual_launch_time(inquiry.trace);

@@ -1,5 +1,7 @@
 #include "core/io/import/assembler.hpp"
 
+#include <fmt/format.h>
+
 #include "core/base/text.hpp"
 
 namespace pinscope::import {
@@ -24,6 +26,10 @@ CallKind call_kind_of(std::string_view function) {
     };
     if (has({"GraphLaunch"})) return CallKind::graph_launch;
     if (has({"Graph"})) return has({"Instantiate"}) ? CallKind::load : CallKind::other;
+    // Intel's calls queue their work, and only wait when they say so.
+    if (has({"EnqueueUSMMemcpy", "EnqueueMemBufferWrite", "EnqueueMemBufferRead", "AppendMemoryCopy"}))
+        return CallKind::async_copy;
+    if (has({"urEventWait", "urQueueFinish"})) return CallKind::wait;
     if (has({"Memcpy"})) return has({"Async"}) ? CallKind::async_copy : CallKind::copy;
     if (has({"Memset"})) return CallKind::memset;
     if (has({"Synchronize"})) return CallKind::wait;
@@ -52,7 +58,7 @@ trace::TextId Assembler::text(std::string_view words) {
 Id<trace::Process> Assembler::process(std::uint64_t key) {
     auto& row = file_.processes[key];
     if (!row)
-        row = trace.processes.add({.pid = static_cast<std::uint32_t>(key & 0xFFFFFFU), .is_complete = true});
+        row = trace.processes.add({.pid = static_cast<std::uint32_t>(key & 0xFFFFFFU), .has_ended = true});
     return row;
 }
 
@@ -93,14 +99,28 @@ bool Assembler::is_sound(trace::Span span, Bytes bytes) {
     return sound;
 }
 
-void Assembler::add(trace::Call call, Origin origin, std::optional<Bytes> asked) {
-    if (!is_sound(call.span, asked.value_or(0_B))) return;
-    file_.calls.push_back({call, origin});
-    if (asked && origin.correlation != 0) file_.asked[key_of(origin)] = *asked;
+void Assembler::add_to_digest(trace::Span span, Bytes bytes, Lane lane) {
+    const std::array<std::uint64_t, 5> row{static_cast<std::uint64_t>(span.start.count()),
+                                           static_cast<std::uint64_t>(span.end.count()), bytes.count,
+                                           lane.device, lane.stream};
+    const std::string_view part(reinterpret_cast<const char*>(row.data()), sizeof row);
+    if (!file_.last_work_end) file_.digest.add_identity(part);
+    file_.digest.add(part);
+    file_.last_work_end = std::max(file_.last_work_end.value_or(span.end), span.end);
+}
+
+void Assembler::add(trace::Call call, Origin origin) {
+    if (is_sound(call.span)) file_.calls.push_back({call, origin});
+}
+
+void Assembler::add(Asked asked, Origin origin) {
+    if (asked.bytes >= largest_copy) asked.bytes.reset();
+    if (origin.correlation != 0) file_.asked[key_of(origin)] = asked;
 }
 
 void Assembler::add(trace::Copy copy, Origin origin, Lane lane) {
     if (!is_sound(copy.span, copy.bytes)) return;
+    add_to_digest(copy.span, copy.bytes, lane);
     copy.stream = stream(origin.process, lane);
     trace.copies.push_back(copy);
     file_.copy_origins.push_back(origin);
@@ -108,6 +128,7 @@ void Assembler::add(trace::Copy copy, Origin origin, Lane lane) {
 
 void Assembler::add(trace::Launch launch, Origin origin, Lane lane) {
     if (!is_sound(launch.span)) return;
+    add_to_digest(launch.span, 0_B, lane);
     launch.stream = stream(origin.process, lane);
     trace.launches.push_back(launch);
     file_.launch_origins.push_back(origin);
@@ -115,6 +136,7 @@ void Assembler::add(trace::Launch launch, Origin origin, Lane lane) {
 
 void Assembler::add(trace::Memset fill, Origin origin, Lane lane) {
     if (!is_sound(fill.span, fill.bytes)) return;
+    add_to_digest(fill.span, fill.bytes, lane);
     fill.stream = stream(origin.process, lane);
     trace.memsets.push_back(fill);
     file_.memset_origins.push_back(origin);
@@ -145,7 +167,38 @@ std::span<trace::Call> Assembler::settle_calls() {
     return {trace.calls.end() - std::ssize(file_.call_origins), trace.calls.end()};
 }
 
-void Assembler::end_file(Nanos time_base) {
+// A profiler's window may close on work that is still queued. But once the last recorded work was over, the
+// GPU was free to run what came next.
+void Assembler::note_unanswered_calls(std::span<const trace::Call> calls) {
+    constexpr std::uint64_t fewest_telling = 4;
+    if (!file_.last_work_end) return;
+    std::uint64_t unanswered = 0;
+    trace::Span covered{Nanos::max(), Nanos::zero()};
+    Nanos first_call = Nanos::max();
+    Nanos last_wait{};
+    for (const trace::Call& call : calls) {
+        first_call = std::min(first_call, call.span.start);
+        if (call.span.start <= *file_.last_work_end || call.error) continue;
+        // Calls that are captured into a graph run nothing, and its instantiation follows them.
+        if (call.kind == CallKind::load) return;
+        if (call.kind == CallKind::wait || call.kind == CallKind::copy)
+            last_wait = std::max(last_wait, call.span.end);
+        if (call.kind < CallKind::copy || call.kind > CallKind::graph_launch) continue;
+        ++unanswered;
+        covered = {std::min(covered.start, call.span.start), std::max(covered.end, call.span.end)};
+    }
+    if (unanswered < fewest_telling) return;
+    if (last_wait < covered.start && covered.duration() < (covered.end - first_call) / 10) return;
+    trace.add_note(
+        {trace::NoteKind::work_missing,
+         fmt::format("Incomplete: the GPU's records stop before the program's calls do. {} later copies "
+                     "and launches have none, as when a profiler's buffer is full: trace a shorter run.",
+                     unanswered)});
+}
+
+format::RunDigest Assembler::end_file(const GpuNames& names, Nanos time_base) {
+    time_base = std::clamp(time_base, Nanos::zero(), latest_time / 2);
+    note_unanswered_calls(settle_calls());
     const auto shift = [&](trace::Span& span) { span = {span.start + time_base, span.end + time_base}; };
     for (trace::Call& call : settle_calls()) shift(call.span);
     const auto& calls = file_.call_origins;
@@ -163,15 +216,28 @@ void Assembler::end_file(Nanos time_base) {
     };
     link(trace.copies, file_.copy_origins, [&](trace::Copy& copy, const Origin& origin) {
         const auto asked = file_.asked.find(key_of(origin));
-        if (copy.is_sized || asked == file_.asked.end()) return;
-        copy.bytes = asked->second;
-        copy.is_sized = true;
+        if (asked == file_.asked.end()) return;
+        const auto [bytes, direction] = asked->second;
+        if (!copy.is_sized && bytes) copy.bytes = *bytes;
+        copy.is_sized = copy.is_sized || bytes;
+        // ROCm makes small host copies with a kernel, and records them as if they stayed on the device.
+        if (direction != trace::Direction::unknown && copy.direction > trace::Direction::d2h) {
+            copy.direction = direction;
+            copy.host_kind = trace::HostKind::unknown;
+        }
     });
     link(trace.launches, file_.launch_origins,
          [](trace::Launch& launch, const Origin& /*origin*/) { launch.origin = launch.call; });
     link(trace.memsets, file_.memset_origins, [](const trace::Memset& /*fill*/, const Origin& /*origin*/) {});
     for (trace::Range& range : std::span(trace.ranges).last(file_.ranges)) shift(range.span);
+    for (const auto& [key, id] : file_.streams)
+        trace.streams[id].gpu = trace.gpus.add({names(key[0], key[1])});
+
+    format::RunDigest digest = file_.digest;
+    for (const auto& [key, id] : file_.processes) digest.add_identity(trace.processes[id].label());
+    if (file_.last_work_end) digest.add(std::to_string(time_base.count()));
     file_ = {};
+    return digest;
 }
 
 }  // namespace pinscope::import

@@ -4,6 +4,7 @@
 #include <deque>
 #include <unordered_map>
 
+#include "core/io/native/run_digest.hpp"
 #include "core/model/document.hpp"
 
 namespace pinscope::import {
@@ -27,6 +28,12 @@ public:
         std::uint64_t stream = 0;
     };
 
+    /// What a call's arguments say of its copy.
+    struct Asked {
+        std::optional<Bytes> bytes{};
+        trace::Direction direction = trace::Direction::unknown;
+    };
+
     trace::TextId text(std::string_view words);
     trace::Id<trace::Process> process(std::uint64_t key);
     trace::Id<trace::Thread> thread(std::uint64_t process_key, std::uint64_t number);
@@ -35,7 +42,8 @@ public:
     trace::Id<trace::Stack> stack(const std::vector<trace::Id<trace::Frame>>& innermost_first);
 
     /// A row with impossible times or sizes is counted as lost.
-    void add(trace::Call call, Origin origin, std::optional<Bytes> asked = std::nullopt);
+    void add(trace::Call call, Origin origin);
+    void add(Asked asked, Origin origin);
     void add(trace::Copy copy, Origin origin, Lane lane);
     void add(trace::Launch launch, Origin origin, Lane lane);
     void add(trace::Memset fill, Origin origin, Lane lane);
@@ -44,8 +52,10 @@ public:
     /// Of calls with one correlation, keeps the outermost. Returns the file's calls, to be given their
     /// stacks.
     std::span<trace::Call> settle_calls();
-    /// Links work to its calls, and adds `time_base` to the file's times.
-    void end_file(Nanos time_base = {});
+    /// The name of the GPU that a process knows by this number.
+    using GpuNames = std::function<std::string(std::uint64_t process_key, std::uint64_t device)>;
+    /// Links work to its calls and its GPUs, and adds `time_base` to the file's times.
+    format::RunDigest end_file(const GpuNames& names, Nanos time_base = {});
 
     trace::Trace trace;
     format::Recording recording;
@@ -60,6 +70,8 @@ private:
         std::size_t operator()(std::string_view words) const { return std::hash<std::string_view>()(words); }
     };
 
+    void add_to_digest(trace::Span span, Bytes bytes, Lane lane);
+    void note_unanswered_calls(std::span<const trace::Call> calls);
     bool is_sound(trace::Span span, Bytes bytes = {});
     trace::Id<trace::Stream> stream(std::uint64_t process_key, Lane lane);
 
@@ -72,9 +84,11 @@ private:
         std::map<std::pair<std::uint64_t, std::uint64_t>, trace::Id<trace::Thread>> threads;
         std::map<std::array<std::uint64_t, 3>, trace::Id<trace::Stream>> streams;
         std::deque<PendingCall> calls;
-        std::map<std::pair<std::uint64_t, std::uint64_t>, Bytes> asked;
+        std::map<std::pair<std::uint64_t, std::uint64_t>, Asked> asked;
         std::vector<Origin> call_origins, copy_origins, launch_origins, memset_origins;
         std::size_t ranges = 0;
+        std::optional<Nanos> last_work_end;
+        format::RunDigest digest;
     } file_;
 };
 

@@ -40,6 +40,28 @@ std::string_view Database::Row::text(int column) const {
     return letters != nullptr ? letters : "";
 }
 
+// Committed rows may still lie in a log beside the file, and a journal may undo some that are in it. SQLite
+// writes as it applies either, so it gets a copy. Empty if there is neither.
+std::filesystem::path Database::with_its_log(const std::filesystem::path& path) {
+    namespace fs = std::filesystem;
+    const std::string real = fs::canonical(path);
+    fs::path copy;
+    for (const char* ending : {"-wal", "-journal"}) {
+        std::error_code problem;
+        const auto log_size = fs::file_size(real + ending, problem);
+        if (problem || log_size == 0) continue;
+        if (!scratch_) fs::copy_file(real, copy = scratch_.emplace().path() / "copy", problem);
+        if (!problem) fs::copy_file(real + ending, copy.string() + ending, problem);
+        if (problem)
+            throw InputError(
+                fmt::format("it cannot be copied with its log, {}{}: {}", real, ending, problem.message()));
+        for (const fs::path& file : {copy, fs::path(copy.string() + ending)})
+            fs::permissions(file, fs::perms::owner_write, fs::perm_options::add);
+        size_ += log_size;
+    }
+    return copy;
+}
+
 Database::Database(const std::filesystem::path& path, ByteSource& source, Progress progress)
     : connection_(nullptr, sqlite3_close), progress_(std::move(progress)) {
     std::error_code problem;
@@ -54,10 +76,15 @@ Database::Database(const std::filesystem::path& path, ByteSource& source, Progre
     }
     size_ = is_on_disk ? std::filesystem::file_size(path, problem) : image_.size();
     was_cut_ = size_ < stated_size(source.start());
+    const auto copy = is_on_disk ? with_its_log(path) : std::filesystem::path();
+    may_lack_its_log_ = !is_on_disk && image_[18] == 2;
 
     sqlite3* opened = nullptr;
-    int result = sqlite3_open_v2(is_on_disk ? uri_of(path).c_str() : ":memory:", &opened,
-                                 SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr);
+    int result =
+        copy.empty()
+            ? sqlite3_open_v2(is_on_disk ? uri_of(path).c_str() : ":memory:", &opened,
+                              SQLITE_OPEN_READONLY | SQLITE_OPEN_URI | SQLITE_OPEN_NOMUTEX, nullptr)
+            : sqlite3_open_v2(copy.c_str(), &opened, SQLITE_OPEN_READWRITE | SQLITE_OPEN_NOMUTEX, nullptr);
     connection_.reset(opened);
     if (result == SQLITE_OK && !is_on_disk) {
         image_[18] = image_[19] = 1;  // Memory has no write-ahead log.

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "core/base/temporary_folder.hpp"
 #include "core/io/import/byte_source.hpp"
 #include "core/model/trace.hpp"
 
@@ -33,11 +34,13 @@ public:
         sqlite3_stmt* statement_;
     };
 
-    /// A packed file or a pipe is read into memory first.
+    /// A packed file or a pipe is read into memory first. `path` is empty for standard input.
     Database(const std::filesystem::path& path, ByteSource& source, Progress progress);
 
     [[nodiscard]] bool has(const std::string& table) const { return tables_.contains(table); }
     [[nodiscard]] bool was_cut() const { return was_cut_; }
+    /// Whether it keeps a write-ahead log, and came without its name or packed, so that none could be read.
+    [[nodiscard]] bool may_lack_its_log() const { return may_lack_its_log_; }
 
     /// Nothing, if the table is absent. Columns go by name; one that ends with ? may be absent, and is then
     /// null.
@@ -47,6 +50,9 @@ public:
 private:
     void query(const std::string& statement, const std::function<void(const Row&)>& take);
 
+    std::filesystem::path with_its_log(const std::filesystem::path& path);
+
+    std::optional<TemporaryFolder> scratch_;
     std::string image_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
     Progress progress_;
@@ -54,6 +60,7 @@ private:
     std::uint64_t size_ = 0;
     std::uint64_t rows_read_ = 0;
     bool was_cut_ = false;
+    bool may_lack_its_log_ = false;
 };
 
 }  // namespace pinscope::import

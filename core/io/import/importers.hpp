@@ -8,8 +8,8 @@ namespace pinscope::import {
 
 class Database;
 
-void read_kineto(ByteSource& source, Assembler& assembler);
-void read_nsys(Database& database, Assembler& assembler);
-void read_nvprof(Database& database, Assembler& assembler);
+format::RunDigest read_kineto(ByteSource& source, Assembler& assembler);
+format::RunDigest read_nsys(Database& database, Assembler& assembler);
+format::RunDigest read_nvprof(Database& database, Assembler& assembler);
 
 }  // namespace pinscope::import

@@ -2,57 +2,19 @@
 #include "core/base/text.hpp"
 #include "core/io/import/importers.hpp"
 #include "core/io/import/json_cursor.hpp"
+#include "core/io/import/kineto_copies.hpp"
+#include "core/io/import/kineto_limit.hpp"
 #include "core/io/import/kineto_stacks.hpp"
 
 namespace pinscope::import {
 namespace {
 
 using trace::Direction;
-using trace::HostKind;
 
 struct KinetoEvent {
     std::string_view phase, category, name, pid, tid, start, duration;
-    std::string_view correlation, bytes, device, stream, python_stack;
+    std::string_view correlation, bytes, device, stream, python_stack, copy_kind;
 };
-
-HostKind kind_of_memory(std::string_view word) {
-    if (word.starts_with("Pageable")) return HostKind::pageable;
-    if (word.starts_with("Pinned")) return HostKind::pinned;
-    if (word.starts_with("Managed")) return HostKind::managed;
-    return word.starts_with("Device") || word.starts_with("Array") ? HostKind::none : HostKind::unknown;
-}
-
-/// From "Memcpy HtoD (Pageable -> Device)", or ROCm's older "CopyHostToDevice".
-trace::Copy copy_named(std::string_view name) {
-    constexpr std::array<std::pair<std::string_view, Direction>, 14> directions{
-        {{"HtoD", Direction::h2d},
-         {"HtoA", Direction::h2d},
-         {"DtoH", Direction::d2h},
-         {"AtoH", Direction::d2h},
-         {"DtoD", Direction::d2d},
-         {"AtoA", Direction::d2d},
-         {"AtoD", Direction::d2d},
-         {"DtoA", Direction::d2d},
-         {"PtoP", Direction::p2p},
-         {"HtoH", Direction::h2h},
-         {"HostToDevice", Direction::h2d},
-         {"DeviceToHost", Direction::d2h},
-         {"DeviceToDevice", Direction::d2d},
-         {"HostToHost", Direction::h2h}}};
-    const auto* known =
-        std::ranges::find_if(directions, [&](const auto& entry) { return contains(name, entry.first); });
-    trace::Copy copy{.direction = known != directions.end() ? known->second : Direction::unknown};
-    const bool stays_on_devices = copy.direction == Direction::d2d || copy.direction == Direction::p2p;
-    const auto open = name.find('(');
-    const auto arrow = name.find(" -> ");
-    if (open != std::string_view::npos && arrow != std::string_view::npos) {
-        copy.host_kind =
-            std::min(kind_of_memory(name.substr(open + 1)), kind_of_memory(name.substr(arrow + 4)));
-    }
-    if (stays_on_devices && copy.host_kind == HostKind::unknown) copy.host_kind = HostKind::none;
-    if (!stays_on_devices && copy.host_kind == HostKind::none) copy.host_kind = HostKind::unknown;
-    return copy;
-}
 
 /// Ids are numbers, numbers in quotes, or "stream 7".
 std::uint64_t number_in(std::string_view text) {
@@ -65,7 +27,7 @@ public:
     KinetoReader(ByteSource& source, Assembler& assembler)
         : source_(&source), json_(source), assembler_(&assembler), stacks_(assembler) {}
 
-    void read() {
+    format::RunDigest read() {
         bool is_bare = false;
         const bool is_whole = json_.attempt([&] { is_bare = json_.peek() == '['; }) &&
                               (is_bare ? read_events() : read_document());
@@ -78,15 +40,21 @@ public:
                                 : "it is JSON with no traceEvents, and so not a PyTorch profiler trace");
         }
         if (is_whole && json_.attempt([&] { json_.peek(); })) json_.fail("more follows the end of the trace");
-        if (!is_whole || source_->was_cut()) assembler_->recording.is_complete = false;
+        if (const auto note = limit_.note(); note && is_whole) assembler_->trace.add_note(*note);
 
         auto& process = assembler_->trace.processes[assembler_->process(0)];
         process.pid = pid_;
         process.rank = rank_;
         stacks_.assign(assembler_->settle_calls());
-        assembler_->end_file(time_base_);
         assembler_->recording.sites_are_functions =
             assembler_->recording.sites_are_functions || stacks_.has_functions();
+        auto digest = assembler_->end_file(
+            [&](std::uint64_t /*process*/, std::uint64_t device) { return gpus_[device]; }, time_base_);
+        if (!is_whole || source_->was_cut()) {
+            assembler_->recording.was_cut = true;
+            digest.mark_cut();
+        }
+        return digest;
     }
 
 private:
@@ -116,14 +84,22 @@ private:
                     rank_ = static_cast<std::uint32_t>(*value);
             });
         } else if (key == "deviceProperties" && json_.take('[')) {
-            for (; !json_.take(']'); json_.take(',')) {
-                json_.object([&](std::string_view name) {
-                    if (const auto value = json_.scalar(); name == "name") assembler_->recording.gpu = value;
-                });
-            }
+            for (std::uint64_t place = 0; !json_.take(']'); json_.take(',')) read_gpu(place++);
+        } else if ((key == "WARNING" || key == "ERROR" || key == "INFO") && json_.take('[')) {
+            for (; !json_.take(']'); json_.take(',')) limit_.add_log_line(json_.scalar());
         } else if (const auto value = json_.scalar(); key == "baseTimeNanoseconds") {
             time_base_ = Nanos(std::min(whole_number(value).value_or(0), std::uint64_t{1} << 61U));
         }
+    }
+
+    void read_gpu(std::uint64_t number) {
+        std::string_view name;
+        json_.object([&](std::string_view key) {
+            const auto value = json_.scalar();
+            if (key == "name") name = value;
+            if (key == "id") number = whole_number(value).value_or(number);
+        });
+        gpus_[number] = name;
     }
 
     bool read_events() {
@@ -163,6 +139,7 @@ private:
         if (name == "bytes" || (name == "size" && event.bytes.empty())) event.bytes = value;
         if (name == "device") event.device = value;
         if (name == "stream") event.stream = value;
+        if (name == "kind") event.copy_kind = value;
         if (name == "Call stack") event.python_stack = value;
     }
 
@@ -184,13 +161,19 @@ private:
         if (is("python_function")) {
             stacks_.add_function(thread_of(event), span, event.name);
         } else if (is("cpu_op", "Operator")) {
+            limit_.add_host_range(span, event.name);
             stacks_.add_operator(thread_of(event), span, event.name, event.python_stack);
         } else if (is("user_annotation")) {
+            limit_.add_host_range(span, event.name);
             assembler_->add(
                 trace::Range{.span = span, .name = assembler_->text(event.name), .thread = thread_of(event)});
-        } else if (is("cuda_runtime", "Runtime") || is("cuda_driver")) {
+        } else if (is("cuda_runtime", "Runtime") || is("cuda_driver") || is("xpu_runtime") ||
+                   is("xpu_driver")) {
+            limit_.add_cuda_record(span);
             take_call(event, span);
-        } else if (!take_device_work(event, span)) {
+        } else if (take_device_work(event, span)) {
+            limit_.add_cuda_record(span);
+        } else {
             has_other_events_ = true;
             return;
         }
@@ -203,11 +186,20 @@ private:
         if (!kinds_[name.index]) kinds_[name.index] = call_kind_of(event.name);
         if (kinds_[name.index] == trace::CallKind::other) return;
         if (pid_ == 0) pid_ = static_cast<std::uint32_t>(number_in(event.pid));
-        const auto bytes = whole_number(event.bytes);
+        const Assembler::Origin origin{.correlation = whole_number(event.correlation).value_or(0)};
         assembler_->add(
             trace::Call{.span = span, .name = name, .thread = thread_of(event), .kind = *kinds_[name.index]},
-            {.correlation = whole_number(event.correlation).value_or(0)},
-            bytes ? std::optional(Bytes{*bytes}) : std::nullopt);
+            origin);
+
+        Assembler::Asked asked;
+        if (const auto bytes = whole_number(event.bytes)) asked.bytes = Bytes{*bytes};
+        if (event.name.starts_with("hipMemcpy")) {
+            asked.direction = direction_of_hip_kind(event.copy_kind);
+            // These name their direction, and have no kind.
+            if (event.name.starts_with("hipMemcpyHtoD") || event.name.starts_with("hipMemcpyDtoH"))
+                asked.direction = copy_named(event.name).direction;
+        }
+        if (asked.bytes || asked.direction != Direction::unknown) assembler_->add(asked, origin);
     }
 
     bool take_device_work(const KinetoEvent& event, trace::Span span) {
@@ -241,6 +233,8 @@ private:
     JsonCursor json_;
     Assembler* assembler_;
     KinetoStacks stacks_;
+    KinetoLimit limit_;
+    std::map<std::uint64_t, std::string> gpus_;
     std::vector<std::optional<trace::CallKind>> kinds_;
     std::string last_tid_;
     trace::Id<trace::Thread> last_thread_;
@@ -254,8 +248,8 @@ private:
 
 }  // namespace
 
-void read_kineto(ByteSource& source, Assembler& assembler) {
-    KinetoReader(source, assembler).read();
+format::RunDigest read_kineto(ByteSource& source, Assembler& assembler) {
+    return KinetoReader(source, assembler).read();
 }
 
 }  // namespace pinscope::import

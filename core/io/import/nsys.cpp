@@ -1,4 +1,7 @@
 // Nsight Systems' SQLite export. A table with no rows may be absent.
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
 #include "core/io/import/database.hpp"
 #include "core/io/import/importers.hpp"
 #include "core/model/ownership.hpp"
@@ -11,6 +14,7 @@ using Row = Database::Row;
 
 /// A global id holds the process above its 24 bits for the thread.
 constexpr unsigned thread_bits = 24;
+constexpr std::uint64_t id_mask = (1U << thread_bits) - 1;
 
 HostKind nsys_memory_kind(std::int64_t number) {
     using enum HostKind;
@@ -23,11 +27,11 @@ class NsysReader {
 public:
     NsysReader(Database& database, Assembler& assembler) : database_(&database), assembler_(&assembler) {}
 
-    void read() {
+    format::RunDigest read() {
         database_->each("StringIds", {"id", "value"},
                         [&](const Row& row) { strings_[row.number(0)] = row.text(1); });
-        database_->each("TARGET_INFO_GPU", {"name?"},
-                        [&](const Row& row) { assembler_->recording.gpu = row.text(0); });
+        read_gpus();
+        read_warnings();
         read_stacks();
         read_calls();
         read_device_work();
@@ -43,7 +47,11 @@ public:
                     .name = assembler_->text(row.text(3).empty() ? string(row.number(4)) : row.text(3)),
                     .thread = thread(row.id(5))});
             });
-        assembler_->end_file();
+        Nanos began{};
+        database_->each("TARGET_INFO_SESSION_START_TIME", {"utcEpochNs?"},
+                        [&](const Row& row) { began = Nanos(row.number(0)); });
+        return assembler_->end_file(
+            [&](std::uint64_t process, std::uint64_t device) { return gpu_name(process, device); }, began);
     }
 
 private:
@@ -53,7 +61,42 @@ private:
     }
 
     trace::Id<trace::Thread> thread(std::uint64_t global) {
-        return assembler_->thread(global >> thread_bits, global & ((1U << thread_bits) - 1));
+        return assembler_->thread(global >> thread_bits, global & id_mask);
+    }
+
+    void read_gpus() {
+        database_->each("TARGET_INFO_GPU", {"id?", "name?", "cuDevice?"}, [&](const Row& row) {
+            gpus_[row.id(0)] = row.text(1);
+            if (!row.text(2).empty()) gpu_of_device_[row.id(2)] = row.id(0);
+        });
+        database_->each("TARGET_INFO_CUDA_DEVICE", {"gpuId?", "cudaId?", "pid?"}, [&](const Row& row) {
+            if (!row.text(0).empty()) gpu_in_process_[{row.id(2), row.id(1)}] = row.id(0);
+        });
+    }
+
+    /// Records count devices as their process does, which may see only some of them.
+    std::string gpu_name(std::uint64_t process, std::uint64_t device) {
+        const auto own = gpu_in_process_.find({process & id_mask, device});
+        if (own != gpu_in_process_.end()) return gpus_[own->second];
+        return gpus_[gpu_of_device_.try_emplace(device, device).first->second];
+    }
+
+    // Most sessions have some, such as for a process that never used CUDA, so they do not make a trace
+    // incomplete.
+    void read_warnings() {
+        constexpr std::int64_t warning = 2;
+        constexpr std::int64_t error = 3;
+        constexpr std::size_t most_shown = 5;
+        std::set<std::string> shown;
+        database_->each("DIAGNOSTIC_EVENT", {"severity?", "text?"}, [&](const Row& row) {
+            const std::string text(trim(row.text(1)).substr(0, 400));
+            const bool is_about_cuda =
+                contains(text, "CUDA") || contains(text, "CUPTI") || contains(text, "event");
+            if ((row.number(0) == warning || row.number(0) == error) && is_about_cuda &&
+                shown.size() < most_shown)
+                shown.insert(text);
+        });
+        for (const auto& text : shown) assembler_->trace.add_note({.text = "Nsight Systems warned: " + text});
     }
 
     void read_stacks() {
@@ -125,6 +168,17 @@ private:
         read_table("KERNEL", {"shortName?"}, [&](const Row& row) {
             return trace::Launch{.span = row.span(0), .name = assembler_->text(string(row.number(6)))};
         });
+        bool has_whole_graphs = false;
+        read_table("GRAPH_TRACE", {"graphId?"}, [&](const Row& row) {
+            has_whole_graphs = true;
+            return trace::Launch{.span = row.span(0),
+                                 .name = assembler_->text(fmt::format("CUDA graph {}", row.id(6)))};
+        });
+        if (has_whole_graphs) {
+            assembler_->trace.add_note({.text = "Each launch of a CUDA graph counts as one kernel, and "
+                                                "copies inside it are not in this trace. "
+                                                "To see them, run nsys with --cuda-graph-trace=node."});
+        }
         read_table("MEMSET", {"bytes"},
                    [](const Row& row) { return trace::Memset{.span = row.span(0), .bytes = {row.id(6)}}; });
     }
@@ -133,12 +187,15 @@ private:
     Assembler* assembler_;
     std::unordered_map<std::int64_t, std::string> strings_;
     std::unordered_map<std::int64_t, trace::Id<trace::Stack>> stacks_;
+    std::map<std::uint64_t, std::string> gpus_;
+    std::map<std::uint64_t, std::uint64_t> gpu_of_device_;
+    std::map<std::pair<std::uint64_t, std::uint64_t>, std::uint64_t> gpu_in_process_;
 };
 
 }  // namespace
 
-void read_nsys(Database& database, Assembler& assembler) {
-    NsysReader(database, assembler).read();
+format::RunDigest read_nsys(Database& database, Assembler& assembler) {
+    return NsysReader(database, assembler).read();
 }
 
 }  // namespace pinscope::import

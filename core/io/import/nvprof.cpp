@@ -24,21 +24,69 @@ Names runtime_functions() {
             {152, "cudaHostRegister"},
             {153, "cudaHostUnregister"},
             {165, "cudaDeviceSynchronize"},
+            {197, "cudaStreamAddCallback"},
             {211, "cudaLaunchKernel"},
+            {213, "cudaLaunch"},
             {214, "cudaLaunchKernel"},
             {215, "cudaMemcpy"},
             {225, "cudaMemcpyAsync"},
-            {239, "cudaStreamSynchronize"}};
+            {239, "cudaStreamSynchronize"},
+            {248, "cudaStreamAddCallback"},
+            {284, "cudaLaunchHostFunc"},
+            {285, "cudaLaunchHostFunc"},
+            {310, "cudaGraphInstantiate"},
+            {311, "cudaGraphLaunch"},
+            {312, "cudaGraphLaunch"},
+            {418, "cudaGraphInstantiateWithFlags"},
+            {443, "cudaGraphInstantiate"}};
 }
 
 Names driver_functions() {
-    return {{17, "cuCtxSynchronize"},         {19, "cuModuleLoadData"},
-            {20, "cuModuleLoadDataEx"},       {38, "cuMemFreeHost"},
-            {39, "cuMemHostAlloc"},           {121, "cuEventSynchronize"},
-            {126, "cuStreamSynchronize"},     {276, "cuMemcpyHtoD"},
-            {277, "cuMemcpyHtoDAsync"},       {278, "cuMemcpyDtoH"},
-            {279, "cuMemcpyDtoHAsync"},       {307, "cuLaunchKernel"},
-            {386, "cuDevicePrimaryCtxRetain"}};
+    return {{10, "cuCtxCreate"},
+            {17, "cuCtxSynchronize"},
+            {18, "cuModuleLoad"},
+            {19, "cuModuleLoadData"},
+            {20, "cuModuleLoadDataEx"},
+            {21, "cuModuleLoadFatBinary"},
+            {33, "cuMemFree"},
+            {37, "cuMemAllocHost"},
+            {38, "cuMemFreeHost"},
+            {39, "cuMemHostAlloc"},
+            {43, "cuMemcpyHtoD"},
+            {45, "cuMemcpyDtoH"},
+            {60, "cuMemcpyHtoDAsync"},
+            {62, "cuMemcpyDtoHAsync"},
+            {121, "cuEventSynchronize"},
+            {126, "cuStreamSynchronize"},
+            {235, "cuCtxCreate"},
+            {245, "cuMemFree"},
+            {271, "cuMemHostAlloc"},
+            {276, "cuMemcpyHtoD"},
+            {277, "cuMemcpyHtoDAsync"},
+            {278, "cuMemcpyDtoH"},
+            {279, "cuMemcpyDtoHAsync"},
+            {294, "cuMemAllocHost"},
+            {301, "cuMemHostRegister"},
+            {302, "cuMemHostUnregister"},
+            {307, "cuLaunchKernel"},
+            {346, "cuStreamAddCallback"},
+            {379, "cuMemHostRegister"},
+            {386, "cuDevicePrimaryCtxRetain"},
+            {397, "cuMemcpyHtoD"},
+            {398, "cuMemcpyDtoH"},
+            {421, "cuMemcpyHtoDAsync"},
+            {422, "cuMemcpyDtoHAsync"},
+            {437, "cuStreamAddCallback"},
+            {440, "cuStreamSynchronize"},
+            {442, "cuLaunchKernel"},
+            {513, "cuGraphInstantiate"},
+            {514, "cuGraphLaunch"},
+            {515, "cuGraphLaunch"},
+            {527, "cuLaunchHostFunc"},
+            {528, "cuLaunchHostFunc"},
+            {578, "cuGraphInstantiate"},
+            {643, "cuGraphInstantiateWithFlags"},
+            {645, "cuCtxCreate"}};
 }
 
 HostKind cupti_memory_kind(std::int64_t number) {
@@ -52,17 +100,18 @@ class NvprofReader {
 public:
     NvprofReader(Database& database, Assembler& assembler) : database_(&database), assembler_(&assembler) {}
 
-    void read() {
+    format::RunDigest read() {
         database_->each("StringTable", {"_id_", "value"},
                         [&](const Database::Row& row) { strings_[row.number(0)] = row.text(1); });
-        database_->each("CUPTI_ACTIVITY_KIND_DEVICE", {"name?"}, [&](const Database::Row& row) {
-            assembler_->recording.gpu = strings_[row.number(0)];
-        });
+        std::map<std::uint64_t, std::string> gpus;
+        database_->each("CUPTI_ACTIVITY_KIND_DEVICE", {"id?", "name?"},
+                        [&](const Database::Row& row) { gpus[row.id(0)] = strings_[row.number(1)]; });
         read_device_work();
         read_migrations();
         read_calls("CUPTI_ACTIVITY_KIND_RUNTIME", runtime_functions());
         read_calls("CUPTI_ACTIVITY_KIND_DRIVER", driver_functions());
-        assembler_->end_file();
+        return assembler_->end_file(
+            [&](std::uint64_t /*process*/, std::uint64_t device) { return gpus[device]; });
     }
 
 private:
@@ -142,8 +191,8 @@ private:
 
 }  // namespace
 
-void read_nvprof(Database& database, Assembler& assembler) {
-    NvprofReader(database, assembler).read();
+format::RunDigest read_nvprof(Database& database, Assembler& assembler) {
+    return NvprofReader(database, assembler).read();
 }
 
 }  // namespace pinscope::import

@@ -1,5 +1,6 @@
 #include "core/io/import/open.hpp"
 
+#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
@@ -50,22 +51,30 @@ bool is_nsys_report(std::string_view start) {
         "it is {}. {}", kind != known.end() ? kind->second : "of no kind that is known here", what_is_read));
 }
 
+bool is_standard_input(const fs::path& path) {
+    return path == "-";
+}
+
+std::string name_of(const fs::path& path) {
+    return is_standard_input(path) ? "standard input" : path.string();
+}
+
+File open_input(const fs::path& path) {
+    if (!is_standard_input(path)) return File::open(path);
+    if (isatty(STDIN_FILENO) != 0)
+        throw InputError("- reads standard input, which is the terminal: pipe a trace in");
+    return {fcntl(STDIN_FILENO, F_DUPFD_CLOEXEC, 0), name_of(path)};
+}
+
 class Opener {
 public:
-    void add(const fs::path& path, const Progress& progress) {
-        ByteSource source(File::open(path), progress);
-        const std::string_view start = source.start();
-        const std::string_view text = trim(start);
-        if (!start.empty() && format::magic.starts_with(start.substr(0, format::magic.size()))) {
-            own_.add([&] { return source.next(); });
-        } else if (start.starts_with("SQLite format 3")) {
-            add_database(path, source, progress);
-        } else if (text.starts_with('{') || text.starts_with('[') || (text.empty() && !start.empty())) {
-            read_kineto(source, assembler_for("kineto"));
-        } else if (is_nsys_report(start)) {
-            add_nsys_report(path, progress);
-        } else {
-            refuse(start);
+    format::RunDigest add(const fs::path& path, const Progress& progress) {
+        File file = open_input(path);
+        try {
+            ByteSource source(std::move(file), progress);
+            return add(is_standard_input(path) ? fs::path() : path, source, progress);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("cannot read {}: {}", name_of(path), error.what()));
         }
     }
 
@@ -78,11 +87,25 @@ public:
                 "compare them");
         assembler_->trace.sort();
         document.recording = std::move(assembler_->recording);
+        if (const auto used = assembler_->trace.gpus_used(); !used.empty())
+            document.recording->gpu = used.front();
         document.recording->trace = std::make_shared<trace::Trace>(std::move(assembler_->trace));
         return document;
     }
 
 private:
+    format::RunDigest add(const fs::path& path, ByteSource& source, const Progress& progress) {
+        const std::string_view start = source.start();
+        const std::string_view text = trim(start);
+        if (!start.empty() && format::magic.starts_with(start.substr(0, format::magic.size())))
+            return own_.add([&] { return source.next(); });
+        if (start.starts_with("SQLite format 3")) return add_database(path, source, progress);
+        if (text.starts_with('{') || text.starts_with('[') || (text.empty() && !start.empty()))
+            return read_kineto(source, assembler_for("kineto"));
+        if (is_nsys_report(start)) return add_nsys_report(path, source, progress);
+        refuse(start);
+    }
+
     Assembler& assembler_for(const std::string& format) {
         if (!assembler_) assembler_.emplace().recording.format = format;
         if (assembler_->recording.format != format)
@@ -91,31 +114,47 @@ private:
         return *assembler_;
     }
 
-    void add_database(const fs::path& path, ByteSource& source, const Progress& progress) {
+    format::RunDigest add_database(const fs::path& path, ByteSource& source, const Progress& progress) {
         Database database(path, source, progress);
-        if (database.has("StringIds")) {
-            read_nsys(database, assembler_for("nsys"));
-        } else if (database.has("StringTable")) {
-            read_nvprof(database, assembler_for("nvprof"));
-        } else {
+        const bool is_nsys = database.has("StringIds");
+        if (!is_nsys && !database.has("StringTable")) {
             throw InputError(
                 database.was_cut()
                     ? "it is a SQLite file that is cut off before its list of tables"
                     : fmt::format("it is a SQLite database, but not Nsight Systems' or nvprof's. {}",
                                   what_is_read));
         }
-        if (database.was_cut()) assembler_->recording.is_complete = false;
+        auto digest = is_nsys ? read_nsys(database, assembler_for("nsys"))
+                              : read_nvprof(database, assembler_for("nvprof"));
+        if (database.was_cut()) {
+            assembler_->recording.was_cut = true;
+            digest.mark_cut();
+        }
+        if (database.may_lack_its_log()) {
+            assembler_->trace.add_note(
+                {.text = "The database came packed or through a pipe, so rows that were still in its "
+                         "write-ahead log, the -wal file, are not here."});
+        }
+        return digest;
     }
 
-    void add_nsys_report(const fs::path& path, const Progress& progress) {
+    format::RunDigest add_nsys_report(const fs::path& path, ByteSource& source, const Progress& progress) {
         const TemporaryFolder folder;
         const auto exported = folder.path() / "export.sqlite";
+        fs::path report = folder.path() / "report.nsys-rep";
+        if (std::error_code problem; fs::is_regular_file(path, problem) && !source.is_packed()) {
+            report = fs::absolute(path);
+        } else {
+            const File copy = File::create(report, File::IfExists::keep);
+            for (std::string part; !(part = source.next()).empty();) copy.write(part);
+        }
         const File log = File::create(folder.path() / "log", File::IfExists::keep);
-        const auto advice = fmt::format("nsys export --type sqlite {}", shell_quoted(path.native()));
+        const auto advice =
+            fmt::format("nsys export --type sqlite {}", path.empty() ? "FILE" : shell_quoted(path.native()));
         std::optional<ChildProcess> nsys;
         try {
             nsys.emplace(Command{
-                .arguments = {"nsys", "export", "--type", "sqlite", "--output", exported, fs::absolute(path)},
+                .arguments = {"nsys", "export", "--type", "sqlite", "--output", exported, report},
                 .descriptors = {{STDOUT_FILENO, log.descriptor()}, {STDERR_FILENO, log.descriptor()}}});
         } catch (const InputError&) {
             throw InputError(
@@ -130,36 +169,81 @@ private:
             throw InputError(fmt::format("`{}` {}: {}", advice, nsys->wait().describe(),
                                          trim(read_file(folder.path() / "log")).substr(0, 400)));
         }
-        ByteSource source(File::open(exported), progress);
-        add_database(exported, source, progress);
+        ByteSource database(File::open(exported), progress);
+        return add_database(exported, database, progress);
     }
 
     format::FileReader own_;
     std::optional<Assembler> assembler_;
 };
 
+/// For each file that adds nothing, the one that holds its run.
+std::map<std::size_t, std::size_t> repeats_in(const std::vector<format::RunDigest>& digests) {
+    std::map<std::size_t, std::size_t> repeats;
+    std::map<std::uint64_t, std::vector<std::size_t>> kept;
+    for (std::size_t file = 0; file < digests.size(); ++file) {
+        auto& alike = kept[digests[file].identity()];
+        const auto same = std::ranges::find_if(alike, [&](std::size_t other) {
+            return digests[file].is_within(digests[other]) || digests[other].is_within(digests[file]);
+        });
+        if (same == alike.end()) {
+            alike.push_back(file);
+        } else if (digests[file].is_within(digests[*same])) {
+            repeats[file] = *same;
+        } else {
+            repeats[std::exchange(*same, file)] = file;
+        }
+    }
+    return repeats;
+}
+
+std::vector<fs::path> each_once(const std::vector<fs::path>& paths) {
+    std::vector<fs::path> distinct;
+    std::set<fs::path> seen;
+    for (const auto& path : paths) {
+        std::error_code problem;
+        const auto real = is_standard_input(path) ? path : fs::canonical(path, problem);
+        if (problem || seen.insert(real).second) distinct.push_back(path);
+    }
+    return distinct;
+}
+
 }  // namespace
 
 format::Document open(const std::vector<fs::path>& paths, const Progress& progress) {
-    Opener opener;
-    std::set<fs::path> opened;
-    for (const auto& path : paths) {
-        // A file that is named twice would count twice.
-        std::error_code problem;
-        if (const auto real = fs::canonical(path, problem); !problem && !opened.insert(real).second) continue;
-        const auto overall = [&](double share) {
+    const auto files = each_once(paths);
+    std::optional<Opener> opener(std::in_place);
+    std::vector<format::RunDigest> digests;
+    digests.reserve(files.size());
+    for (const auto& file : files) {
+        digests.push_back(opener->add(file, [&](double share) {
             if (progress)
-                progress((static_cast<double>(&path - paths.data()) + share) /
-                         static_cast<double>(paths.size()));
-        };
-        try {
-            opener.add(path, overall);
-        } catch (const InputError& error) {
-            if (std::string_view(error.what()).starts_with("cannot open")) throw;
-            throw InputError(fmt::format("cannot read {}: {}", path.string(), error.what()));
-        }
+                progress((static_cast<double>(digests.size()) + share) / static_cast<double>(files.size()));
+        }));
     }
-    return std::move(opener).finish();
+    const auto repeats = repeats_in(digests);
+    if (repeats.empty()) return std::move(*opener).finish();
+
+    // This is rare, so the others are simply read again.
+    opener.reset();
+    const auto [repeat, original] = *repeats.begin();
+    const auto same =
+        fmt::format("{} holds the same run as {}", name_of(files[repeat]), name_of(files[original]));
+    std::vector<fs::path> others;
+    for (std::size_t file = 0; file < files.size(); ++file) {
+        if (repeats.contains(file)) continue;
+        if (std::error_code problem;
+            is_standard_input(files[file]) || !fs::is_regular_file(files[file], problem))
+            throw InputError(same + ": leave one out");
+        others.push_back(files[file]);
+    }
+    format::Document document = open(others, progress);
+    if (document.recording) {
+        document.recording->repeats = fmt::format(
+            "{}, and so is left out{}.", same,
+            repeats.size() > 1 ? ", like " + counted(repeats.size() - 1, "more repeat", "more repeats") : "");
+    }
+    return document;
 }
 
 }  // namespace pinscope::import

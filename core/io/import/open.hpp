@@ -7,7 +7,7 @@
 
 namespace pinscope::import {
 
-/// Reads files of any supported kind, told by their content, and merges their traces.
+/// Reads files of any supported kind, told by their content, and merges their traces. "-" is standard input.
 /// Throws InputError, naming the file and the cause.
 format::Document open(const std::vector<std::filesystem::path>& paths, const Progress& progress = nullptr);
 

@@ -10,7 +10,7 @@
 namespace pinscope::format {
 
 inline constexpr std::string_view magic = "PINSCOPE";
-inline constexpr std::uint32_t version = 1;
+inline constexpr std::uint32_t version = 2;
 inline constexpr Bytes largest_chunk = 256_MiB;
 /// Of a file's unpacked size to its own. Times do not repeat, so real files stay under 20.
 inline constexpr std::uint64_t largest_ratio = 200;

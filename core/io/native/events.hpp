@@ -146,7 +146,7 @@ struct FromGraph {
     static void fields(auto& self, auto& codec) { codec(self.node); }
 };
 
-/// A call made a graph's node, afresh or as a clone of `original`.
+/// A call made a graph's node or changed it: by its own arguments, or to be as `original` is then.
 struct GraphNode {
     Correlation correlation{};
     std::uint64_t node = 0;
@@ -226,15 +226,41 @@ struct ProcessEnded {
     static void fields(auto& /*self*/, auto& /*codec*/) {}
 };
 
-struct Note {
+/// Only in version 1.
+struct PlainNote {
     std::string text;
     static void fields(auto& self, auto& codec) { codec(self.text); }
 };
 
+struct Note {
+    trace::NoteKind kind{};
+    std::string text;
+    static void fields(auto& self, auto& codec) { codec(self.kind, self.text); }
+};
+
+/// Which card a device's number stands for, in this process or in the link's sampler.
+struct Gpu {
+    std::uint32_t device = 0;
+    std::string name;
+    std::string pci_address;
+    static void fields(auto& self, auto& codec) { codec(self.device, self.name, self.pci_address); }
+};
+
+struct ProcessExited {
+    std::uint32_t code = 0;
+    static void fields(auto& self, auto& codec) { codec(self.code); }
+};
+
+/// For the launcher alone, which never stores it: see DeviceView.
+struct DevicesVisible {
+    std::string assignments;
+    static void fields(auto& self, auto& codec) { codec(self.assignments); }
+};
+
 /// An event's tag in a file is its position here: add at the end.
-using Event =
-    std::variant<Restart, Text, Call, CopyRequest, Copy, Kernel, BlockPinned, BlockReleased, HostPointer,
-                 LinkSample, Loss, CallStack, CopyDetail, FromGraph, GraphNode, Memset, Range, Pause,
-                 Fingerprint, Frame, Stack, SourceLine, ProcessBegan, ProcessEnded, Note>;
+using Event = std::variant<Restart, Text, Call, CopyRequest, Copy, Kernel, BlockPinned, BlockReleased,
+                           HostPointer, LinkSample, Loss, CallStack, CopyDetail, FromGraph, GraphNode, Memset,
+                           Range, Pause, Fingerprint, Frame, Stack, SourceLine, ProcessBegan, ProcessEnded,
+                           PlainNote, Note, Gpu, ProcessExited, DevicesVisible>;
 
 }  // namespace pinscope::events

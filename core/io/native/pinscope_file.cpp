@@ -8,17 +8,23 @@
 
 namespace pinscope::format {
 
-void FileReader::add(const std::function<std::string()>& next) {
+RunDigest FileReader::add(const std::function<std::string()>& next) {
     const std::size_t earlier_runs = document_.runs.size();
+    const std::uint64_t earlier_cuts = recordings_.files_cut();
     ChunkReader reader;
     std::uint64_t read = 0;
     std::uint64_t unpacked = 0;
     bool any = false;
+    bool has_process = false;
+    RunDigest digest;
     for (std::string part = next(); !part.empty(); part = next()) {
         reader.feed(part);
         read += part.size();
         while (const auto chunk = reader.next()) {
-            any = true;
+            // A recording's first chunk says when it began, and a process's first which one it is.
+            if (!std::exchange(any, true) || (chunk->channel != 0 && !std::exchange(has_process, true)))
+                digest.add_identity(chunk->payload);
+            digest.add(chunk->payload);
             unpacked += chunk->payload.size();
             if (unpacked > (64_MiB).count + read * largest_ratio) {
                 throw InputError(
@@ -35,6 +41,8 @@ void FileReader::add(const std::function<std::string()>& next) {
         }
     }
     if (!any) throw InputError(read > 0 ? "it is cut off before its first result" : "it is empty");
+    if (has_process && recordings_.files_cut() > earlier_cuts) digest.mark_cut();
+    return digest;
 }
 
 Document FileReader::finish() && {
@@ -53,16 +61,6 @@ Document load(const std::vector<std::filesystem::path>& paths) {
         }
     }
     return std::move(reader).finish();
-}
-
-bool is_pinscope_file(const std::filesystem::path& path) {
-    try {
-        std::error_code problem;
-        return std::filesystem::is_regular_file(path, problem) &&
-               File::open(path).read_some().starts_with(magic);
-    } catch (const InputError&) {
-        return false;
-    }
 }
 
 lab::Run parse_run(std::string_view content) {

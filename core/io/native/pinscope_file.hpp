@@ -4,6 +4,7 @@
 #include <functional>
 
 #include "core/io/native/recording_chunks.hpp"
+#include "core/io/native/run_digest.hpp"
 #include "core/model/document.hpp"
 
 namespace pinscope::format {
@@ -13,7 +14,7 @@ namespace pinscope::format {
 class FileReader {
 public:
     /// `next` gives the file's parts, and then an empty one. Throws InputError.
-    void add(const std::function<std::string()>& next);
+    RunDigest add(const std::function<std::string()>& next);
     Document finish() &&;
 
 private:
@@ -23,9 +24,6 @@ private:
 
 /// Throws InputError, naming file and cause.
 Document load(const std::vector<std::filesystem::path>& paths);
-
-/// By content. False for anything but a regular file that can be read.
-bool is_pinscope_file(const std::filesystem::path& path);
 
 /// The bytes of a whole file.
 std::string serialise(const lab::Run& run);

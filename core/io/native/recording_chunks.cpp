@@ -22,10 +22,20 @@ Fields fields_of(const Chunk& chunk) {
                      [](const nlohmann::json& fields) { return fields.get<Fields>(); });
 }
 
+RecordingStart start_in(const Chunk& chunk) {
+    return read_json(chunk.payload, "a recording's chunk", [](const nlohmann::json& fields) {
+        auto start = fields.get<RecordingStart>();
+        if (fields.contains("began")) fields["began"].get_to(start.began);
+        return start;
+    });
+}
+
 }  // namespace
 
 Chunk to_chunk(const RecordingStart& start) {
-    return {.tag = start_tag, .payload = dump(nlohmann::json(start))};
+    nlohmann::json fields(start);
+    fields["began"] = start.began;
+    return {.tag = start_tag, .payload = dump(fields)};
 }
 
 Chunk to_chunk(const RecordingEnd& end) {
@@ -43,7 +53,11 @@ Chunk calibration_chunk(const lab::Run& run) {
 bool RecordingReader::take(const Chunk& chunk) {
     if (begun_ == 0 && chunk.tag != start_tag) return false;
     if (chunk.tag == start_tag) {
-        auto start = fields_of<RecordingStart>(chunk);
+        const RecordingStart start = start_in(chunk);
+        const auto [known, is_new] = invocations_.try_emplace(chunk.payload, recording_.invocations.size());
+        // Version 1 cannot tell ranks that began in one second from the files of one invocation.
+        invocation_ = is_new || !start.began ? recording_.invocations.size() : known->second;
+        if (invocation_ == recording_.invocations.size()) recording_.invocations.push_back({.start = start});
         auto& merged = recording_.start;
         if (begun_++ == 0) merged = start;
         // Merged files can answer only what all of them can.
@@ -52,12 +66,14 @@ bool RecordingReader::take(const Chunk& chunk) {
         merged.delay = std::max(merged.delay, start.delay);
         if (!merged.duration) merged.duration = start.duration;
     } else if (chunk.tag == events_tag) {
-        builder_.add_events((begun_ << 32U) | chunk.channel, chunk.payload);
+        builder_.add_events((begun_ << 32U) | chunk.channel, chunk.payload, invocation_);
     } else if (chunk.tag == calibration_tag) {
-        if (!recording_.calibration) recording_.calibration = parse_run(chunk.payload);
+        if (calibrations_seen_.insert(chunk.payload).second)
+            calibrations_.push_back(parse_run(chunk.payload));
     } else if (chunk.tag == end_tag) {
         const auto end = fields_of<RecordingEnd>(chunk);
         ++ended_;
+        recording_.invocations[invocation_].end = end;
         if (!recording_.end || end.exit_code != 0 || end.signal != 0) recording_.end = end;
     } else {
         return false;
@@ -67,10 +83,16 @@ bool RecordingReader::take(const Chunk& chunk) {
 
 std::optional<Recording> RecordingReader::finish() && {
     if (begun_ == 0) return std::nullopt;
+    for (const auto& [invocation, process] : builder_.processes_by_invocation())
+        recording_.invocations[invocation].processes.push_back(process);
     recording_.trace = std::make_shared<trace::Trace>(std::move(builder_).finish());
     recording_.merged_files = begun_;
-    recording_.is_complete =
-        begun_ == ended_ && std::ranges::all_of(recording_.trace->processes, &trace::Process::is_complete);
+    recording_.was_cut = begun_ != ended_;
+    if (const auto used = recording_.trace->gpus_used(); !used.empty()) recording_.gpu = used.front();
+    const auto curves = std::ranges::find_if(calibrations_, [&](const lab::Run& run) {
+        return recording_.gpu.empty() || run.start.machine.gpu == recording_.gpu;
+    });
+    if (curves != calibrations_.end()) recording_.calibration = std::move(*curves);
     return std::move(recording_);
 }
 

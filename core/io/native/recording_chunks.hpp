@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/io/native/chunks.hpp"
 #include "core/io/native/trace_builder.hpp"
 #include "core/model/document.hpp"
@@ -16,12 +18,17 @@ class RecordingReader {
 public:
     /// False if the chunk is of another kind. Throws InputError.
     bool take(const Chunk& chunk);
+    [[nodiscard]] std::uint64_t files_cut() const { return begun_ - std::min(begun_, ended_); }
     /// None if no recording was taken.
     std::optional<Recording> finish() &&;
 
 private:
     Recording recording_;
     events::TraceBuilder builder_;
+    std::map<std::string, std::size_t> invocations_;  ///< By their first chunk.
+    std::size_t invocation_ = 0;                      ///< Of the file in hand.
+    std::set<std::string> calibrations_seen_;
+    std::vector<lab::Run> calibrations_;
     std::uint64_t begun_ = 0;
     std::uint64_t ended_ = 0;
 };

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <unordered_map>
 
+#include "core/base/text.hpp"
 #include "core/io/native/code_builder.hpp"
 #include "core/io/native/decoder.hpp"
+#include "core/io/native/graph_nodes.hpp"
 
 namespace pinscope::events {
 namespace {
@@ -25,6 +27,7 @@ public:
     Id<Row> row_or_none(std::uint32_t number, const Row& fresh = {}) {
         return number == 0 ? Id<Row>{} : row_for(number, fresh);
     }
+    [[nodiscard]] const auto& rows() const { return rows_; }
 
 private:
     trace::Table<Row>* table_;
@@ -82,14 +85,22 @@ void match_requests(trace::Trace& trace,
     }
 }
 
+/// Version 1 gave its notes no kind, and its words for these never changed.
+trace::NoteKind kind_of_plain_note(std::string_view text) {
+    if (text.starts_with("The program runs untraced") || text.starts_with("The recording stopped early"))
+        return trace::NoteKind::work_missing;
+    return contains(text, "mapped access is not seen") ? trace::NoteKind::use_unknown
+                                                       : trace::NoteKind::remark;
+}
+
 }  // namespace
 
 class TraceBuilder::ProcessEvents {
 public:
-    explicit ProcessEvents(trace::Trace& trace)
+    ProcessEvents(trace::Trace& trace, std::size_t invocation)
         : code_(trace.code),
           trace_(&trace),
-
+          invocation_(invocation),
           texts_(trace.texts),
           threads_(trace.threads),
           streams_(trace.streams),
@@ -117,7 +128,9 @@ public:
     }
 
     void operator()(const Copy& event) {
-        last_work_ = {.is_copy = true, .row = static_cast<std::uint32_t>(trace_->copies.size())};
+        last_work_ = {.is_copy = true,
+                      .row = static_cast<std::uint32_t>(trace_->copies.size()),
+                      .launch = event.work.correlation};
         copies_.add(event.work.correlation, trace_->copies.size());
         trace_->copies.push_back({.span = event.work.span,
                                   .bytes = event.bytes,
@@ -127,7 +140,9 @@ public:
     }
 
     void operator()(const Kernel& event) {
-        last_work_ = {.is_copy = false, .row = static_cast<std::uint32_t>(trace_->launches.size())};
+        last_work_ = {.is_copy = false,
+                      .row = static_cast<std::uint32_t>(trace_->launches.size()),
+                      .launch = event.work.correlation};
         launches_.add(event.work.correlation, trace_->launches.size());
         trace_->launches.push_back(
             {.span = event.work.span, .name = texts_.row_or_none(event.name), .stream = stream(event.work)});
@@ -136,7 +151,8 @@ public:
     void operator()(const BlockPinned& event) {
         const auto id = blocks_.row_for(event.block, {});
         pinnings_.add(event.correlation, id.index);
-        trace_->blocks[id] = {.address = event.address,
+        // Memory from cuMemCreate is told twice, in either order: as it is made, and as it gets its address.
+        trace_->blocks[id] = {.address = std::max(event.address, trace_->blocks[id].address),
                               .bytes = event.bytes,
                               .flavour = event.flavour,
                               .flags = event.flags,
@@ -153,8 +169,12 @@ public:
             {.block = block(event.block), .address = event.address, .route = event.route});
     }
 
-    void operator()(const LinkSample& event) { trace_->link.push_back(event.sample); }
-    void operator()(const Loss& event) { trace_->lost_records += event.records; }
+    void operator()(const LinkSample& event) { link_.push_back(event.sample); }
+
+    void operator()(const Loss& event) {
+        trace_->lost_records += event.records;
+        if (process_ && event.records > 0) trace_->processes[process_].lost_work = true;
+    }
 
     void operator()(const CallStack& event) {
         if (last_call_) trace_->calls[last_call_].stack = code_.stack(event.stack);
@@ -170,12 +190,7 @@ public:
         if (last_work_) graph_work_.emplace_back(*last_work_, event.node);
     }
 
-    void operator()(const GraphNode& event) {
-        const auto [entry, is_new] = node_rows_.try_emplace(event.node, nodes_.size());
-        if (is_new) nodes_.emplace_back();
-        if (event.original != 0) nodes_[entry->second].original = event.original;
-        node_calls_.add(event.correlation, entry->second);
-    }
+    void operator()(const GraphNode& event) { nodes_.add(event); }
 
     void operator()(const Memset& event) {
         memsets_.add(event.work.correlation, trace_->memsets.size());
@@ -195,6 +210,7 @@ public:
     void operator()(const Fingerprint& event) {
         fingerprints_.add(event.correlation, trace_->fingerprints.size());
         trace_->fingerprints.push_back({.time = event.span.start,
+                                        .end = event.span.end,
                                         .hash = event.hash,
                                         .address = event.address,
                                         .bytes = event.bytes,
@@ -213,10 +229,37 @@ public:
             .program = event.program};
     }
 
-    void operator()(const ProcessEnded& /*event*/) { trace_->processes[process()].is_complete = true; }
+    void operator()(const ProcessEnded& /*event*/) { trace_->processes[process()].has_ended = true; }
+    void operator()(const ProcessExited& event) {
+        trace_->processes[process()].exit_code = static_cast<int>(event.code & 0xFFU);
+    }
+    void operator()(const PlainNote& event) { (*this)(Note{kind_of_plain_note(event.text), event.text}); }
 
     void operator()(const Note& event) {
-        if (std::ranges::count(trace_->notes, event.text) == 0) trace_->notes.push_back(event.text);
+        trace_->add_note({event.kind, event.text});
+        if (process_ && event.kind == trace::NoteKind::work_missing)
+            trace_->processes[process_].lost_work = true;
+    }
+
+    void operator()(const Gpu& event) { gpus_[event.device] = event; }
+    void operator()(const DevicesVisible& /*event*/) {}
+
+    [[nodiscard]] Id<trace::Process> known_process() const { return process_; }
+    [[nodiscard]] std::size_t invocation() const { return invocation_; }
+
+    /// Without an address, as in version 1, a device's number is all there is to go by.
+    void link_gpus(std::map<std::pair<std::size_t, std::string>, Id<trace::Gpu>>& cards) {
+        const auto card_of = [&](std::uint32_t device) {
+            const Gpu& gpu = gpus_[device];
+            auto& row = cards[{invocation_,
+                               gpu.pci_address.empty() ? std::to_string(device) : lower(gpu.pci_address)}];
+            if (!row) row = trace_->gpus.add({.name = gpu.name});
+            return row;
+        };
+        for (const auto& [key, id] : streams_.rows())
+            trace_->streams[id].gpu = card_of(trace_->streams[id].device);
+        for (trace::LinkSample& sample : link_) sample.gpu = card_of(sample.device);
+        trace_->link.insert(trace_->link.end(), link_.begin(), link_.end());
     }
 
     void link_calls(std::unordered_map<std::uint32_t, Id<trace::Call>>& origins_of_copies) {
@@ -232,11 +275,14 @@ public:
         releases_.join(calls_, [&](Row row, Row call) { trace.blocks[{row}].released_by = {call}; });
         memsets_.join(calls_, [&](Row row, Row call) { trace.memsets[row].call = {call}; });
         fingerprints_.join(calls_, [&](Row row, Row call) { trace.fingerprints[row].call = {call}; });
-        node_calls_.join(calls_, [&](Row row, Row call) { nodes_[row].call = {call}; });
-        for (const auto& [work, node] : graph_work_) {
-            if (const auto origin = origin_of(node))
-                (work.is_copy ? origins_of_copies[work.row] : trace.launches[work.row].origin) = origin;
-        }
+        nodes_.sort();
+        Awaiting origins;
+        for (std::size_t at = 0; at < graph_work_.size(); ++at)
+            origins.add(nodes_.origin_of(graph_work_[at].second, graph_work_[at].first.launch), at);
+        origins.join(calls_, [&](Row at, Row call) {
+            const Work& work = graph_work_[at].first;
+            (work.is_copy ? origins_of_copies[work.row] : trace.launches[work.row].origin) = {call};
+        });
         code_.finish();
     }
 
@@ -244,22 +290,8 @@ private:
     struct Work {
         bool is_copy = false;
         std::uint32_t row = 0;
+        Correlation launch{};
     };
-    struct Node {
-        std::uint64_t original = 0;
-        Id<trace::Call> call;
-    };
-
-    [[nodiscard]] Id<trace::Call> origin_of(std::uint64_t node) const {
-        constexpr int most_clones = 64;
-        for (int depth = 0; depth < most_clones; ++depth) {
-            const auto found = node_rows_.find(node);
-            if (found == node_rows_.end()) break;
-            if (nodes_[found->second].original == 0) return nodes_[found->second].call;
-            node = nodes_[found->second].original;
-        }
-        return {};
-    }
 
     /// Made on first use, since the launcher's own events are about no process.
     Id<trace::Process> process() {
@@ -282,33 +314,52 @@ private:
 
     CodeBuilder code_;
     trace::Trace* trace_;
+    std::size_t invocation_;
     Id<trace::Process> process_;
     Numbering<std::string> texts_;
     Numbering<trace::Thread> threads_;
     Numbering<trace::Stream> streams_;
     Numbering<trace::HostBlock> blocks_;
-    Awaiting calls_, requests_, copies_, launches_, pointers_, pinnings_, releases_, memsets_, fingerprints_,
-        node_calls_;
+    Awaiting calls_, requests_, copies_, launches_, pointers_, pinnings_, releases_, memsets_, fingerprints_;
     Id<trace::Call> last_call_;
     Id<trace::CopyRequest> last_request_;
     std::optional<Work> last_work_;
     std::vector<std::pair<Work, std::uint64_t>> graph_work_;
-    std::vector<Node> nodes_;
-    std::unordered_map<std::uint64_t, std::size_t> node_rows_;
+    GraphNodes nodes_;
+    std::map<std::uint32_t, Gpu> gpus_;
+    std::vector<trace::LinkSample> link_;
 };
 
 TraceBuilder::TraceBuilder() = default;
 TraceBuilder::~TraceBuilder() = default;
 
-void TraceBuilder::add_events(std::uint64_t channel, std::string_view encoded) {
+void TraceBuilder::add_events(std::uint64_t channel, std::string_view encoded, std::size_t invocation) {
     auto& process = processes_[channel];
-    if (!process) process = std::make_unique<ProcessEvents>(trace_);
+    if (!process) process = std::make_unique<ProcessEvents>(trace_, invocation);
     Decoder::each(encoded, *process);
+}
+
+std::multimap<std::size_t, Id<trace::Process>> TraceBuilder::processes_by_invocation() const {
+    std::multimap<std::size_t, Id<trace::Process>> all;
+    for (const auto& [channel, events] : processes_) {
+        if (events->known_process()) all.emplace(events->invocation(), events->known_process());
+    }
+    return all;
 }
 
 trace::Trace TraceBuilder::finish() && {
     std::unordered_map<std::uint32_t, Id<trace::Call>> origins_of_copies;
-    for (const auto& [channel, process] : processes_) process->link_calls(origins_of_copies);
+    std::map<std::pair<std::size_t, std::string>, Id<trace::Gpu>> cards;
+    for (const auto& [channel, process] : processes_) {
+        process->link_calls(origins_of_copies);
+        process->link_gpus(cards);
+    }
+    // Each file of an invocation has all its samples.
+    const auto moment = [](const trace::LinkSample& sample) {
+        return std::pair(sample.span.start, sample.gpu);
+    };
+    trace::sort_by(trace_.link, moment);
+    trace_.link.erase(std::ranges::unique(trace_.link, {}, moment).begin(), trace_.link.end());
     processes_.clear();
     match_requests(trace_, origins_of_copies);
     trace_.sort();

@@ -18,7 +18,8 @@ public:
     ~TraceBuilder();
 
     /// Each process has a channel of its own. Throws InputError on malformed events.
-    void add_events(std::uint64_t channel, std::string_view encoded);
+    void add_events(std::uint64_t channel, std::string_view encoded, std::size_t invocation = 0);
+    [[nodiscard]] std::multimap<std::size_t, trace::Id<trace::Process>> processes_by_invocation() const;
     trace::Trace finish() &&;
 
 private:

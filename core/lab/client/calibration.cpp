@@ -17,39 +17,33 @@ namespace {
 
 namespace fs = std::filesystem;
 
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value != nullptr ? value : "";
-}
-
 /// Empty if the user has no cache folder.
-fs::path cache_path(int device) {
+fs::path cache_path(const ChosenGpu& gpu) {
     const fs::path folder = user_folder("XDG_CACHE_HOME", ".cache");
     if (folder.empty()) return {};
     // Homes are shared across a cluster, and a device's number depends on what is visible.
-    std::string identity =
-        fmt::format("{} {} {} {}", device, variable("CUDA_VISIBLE_DEVICES"), variable("CUDA_DEVICE_ORDER"),
-                    try_read_file("/proc/driver/nvidia/version").value_or(""));
+    std::string identity = fmt::format("{} {} {}", gpu.device, gpu.view.encode(),
+                                       try_read_file("/proc/driver/nvidia/version").value_or(""));
     std::error_code problem;
-    for (const auto& gpu : fs::directory_iterator("/proc/driver/nvidia/gpus", problem)) {
-        identity += try_read_file(gpu.path() / "information").value_or("");
+    for (const auto& card : fs::directory_iterator("/proc/driver/nvidia/gpus", problem)) {
+        identity += try_read_file(card.path() / "information").value_or("");
     }
     return folder / fmt::format("{}-{:016x}.pinscope", host_name(), std::hash<std::string>()(identity));
 }
 
 }  // namespace
 
-std::optional<lab::Run> kept_calibration(int device) {
+std::optional<lab::Run> kept_calibration(const ChosenGpu& gpu) {
     try {
-        lab::Run run = format::parse_run(read_file(cache_path(device)));
+        lab::Run run = format::parse_run(read_file(cache_path(gpu)));
         return run.end.outcome == lab::Outcome::complete ? std::optional(std::move(run)) : std::nullopt;
     } catch (const InputError&) {
         return std::nullopt;
     }
 }
 
-std::optional<lab::Run> calibrate(int device, bool afresh, const ShouldCancel& should_cancel) {
-    const fs::path path = cache_path(device);
+std::optional<lab::Run> calibrate(const ChosenGpu& gpu, bool afresh, const ShouldCancel& should_cancel) {
+    const fs::path path = cache_path(gpu);
     std::error_code problem;
     fs::create_directories(path.parent_path(), problem);
     // Ranks end together, and must not measure across each other.
@@ -58,16 +52,16 @@ std::optional<lab::Run> calibrate(int device, bool afresh, const ShouldCancel& s
         if (should_cancel()) return std::nullopt;
         std::this_thread::sleep_for(std::chrono::milliseconds(50));
     }
-    if (auto kept = afresh ? std::nullopt : kept_calibration(device)) return kept;
+    if (auto kept = afresh ? std::nullopt : kept_calibration(gpu)) return kept;
 
     lab::Run run;
     measure(
-        {.device = device,
+        {.device = gpu.device,
          .kernels = {"upload", "download"},
          .modes = {lab::Mode::pageable, lab::Mode::pinned, lab::Mode::registered, lab::Mode::mapped},
          .sizes = lab::size_range(4_KiB, 64_MiB),
          .trace = false},
-        [&](const lab::Message& message) { run.apply(message); }, should_cancel);
+        [&](const lab::Message& message) { run.apply(message); }, should_cancel, gpu.view);
     if (run.end.outcome == lab::Outcome::failed) throw GpuError(run.end.reason);
     if (run.end.outcome != lab::Outcome::complete) return std::nullopt;
     try {

@@ -5,10 +5,16 @@
 // A short sweep that prices fixes, kept in the user's cache for each machine, driver and GPU.
 namespace pinscope::sweep {
 
-std::optional<lab::Run> kept_calibration(int device);
+/// A GPU, by the number that a process with that view has for it.
+struct ChosenGpu {
+    int device = 0;
+    DeviceView view = DeviceView::of_this_process();
+};
+
+std::optional<lab::Run> kept_calibration(const ChosenGpu& gpu);
 
 /// Measures and keeps it, unless another process has just done so and `afresh` is false.
 /// None if it was cancelled. Throws GpuError.
-std::optional<lab::Run> calibrate(int device, bool afresh, const ShouldCancel& should_cancel);
+std::optional<lab::Run> calibrate(const ChosenGpu& gpu, bool afresh, const ShouldCancel& should_cancel);
 
 }  // namespace pinscope::sweep

@@ -19,7 +19,8 @@ constexpr int bad_input_status = 2;
 /// Runs the helper and hands on its output. None if it was cancelled.
 std::optional<ExitStatus> run_helper(const std::string& command, std::string_view input,
                                      const ShouldCancel& should_cancel,
-                                     const std::function<void(std::string_view)>& take) {
+                                     const std::function<void(std::string_view)>& take,
+                                     const DeviceView& view = DeviceView::of_this_process()) {
     const auto helper = helper_path("pinscope-measure");
     if (std::error_code problem; !std::filesystem::exists(helper, problem)) {
         throw GpuError(
@@ -30,8 +31,10 @@ std::optional<ExitStatus> run_helper(const std::string& command, std::string_vie
     Pipe output = Pipe::open();
     ChildProcess child(
         {.arguments = {helper, command},
+         .environment = view.assigned,
          .descriptors = {{STDIN_FILENO, given.descriptor()}, {STDOUT_FILENO, output.writer.descriptor()}},
-         .own_process_group = true});
+         .own_process_group = true,
+         .unset = {DeviceView::variables.begin(), DeviceView::variables.end()}});
     output.writer = {};
 
     bool cancelled = false;
@@ -65,12 +68,14 @@ lab::Diagnosis ask(const std::string& question, const ShouldCancel& should_cance
 
 }  // namespace
 
-void measure(const lab::Plan& plan, const Listener& listener, const ShouldCancel& should_cancel) {
+void measure(const lab::Plan& plan, const Listener& listener, const ShouldCancel& should_cancel,
+             const DeviceView& view) {
     format::ChunkReader reader;
     bool has_started = false;
     std::optional<lab::RunEnd> end;
-    const auto status =
-        run_helper("lab", format::encode_plan(plan), should_cancel, [&](std::string_view data) {
+    const auto status = run_helper(
+        "lab", format::encode_plan(plan), should_cancel,
+        [&](std::string_view data) {
             reader.feed(data);
             while (const auto chunk = reader.next()) {
                 const auto message = format::to_lab_message(*chunk);
@@ -82,7 +87,8 @@ void measure(const lab::Plan& plan, const Listener& listener, const ShouldCancel
                     listener(*message);
                 }
             }
-        });
+        },
+        view);
     if (!end) {
         end = status ? lab::RunEnd{.outcome = lab::Outcome::failed,
                                    .reason = "the measuring process " + status->describe()}

@@ -2,6 +2,7 @@
 
 #include <functional>
 
+#include "core/base/device_view.hpp"
 #include "core/model/lab/diagnosis.hpp"
 #include "core/model/lab/results.hpp"
 
@@ -15,7 +16,8 @@ using ShouldCancel = std::function<bool()>;
 
 /// Passes on the run's messages as they come; once it has started, the last is always a RunEnd.
 /// Throws GpuError or InputError if it cannot start.
-void measure(const lab::Plan& plan, const Listener& listener, const ShouldCancel& should_cancel);
+void measure(const lab::Plan& plan, const Listener& listener, const ShouldCancel& should_cancel,
+             const DeviceView& view = DeviceView::of_this_process());
 
 struct Compilation {
     std::vector<lab::KernelFacts> kernels;

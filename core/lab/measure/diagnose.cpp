@@ -114,9 +114,9 @@ lab::Diagnosis diagnose() {
     capture::EventLog log;
     std::optional<capture::Capture> capture;
     diagnosis.checks.push_back(try_out("cupti", Status::failed, [&] {
-        auto cupti = capture::Cupti::load();
-        if (diagnosis.gpus.empty()) return cupti.path + " loads; with no GPU it was not tried";
-        capture.emplace(std::move(cupti), log).start();
+        if (diagnosis.gpus.empty())
+            return capture::Cupti::load().path + " loads; with no GPU it was not tried";
+        capture::Cupti::try_each([&](const capture::Cupti& cupti) { capture.emplace(cupti, log).start(); });
         capture->stop();
         return capture->cupti().path + " can trace";
     }));

@@ -1,5 +1,7 @@
 #include "core/lab/measure/link_watch.hpp"
 
+#include <fmt/format.h>
+
 #include <list>
 #include <thread>
 
@@ -29,16 +31,36 @@ void add_merging_silence(const std::vector<trace::LinkSample>& samples, events::
     }
 }
 
+/// A card that is busy or has no counters does not keep the others from being watched.
+std::list<capture::LinkCounters> start_counters(const capture::Cupti& cupti, events::Encoder& events) {
+    std::list<capture::LinkCounters> counters;
+    std::vector<std::pair<int, std::string>> refusals;
+    for (const auto& device : cuda::list_devices()) {
+        try {
+            std::list<capture::LinkCounters> one;
+            one.emplace_back(cupti, device.ordinal, watch_interval).start();
+            counters.splice(counters.end(), one);
+            events.add(
+                events::Gpu{static_cast<std::uint32_t>(device.ordinal), device.name, device.pci_address});
+        } catch (const GpuError& error) {
+            refusals.emplace_back(device.ordinal, error.what());
+        }
+    }
+    if (counters.empty() && !refusals.empty()) throw GpuError(refusals.front().second);
+    for (const auto& [device, why] : refusals)
+        events.add(events::Note{
+            .text = fmt::format("The PCIe bytes of GPU {} were not measured: {}.", device, why)});
+    return counters;
+}
+
 }  // namespace
 
 void watch_link(const File& output, const std::function<bool()>& should_stop) {
     events::Encoder events;
     try {
-        const auto devices = cuda::list_devices();
         const auto cupti = capture::Cupti::load();
-        std::list<capture::LinkCounters> counters;
-        for (const auto& device : devices)
-            counters.emplace_back(cupti, device.ordinal, watch_interval).start();
+        auto counters = start_counters(cupti, events);
+        output.write(wire::framed(wire::Lane::control, events.take()));
         for (bool is_last = false; !is_last;
              std::this_thread::sleep_for(std::chrono::milliseconds(is_last ? 0 : 50))) {
             is_last = should_stop();
@@ -53,7 +75,7 @@ void watch_link(const File& output, const std::function<bool()>& should_stop) {
             output.write(wire::framed(wire::Lane::events, events.take()));
         }
     } catch (const GpuError& error) {
-        events.add(events::Note{std::string("PCIe bytes were not measured: ") + error.what() + "."});
+        events.add(events::Note{.text = std::string("PCIe bytes were not measured: ") + error.what() + "."});
         output.write(wire::framed(wire::Lane::control, events.take()));
     }
 }

@@ -20,10 +20,10 @@ std::string without_link_bytes(const GpuError& error) {
 
 }  // namespace
 
-PassTracer::PassTracer(int device, Notify notify)
-    : notify_(std::move(notify)), capture_(capture::Cupti::load(), log_) {
+PassTracer::PassTracer(int device, Notify notify) : notify_(std::move(notify)) {
+    capture::Cupti::try_each([&](const capture::Cupti& cupti) { capture_.emplace(cupti, log_); });
     try {
-        link_.emplace(capture_.cupti(), device, sampling_interval);
+        link_.emplace(capture_->cupti(), device, sampling_interval);
     } catch (const GpuError& error) {
         notify_(without_link_bytes(error));
     }
@@ -39,22 +39,22 @@ void PassTracer::with_link(const std::function<void(capture::LinkCounters&)>& st
 }
 
 std::string PassTracer::trace(const std::function<void()>& prepare, const std::function<void()>& pass) {
-    capture_.start();
+    capture_->start();
     trace::Span span;
     try {
         prepare();
-        capture_.begin_afresh();
+        capture_->begin_afresh();
         // The margins keep the traffic of starting and stopping the counters out of the pass's samples.
         with_link([](auto& link) {
             link.start();
             idle_for(2 * sampling_interval);
         });
-        span.start = capture_.cupti().now();
+        span.start = capture_->cupti().now();
         pass();
-        span.end = capture_.cupti().now();
+        span.end = capture_->cupti().now();
     } catch (const GpuError&) {
         with_link([](auto& link) { link.stop(); });
-        capture_.stop();
+        capture_->stop();
         throw;
     }
     with_link([&](auto& link) {
@@ -71,9 +71,9 @@ std::string PassTracer::trace(const std::function<void()>& prepare, const std::f
             if (is_near) log_.add(events::LinkSample{sample});
         }
     });
-    capture_.flush();
+    capture_->flush();
     std::string events = log_.drain();
-    capture_.stop();
+    capture_->stop();
     return events;
 }
 

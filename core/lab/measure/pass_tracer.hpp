@@ -25,7 +25,7 @@ private:
 
     Notify notify_;
     capture::EventLog log_;
-    capture::Capture capture_;
+    std::optional<capture::Capture> capture_;
     std::optional<capture::LinkCounters> link_;
 };
 

@@ -1,5 +1,6 @@
 #include "core/tracer/inject/connection.hpp"
 
+#include <fcntl.h>
 #include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -36,10 +37,18 @@ ino_t identity_of(int descriptor) {
     return fstat(descriptor, &status) == 0 && S_ISSOCK(status.st_mode) ? status.st_ino : 0;
 }
 
+/// Not as a standard stream that the program has closed: what it printed there would reach the launcher.
+int open_socket() {
+    const int opened = socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0);
+    if (opened < 0 || opened > STDERR_FILENO) return opened;
+    const int moved = fcntl(opened, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    close(opened);
+    return moved;
+}
+
 }  // namespace
 
-Connection::Connection(const std::string& name)
-    : socket_(socket(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0)), identity_(identity_of(socket_)) {
+Connection::Connection(const std::string& name) : socket_(open_socket()), identity_(identity_of(socket_)) {
     const sockaddr_un address = wire::address_of(name);
     if (connect(socket_, reinterpret_cast<const sockaddr*>(&address), sizeof address) == 0) return;
     const std::string cause = describe_errno(errno);

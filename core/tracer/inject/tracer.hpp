@@ -29,7 +29,9 @@ private:
 
     void run();
     void tick(bool is_last);
-    void finish();
+    void send(bool is_last);
+    void give_up(const char* what, const std::exception& error);
+    void finish(int exit_code);
     void start_capture();
     static void forget_in_child();
 
@@ -44,11 +46,13 @@ private:
     std::atomic<bool> was_attached_ = false;
     std::atomic<bool> is_tracing_ = false;
     std::atomic<int> early_ranges_ = 0;
+    bool has_named_gpus_ = false;
 
     std::mutex mutex_;
     std::condition_variable changed_;
     bool is_running_ = false;
-    bool should_finish_ = false;
+    std::atomic<bool> should_finish_ = false;
+    int exit_code_ = 0;
 };
 
 }  // namespace pinscope::inject

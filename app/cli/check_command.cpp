@@ -1,0 +1,101 @@
+#include <fmt/core.h>
+
+#include "app/cli/commands.hpp"
+#include "app/cli/terminal.hpp"
+#include "core/analysis/coverage.hpp"
+#include "core/analysis/findings/catalog.hpp"
+#include "core/base/names.hpp"
+#include "core/report/outlines.hpp"
+
+namespace pinscope::cli {
+namespace {
+
+/// Empty stands for all.
+std::vector<std::string_view> chosen_ids(const std::vector<std::string>& lists) {
+    std::vector<std::string_view> ids;
+    for (const auto& list : lists) {
+        for (const auto word : split(list, ',')) {
+            if (lower(trim(word)) == "all") return {};
+            const auto id = find_by_name(analysis::finding_catalog(), word, "finding").name;
+            if (std::ranges::count(ids, id) == 0) ids.push_back(id);
+        }
+    }
+    return ids;
+}
+
+std::vector<analysis::Finding> findings_to_judge(const analysis::Analysis& analysed,
+                                                 const CheckOptions& options) {
+    if (!options.baseline) return analysed.recording->findings.found;
+    const auto comparison = analysis::compare(analyse_files({*options.baseline}), analysed);
+    for (const auto& loss : analysis::losses_of(comparison.before.recording->recording()))
+        say("The baseline: " + loss);
+    std::vector<analysis::Finding> found;
+    for (const auto& change : comparison.findings) {
+        if (change.status == analysis::FindingChange::Status::appeared) found.push_back(*change.after);
+    }
+    return found;
+}
+
+/// Silence must not pass for a clean run.
+void require_grounds_to_pass(const analysis::RecordingAnalysis& recording,
+                             const std::vector<std::string>& named_and_skipped, bool allows_incomplete) {
+    const bool is_complete = recording.recording().is_complete();
+    if (is_complete && recording.findings.not_evaluated.size() == analysis::finding_catalog().size())
+        throw InputError("nothing can be checked. " + recording.headline);
+    if (allows_incomplete || (is_complete && named_and_skipped.empty())) return;
+    const std::string reason = is_complete ? join_as_prose(named_and_skipped) + " could not be checked"
+                                           : "the recording is incomplete";
+    throw InputError(
+        fmt::format("nothing was found, but {}, as said above. --allow-incomplete accepts that.", reason));
+}
+
+}  // namespace
+
+int run_check(const CheckOptions& options) {
+    const auto ids = chosen_ids(options.fail_on);
+    const auto is_chosen = [&](const std::string& id) {
+        return ids.empty() || std::ranges::count(ids, id) > 0;
+    };
+    if (options.baseline == "-" && std::ranges::count(options.files, "-") > 0)
+        require_one_standard_input({"-", "-"});
+    const analysis::Analysis analysed = analyse_files(options.files);
+    if (!analysed.recording)
+        throw InputError(options.files.front() +
+                         " is a lab run, which has no findings: check a program's trace");
+    const auto& recording = *analysed.recording;
+    auto found = findings_to_judge(analysed, options);
+    std::erase_if(found, [&](const auto& finding) { return !is_chosen(finding.id); });
+
+    const auto failures = analysis::failed_exits_of(recording.recording());
+    for (const auto& warning : recording.warnings) {
+        if (std::ranges::count(failures, warning) == 0) say(warning);
+    }
+    std::vector<std::string> skipped;
+    for (const auto& [id, why] : recording.findings.not_evaluated) {
+        if (is_chosen(id)) skipped.push_back(id);
+        if (is_chosen(id) && !ids.empty()) say(fmt::format("{} was not evaluated, because {}", id, why));
+    }
+    report::Outline outline;
+    for (const auto& finding : found) {
+        outline.heading(report::title_of(recording, finding), 3);
+        report::add_finding(outline, recording, finding);
+    }
+    for (const auto& failure : failures) outline.say(failure, report::Tone::warning);
+    if (!outline.blocks.empty()) print(report::as_text(std::exchange(outline, {})) + '\n');
+    if (found.empty())
+        require_grounds_to_pass(recording, ids.empty() ? std::vector<std::string>() : skipped,
+                                options.allows_incomplete);
+
+    const std::string what = options.baseline ? "new finding" : "finding";
+    outline.heading(found.empty() ? "Passed: no " + what + (ids.empty() ? "s." : "s of the chosen kinds.")
+                                  : "Failed: " + counted(found.size(), what, what + 's') + '.');
+    const std::size_t asked = ids.empty() ? analysis::finding_catalog().size() : ids.size();
+    outline.say(fmt::format("{} of {} ran{}.", asked - skipped.size(), counted(asked, "check", "checks"),
+                            recording.recording().is_complete() ? "" : ", on an incomplete recording"));
+    if (!skipped.empty())
+        outline.say(fmt::format("Not evaluated: {}. `pinscope report` says why.", join_as_prose(skipped)));
+    print(report::as_text(outline));
+    return found.empty() ? exit_status::done : exit_status::found_something;
+}
+
+}  // namespace pinscope::cli

@@ -1,0 +1,133 @@
+#include "core/analysis/coverage.hpp"
+
+#include <fmt/format.h>
+
+#include <ctime>
+
+#include "core/base/child_process.hpp"
+#include "core/model/losses.hpp"
+
+namespace pinscope::analysis {
+namespace {
+
+/// A job may have thousands.
+std::string some_of(std::vector<std::string> labels) {
+    constexpr std::size_t most_named = 8;
+    if (labels.size() > most_named) {
+        const std::size_t others = labels.size() - most_named;
+        labels.resize(most_named);
+        labels.push_back(fmt::format("{} more", others));
+    }
+    return join_as_prose(labels);
+}
+
+std::optional<trace::Span> time_of(const format::Invocation& invocation) {
+    const auto& [start, end, processes] = invocation;
+    if (!end) return std::nullopt;
+    if (start.began) return trace::Span{*start.began, *start.began + end->wall_time};
+    std::tm date{};
+    constexpr int last_year = 2100 - 1900;
+    if (strptime(start.date.c_str(), "%FT%TZ", &date) == nullptr || date.tm_year < 70 ||
+        date.tm_year > last_year)
+        return std::nullopt;
+    const std::chrono::seconds second(timegm(&date));
+    return trace::Span{second, second + std::chrono::seconds(1) + end->wall_time};
+}
+
+/// How many groups the invocations fall into, with no moment in common between them.
+std::size_t separate_runs_in(const format::Recording& recording) {
+    std::vector<trace::Span> times;
+    for (const auto& invocation : recording.invocations) {
+        if (const auto time = time_of(invocation)) times.push_back(*time);
+    }
+    trace::sort_by(times, &trace::Span::start);
+    std::size_t runs = 0;
+    Nanos reached = Nanos::min();
+    for (const trace::Span time : times) {
+        if (time.start > reached) ++runs;
+        reached = std::max(reached, time.end);
+    }
+    return runs;
+}
+
+}  // namespace
+
+std::vector<std::string> losses_of(const format::Recording& recording) {
+    const auto& trace = *recording.trace;
+    std::vector<std::string> losses;
+    if (trace.lost_records > 0) losses.push_back(trace::describe_lost_records(trace.lost_records));
+    if (recording.was_cut) {
+        losses.emplace_back("Incomplete: the file was cut off, and this is what it holds.");
+    } else if (const auto sudden = std::ranges::count(trace.processes, false, &trace::Process::has_ended)) {
+        losses.push_back(trace::describe_sudden_ends(static_cast<std::uint64_t>(sudden)));
+    }
+    for (const auto& [kind, text] : trace.notes) {
+        if (kind == trace::NoteKind::work_missing) losses.push_back(text);
+    }
+    return losses;
+}
+
+std::vector<std::string> failed_exits_of(const format::Recording& recording) {
+    const auto& processes = recording.trace->processes;
+    std::map<std::string, std::vector<std::string>> own_ends;
+    std::map<std::string, std::vector<std::string>> commands_ends;
+    for (const auto& [start, end, members] : recording.invocations) {
+        const ExitStatus status{end ? end->exit_code.value_or(0) : 0, end ? end->signal : 0};
+        std::vector<std::string> not_known_to_pass;
+        bool has_culprit = false;
+        for (const auto id : members) {
+            const auto code = processes[id].exit_code;
+            if (!code) not_known_to_pass.push_back(processes[id].label());
+            if (code.value_or(0) == 0) continue;
+            own_ends[ExitStatus{*code}.describe()].push_back(processes[id].label());
+            has_culprit = true;
+        }
+        if (status.shell_code() == 0 || has_culprit) continue;
+        if (not_known_to_pass.empty() && members.size() == 1)
+            not_known_to_pass = {processes[members.front()].label()};
+        std::ranges::move(not_known_to_pass, std::back_inserter(commands_ends[status.describe()]));
+    }
+    std::vector<std::string> sentences;
+    sentences.reserve(own_ends.size() + commands_ends.size());
+    for (const auto& [ending, labels] : own_ends)
+        sentences.push_back(fmt::format("The program failed: {} {}.", some_of(labels), ending));
+    for (const auto& [ending, labels] : commands_ends) {
+        sentences.push_back(fmt::format("The program failed: the command{} {}.",
+                                        labels.empty() ? "" : " that ran " + some_of(labels), ending));
+    }
+    return sentences;
+}
+
+std::vector<std::string> warnings_of(const format::Recording& recording) {
+    const auto& trace = *recording.trace;
+    std::vector<std::string> warnings = losses_of(recording);
+    // The end of a lone program is told with its command.
+    const bool is_told = recording.merged_files == 1 && trace.processes.size() <= 1 && recording.end &&
+                         (recording.end->exit_code.value_or(0) != 0 || recording.end->signal != 0);
+    if (!is_told) std::ranges::move(failed_exits_of(recording), std::back_inserter(warnings));
+    for (const auto& [kind, text] : trace.notes) {
+        if (kind != trace::NoteKind::work_missing) warnings.push_back(text);
+    }
+    if (!recording.repeats.empty()) warnings.push_back(recording.repeats);
+    if (const std::size_t runs = separate_runs_in(recording); runs > 1) {
+        warnings.push_back(fmt::format(
+            "These files are from {} different runs, made one after another, and all are added up. If some "
+            "are left from an earlier run, leave them out.",
+            runs));
+    }
+    if (const auto gpus = trace.gpus_used(); gpus.size() > 1) {
+        warnings.push_back(fmt::format(
+            "The work ran on different GPUs, {}. Savings are priced for the first, which copied most.",
+            join_as_prose(gpus)));
+    }
+    const auto& start = recording.start;
+    if (start.delay > Nanos::zero() || start.duration) {
+        warnings.push_back(
+            fmt::format("Only a part of the run was recorded: from {} {}.",
+                        start.delay > Nanos::zero() ? format_duration(start.delay) : "its start",
+                        start.duration ? "for at most " + format_duration(*start.duration) : "on"));
+    }
+    return warnings;
+}
+
+}  // namespace pinscope::analysis

@@ -1,0 +1,38 @@
+#include "core/base/processes.hpp"
+
+#include <sstream>
+
+#include "core/base/file.hpp"
+
+namespace pinscope {
+
+std::optional<ProcessStatus> status_of(pid_t pid) {
+    const std::string line = try_read_file("/proc/" + std::to_string(pid) + "/stat").value_or("");
+    // The name may hold anything, brackets too.
+    const auto open = line.find('(');
+    const auto close = line.rfind(')');
+    if (close == std::string::npos) return std::nullopt;
+    ProcessStatus status{.pid = pid, .name = line.substr(open + 1, close - open - 1)};
+    std::istringstream(line.substr(close + 1)) >> status.state >> status.parent >> status.group;
+    return status;
+}
+
+bool is_stopped(pid_t pid) {
+    const auto status = status_of(pid);
+    return status && status->is_stopped();
+}
+
+std::vector<ProcessStatus> all_processes() {
+    std::vector<ProcessStatus> all;
+    std::error_code problem;
+    for (std::filesystem::directory_iterator entry("/proc", problem), end; entry != end;
+         entry.increment(problem)) {
+        const std::string name = entry->path().filename();
+        if (name.find_first_not_of("0123456789") != std::string::npos) continue;
+        if (auto status = status_of(std::stoi(name)); status && !status->has_ended())
+            all.push_back(std::move(*status));
+    }
+    return all;
+}
+
+}  // namespace pinscope

@@ -1,0 +1,31 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include <optional>
+#include <string>
+#include <vector>
+
+// What /proc says of other processes.
+namespace pinscope {
+
+struct ProcessStatus {
+    pid_t pid = 0;
+    std::string name;
+    char state = '?';
+    pid_t parent = 0;
+    pid_t group = 0;
+
+    /// By a signal; a debugger's stop is not one.
+    [[nodiscard]] bool is_stopped() const { return state == 'T'; }
+    [[nodiscard]] bool has_ended() const { return state == 'Z' || state == 'X'; }
+};
+
+/// None once it is gone.
+std::optional<ProcessStatus> status_of(pid_t pid);
+bool is_stopped(pid_t pid);
+
+/// Those that have not ended.
+std::vector<ProcessStatus> all_processes();
+
+}  // namespace pinscope

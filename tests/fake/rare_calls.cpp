@@ -1,0 +1,51 @@
+#include "tests/fake/rare_calls.hpp"
+
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <bit>
+
+#include "tests/fake/fake.hpp"
+#include "tests/fake/ranges.hpp"
+
+// NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+CUresult cuPointerGetAttributes(unsigned /*count*/, CUpointer_attribute* /*wanted*/, void** answers,
+                                CUdeviceptr pointer) {
+    const auto* place = std::bit_cast<const void*>(pointer);
+    unsigned type = fake::Ranges::locked().room_at(place) > 0 ? unsigned{CU_MEMORYTYPE_HOST} : 0;
+    if (fake::Ranges::on_device().room_at(place) > 0) type = CU_MEMORYTYPE_DEVICE;
+    *static_cast<unsigned*>(*answers) = type;
+    return CUDA_SUCCESS;
+}
+// NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
+
+void fake::reset_device() {
+    const CUdevice device = 0;
+    traced("cuDevicePrimaryCtxReset_v2", &device, [] {
+        end_context();
+        for (const auto& [start, end] : Ranges::locked().take_all()) {
+            const auto bytes = static_cast<std::size_t>(end - start);
+            mprotect(const_cast<char*>(start), bytes, PROT_NONE);
+            Ranges::on_device().add(start, bytes);
+        }
+        return CUDA_SUCCESS;
+    });
+}
+
+void* fake::allocate_managed(std::size_t bytes) {
+    void* memory = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    Ranges::on_device().add(memory, bytes);
+    traced("cuMemAllocManaged", nullptr, [] { return CUDA_SUCCESS; });
+    return memory;
+}
+
+void fake::prefetch() {
+    traced("cuMemPrefetchAsync_v2", nullptr, [] { return CUDA_SUCCESS; });
+}
+
+void fake::upload_through(const char* function, const void* parameters, std::size_t bytes) {
+    traced(function, parameters, [&] {
+        record_copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, true, bytes, now());
+        return CUDA_SUCCESS;
+    });
+}

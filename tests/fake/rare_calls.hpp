@@ -1,0 +1,17 @@
+#pragma once
+
+#include <cuda.h>
+
+// Calls of the fake driver that not every toolkit declares, under names of their own.
+namespace fake {
+
+/// The blocks of the context become unreadable, as if their addresses had gone to device memory.
+void reset_device();
+/// Memory that the CPU may not touch.
+void* allocate_managed(std::size_t bytes);
+void prefetch();
+
+/// Reports an upload from pinned memory through the named call, which is given `parameters` as they are.
+void upload_through(const char* function, const void* parameters, std::size_t bytes);
+
+}  // namespace fake

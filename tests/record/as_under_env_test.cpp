@@ -1,0 +1,33 @@
+#include "tests/record/recorder_fixture.hpp"
+
+namespace pinscope::test {
+namespace {
+
+std::vector<std::string> scenarios() {
+    const std::string source = read_file(source_path("tests/record/as_under_env.py"));
+    std::vector<std::string> names;
+    constexpr std::string_view lead = "def scenario_";
+    for (const auto line : split(source, '\n')) {
+        if (line.starts_with(lead))
+            names.emplace_back(line.substr(lead.size(), line.find('(') - lead.size()));
+    }
+    return names;
+}
+
+class AsUnderEnv : public RecorderFixture, public testing::WithParamInterface<std::string> {};
+
+// Each scenario states what is right, and `env` must pass it too.
+TEST_P(AsUnderEnv, Behaves) {
+    for (Words launcher : {Words{"env"}, Words{built("bin/pinscope"), "record", "-qfo", file, "--"}}) {
+        launcher.insert(launcher.begin(),
+                        {"python3", source_path("tests/record/as_under_env.py"), GetParam()});
+        const Finished result = Running({.arguments = launcher, .folder = scratch.folder()}).finish();
+        EXPECT_EQ(result.status, 0) << launcher.at(3) << '\n' << result.err;
+    }
+}
+
+INSTANTIATE_TEST_SUITE_P(All, AsUnderEnv, testing::ValuesIn(scenarios()),
+                         [](const auto& it) { return it.param; });
+
+}  // namespace
+}  // namespace pinscope::test
