@@ -49,6 +49,21 @@ void require_grounds_to_pass(const analysis::RecordingAnalysis& recording,
         fmt::format("nothing was found, but {}, as said above. --allow-incomplete accepts that.", reason));
 }
 
+/// `named` is 0 if all were asked for.
+report::Outline verdict(std::size_t found, std::size_t named, const std::vector<std::string>& skipped,
+                        bool has_baseline, bool is_complete) {
+    report::Outline outline;
+    const std::string what = has_baseline ? "new finding" : "finding";
+    const std::string passed = "Passed: no " + what + (named == 0 ? "s." : "s of the chosen kinds.");
+    outline.heading(found == 0 ? passed : "Failed: " + counted(found, what, what + 's') + '.');
+    const std::size_t asked = named == 0 ? analysis::finding_catalog().size() : named;
+    outline.say(fmt::format("{} of {} ran{}.", asked - skipped.size(), counted(asked, "check", "checks"),
+                            is_complete ? "" : ", on an incomplete recording"));
+    if (!skipped.empty())
+        outline.say(fmt::format("Not evaluated: {}. `pinscope report` says why.", join_as_prose(skipped)));
+    return outline;
+}
+
 }  // namespace
 
 int run_check(const CheckOptions& options) {
@@ -81,20 +96,13 @@ int run_check(const CheckOptions& options) {
         report::add_finding(outline, recording, finding);
     }
     for (const auto& failure : failures) outline.say(failure, report::Tone::warning);
-    if (!outline.blocks.empty()) print(report::as_text(std::exchange(outline, {})) + '\n');
+    if (!outline.blocks.empty()) print(report::as_text(outline) + '\n');
     if (found.empty())
         require_grounds_to_pass(recording, ids.empty() ? std::vector<std::string>() : skipped,
                                 options.allows_incomplete);
 
-    const std::string what = options.baseline ? "new finding" : "finding";
-    outline.heading(found.empty() ? "Passed: no " + what + (ids.empty() ? "s." : "s of the chosen kinds.")
-                                  : "Failed: " + counted(found.size(), what, what + 's') + '.');
-    const std::size_t asked = ids.empty() ? analysis::finding_catalog().size() : ids.size();
-    outline.say(fmt::format("{} of {} ran{}.", asked - skipped.size(), counted(asked, "check", "checks"),
-                            recording.recording().is_complete() ? "" : ", on an incomplete recording"));
-    if (!skipped.empty())
-        outline.say(fmt::format("Not evaluated: {}. `pinscope report` says why.", join_as_prose(skipped)));
-    print(report::as_text(outline));
+    print(report::as_text(verdict(found.size(), ids.size(), skipped, options.baseline.has_value(),
+                                  recording.recording().is_complete())));
     return found.empty() ? exit_status::done : exit_status::found_something;
 }
 

@@ -7,9 +7,11 @@
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/theme.hpp"
 #include "app/gui/main_window.hpp"
+#include "core/base/error.hpp"
 #include "core/base/inheritance.hpp"
 #include "core/base/install_paths.hpp"
 #include "core/base/text.hpp"
+#include "core/io/native/overwriting.hpp"
 
 namespace {
 
@@ -32,6 +34,12 @@ void take_screenshot_when_ready(pinscope::gui::MainWindow& window, const QString
     auto* timer = new QTimer(&window);
     QObject::connect(timer, &QTimer::timeout, [&window, path, was_ready = false]() mutable {
         if (!std::exchange(was_ready, !window.is_busy())) return;
+        try {
+            pinscope::format::require_overwritable(pinscope::gui::native_path(path),
+                                                   pinscope::format::Output::report);
+        } catch (const pinscope::InputError& error) {
+            return QApplication::exit(fail(error.what()));
+        }
         QApplication::exit(window.grab().save(path, "PNG") ? 0 : fail("cannot write " + path));
     });
     timer->start(50);

@@ -11,7 +11,8 @@ inline std::string describe_lost_records(std::uint64_t count) {
 
 inline std::string describe_sudden_ends(std::uint64_t processes) {
     return "Incomplete: " + counted(processes, "process", "processes") +
-           " did not hand over the last records, as after a kill, a crash or _exit.";
+           " did not hand over the last records, as after a kill, a crash or _exit. Python's multiprocessing "
+           "ends its workers so, unless they are spawned and then joined.";
 }
 
 }  // namespace pinscope::trace

@@ -17,9 +17,8 @@ void RecordAudit::operator()(const events::Call& call) {
     if (call.error != 0) return;
     if (call.kind == copy || call.kind == async_copy) open_copy_ = call.correlation;
     if (call.kind == launch) mark(call.correlation, &Marks::asked);
-    // A graph may hold nothing that leaves a record, so it is missed only if nothing later left one either.
-    if (call.kind == graph_launch && call.correlation > newest_record_)
-        graph_launches_.push_back(call.correlation);
+    if (call.kind == graph_launch && call.span.start > newest_record_)
+        graph_launches_.push_back(call.span.start);
 }
 
 // A copy of no bytes leaves no record.
@@ -29,13 +28,12 @@ void RecordAudit::operator()(const events::CopyRequest& request) {
 
 // A call that was captured into a graph runs nothing itself.
 void RecordAudit::operator()(const events::GraphNode& node) {
-    has_graph_nodes_ = true;
     mark(node.correlation, &Marks::answered);
 }
 
-void RecordAudit::answer(events::Correlation correlation) {
-    mark(correlation, &Marks::answered);
-    newest_record_ = std::max(newest_record_, correlation);
+void RecordAudit::answer(const events::DeviceWork& work) {
+    mark(work.correlation, &Marks::answered);
+    newest_record_ = std::max(newest_record_, work.span.end);
     while (!graph_launches_.empty() && graph_launches_.front() <= newest_record_) graph_launches_.pop_front();
 }
 
@@ -51,10 +49,9 @@ void RecordAudit::end_batch() {
 }
 
 std::uint64_t RecordAudit::unanswered() const {
-    std::uint64_t count = 0;
-    if (has_graph_nodes_)
-        count = static_cast<std::uint64_t>(
-            std::ranges::count_if(graph_launches_, [&](auto it) { return it > newest_record_; }));
+    // A graph may hold nothing that leaves a record, or have it switched off, so only a long silence tells.
+    constexpr std::size_t fewest_telling = 8;
+    std::uint64_t count = graph_launches_.size() >= fewest_telling ? graph_launches_.size() : 0;
     for (const auto& [first, marks] : marks_)
         count += static_cast<unsigned>(std::popcount(marks.asked & ~marks.answered));
     return count - std::min(count, known_losses_);

@@ -13,9 +13,9 @@ class RecordAudit {
 public:
     void operator()(const events::Call& call);
     void operator()(const events::CopyRequest& request);
-    void operator()(const events::Copy& copy) { answer(copy.work.correlation); }
-    void operator()(const events::Kernel& kernel) { answer(kernel.work.correlation); }
-    void operator()(const events::Memset& fill) { answer(fill.work.correlation); }
+    void operator()(const events::Copy& copy) { answer(copy.work); }
+    void operator()(const events::Kernel& kernel) { answer(kernel.work); }
+    void operator()(const events::Memset& fill) { answer(fill.work); }
     void operator()(const events::GraphNode& node);
     void operator()(const events::Loss& loss) { known_losses_ += loss.records; }
     void operator()(const auto& /*other*/) {}
@@ -34,13 +34,12 @@ private:
     };
 
     void mark(events::Correlation correlation, std::uint64_t Marks::* bits);
-    void answer(events::Correlation correlation);
+    void answer(const events::DeviceWork& work);
 
     std::unordered_map<std::uint32_t, Marks> marks_;
     events::Correlation open_copy_{};
-    events::Correlation newest_record_{};
-    std::deque<events::Correlation> graph_launches_;  ///< Those after the newest record.
-    bool has_graph_nodes_ = false;
+    Nanos newest_record_{};
+    std::deque<Nanos> graph_launches_;  ///< When those began that came after the newest record.
     std::uint64_t batch_ = 0;
     std::uint64_t known_losses_ = 0;
 };

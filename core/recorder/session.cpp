@@ -51,12 +51,19 @@ format::Chunk opening_chunk(const Options& options) {
         .began = std::chrono::system_clock::now().time_since_epoch()});
 }
 
-/// The files that the program is given: as its words, after an = in one, or as standard input.
+/// The files that the program is given: as its words, within an option or a shell's script, or as standard
+/// input.
 std::vector<std::filesystem::path> inputs_of(const Command& command) {
     std::vector<std::filesystem::path> inputs{"/proc/self/fd/0"};
-    for (const std::string& word : command.arguments) {
-        for (const auto part : split(word, '=')) inputs.push_back(command.folder / part);
+    for (std::string word : command.arguments) {
         inputs.push_back(command.folder / word);
+        inputs.push_back(command.folder / word.substr(word.find('=') + 1));
+        std::ranges::replace_if(
+            word, [](char letter) { return contains("=,<>|&;()'\"\t\n", {&letter, 1}); }, ' ');
+        for (const auto part : split(word, ' ')) {
+            // A script may well speak of the recording itself.
+            if (!part.empty() && !part.ends_with(".pinscope")) inputs.push_back(command.folder / part);
+        }
     }
     return inputs;
 }

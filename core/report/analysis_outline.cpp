@@ -107,7 +107,10 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
     outline.say(fmt::format("Fix, in {}: {}", trace::name(finding.framework), fix.words));
     outline.code(fix.code);
     if (contains(fix.code, "compute("))
-        outline.say("There, fill, compute and use stand for your own code.", Tone::aside);
+        outline.say(
+            "There, fill, compute and use stand for your own code. Give each buffer the size and type of "
+            "your data.",
+            Tone::aside);
     outline.say("The lesson that explains it: pinscope lesson " + finding.lesson, Tone::aside);
 }
 

@@ -263,9 +263,17 @@ void CallRecorder::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& re
         thread.changed_blocks =
             memory_.end_context(resource.context, thread.correlation) || thread.changed_blocks;
         if (fingerprints_) fingerprints_->before_release(0);
-    } else if (graphs_.on_node(id, *static_cast<const CUpti_GraphData*>(resource.resourceDescriptor),
-                               thread.correlation, thread.clones)) {
-        thread.made_graph_node = true;
+        return;
+    }
+    const auto& graph = *static_cast<const CUpti_GraphData*>(resource.resourceDescriptor);
+    if (graphs_.on_node(id, graph, thread.correlation, thread.clones)) thread.made_graph_node = true;
+    const auto touches_host = [&](const AskedCopy& copy) {
+        return blocks().overlapping(copy.source) != 0 || blocks().overlapping(copy.destination) != 0;
+    };
+    if (std::ranges::any_of(thread.copies, touches_host) && graphs_.is_conditional_body(graph.graph)) {
+        notes_.add(trace::NoteKind::work_missing,
+                   "Incomplete: a conditional node of a graph copies pinned memory, and CUPTI does not "
+                   "record those copies.");
     }
 }
 

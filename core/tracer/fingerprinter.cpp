@@ -76,28 +76,31 @@ void Fingerprinter::before_copy(const Subject& call, const AskedCopy& copy) {
 
 void Fingerprinter::after_copy(const Subject& call, const AskedCopy& copy) {
     if (!copy.is_contiguous() || copy.bytes == 0_B) return;
-    for (const bool is_upload : {true, false}) {
-        events::Fingerprint range{.correlation = call.correlation,
-                                  .address = is_upload ? copy.source : copy.destination,
-                                  .bytes = copy.bytes,
-                                  .moment = is_upload ? Moment::queued : Moment::arrived};
-        const std::uint32_t block = blocks_->overlapping(range.address, range.bytes);
-        if (block == 0) {
-            const bool may_be_host = copy.host_end == (is_upload ? HostEnd::source : HostEnd::destination) ||
-                                     copy.host_end == HostEnd::unknown;
-            // A batch may not have touched the memory yet, and the host's end may be managed memory.
-            if (may_be_host && copy.is_alone && is_pageable(range.address)) take(range, call.thread, 0);
-            continue;
-        }
-        const std::scoped_lock lock(mutex_);
-        if (call.is_blocking) {
-            if (!is_upload) take(range, call.thread, block);
-            continue;
-        }
-        if (is_upload && copy.reads_in_call) continue;
-        if (is_upload) range.moment = Moment::awaited;
-        look_again_later({.range = range, .block = block, .stream = call.stream, .order = ++order_});
+    after_copy_at(HostEnd::source, call, copy);
+    after_copy_at(HostEnd::destination, call, copy);
+}
+
+void Fingerprinter::after_copy_at(HostEnd end, const Subject& call, const AskedCopy& copy) {
+    const bool is_upload = end == HostEnd::source;
+    events::Fingerprint range{.correlation = call.correlation,
+                              .address = is_upload ? copy.source : copy.destination,
+                              .bytes = copy.bytes,
+                              .moment = is_upload ? Moment::queued : Moment::arrived};
+    const std::uint32_t block = blocks_->overlapping(range.address, range.bytes);
+    if (block == 0) {
+        const bool may_be_host = copy.host_end == end || copy.host_end == HostEnd::unknown;
+        // A batch may not have touched the memory yet, and the host's end may be managed memory.
+        if (may_be_host && copy.is_alone && is_pageable(range.address)) take(range, call.thread, 0);
+        return;
     }
+    if (is_upload && (call.is_blocking || copy.reads_in_call)) return;
+    const std::scoped_lock lock(mutex_);
+    if (call.is_blocking) {
+        take(range, call.thread, block);
+        return;
+    }
+    if (is_upload) range.moment = Moment::awaited;
+    look_again_later({.range = range, .block = block, .stream = call.stream, .order = ++order_});
 }
 
 void Fingerprinter::look_again_later(const Pending& copy) {

@@ -46,6 +46,7 @@ private:
         std::uint64_t order = 0;
     };
 
+    void after_copy_at(HostEnd end, const Subject& call, const AskedCopy& copy);
     void settle(const WaitTarget& target, std::uint32_t thread, trace::Moment moment);
     /// With the mutex held.
     void look_again_later(const Pending& copy);

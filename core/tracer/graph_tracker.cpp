@@ -1,12 +1,13 @@
 #include "core/tracer/graph_tracker.hpp"
 
-#include "core/tracer/driver_parameters.hpp"
+#include "core/tracer/node_parameters.hpp"
 
 namespace pinscope::capture {
 
 GraphChange graph_change_of(std::string_view function) {
     if (function.starts_with("cuGraphInstantiate")) return GraphChange::instantiate;
     if (function == "cuGraphExecDestroy") return GraphChange::destroy_executable;
+    if (function == "cuGraphAddNode") return GraphChange::add_node;
     for (const std::string kind : {"Memcpy", "Kernel", ""}) {
         if (function == "cuGraph" + kind + "NodeSetParams") return GraphChange::set_in_graph;
         if (function == "cuGraphExec" + kind + "NodeSetParams") return GraphChange::set_in_executable;
@@ -31,6 +32,24 @@ bool GraphTracker::on_node(CUpti_CallbackId id, const CUpti_GraphData& graph, ev
     return true;
 }
 
+void GraphTracker::note_conditional_bodies([[maybe_unused]] const CUpti_CallbackData& call) {
+#if CUDA_VERSION >= 12030
+    constexpr auto type = CU_GRAPH_NODE_TYPE_CONDITIONAL;
+    const auto* node = std::string_view(call.functionName).ends_with("_v2")
+                           ? node_of_type<5>(type, call.functionParams)
+                           : node_of_type<4>(type, call.functionParams);
+    if (node == nullptr) return;
+    const std::scoped_lock lock(mutex_);
+    conditional_bodies_.insert(node->conditional.phGraph_out,
+                               node->conditional.phGraph_out + node->conditional.size);
+#endif
+}
+
+bool GraphTracker::is_conditional_body(CUgraph graph) {
+    const std::scoped_lock lock(mutex_);
+    return conditional_bodies_.contains(graph);
+}
+
 bool GraphTracker::follow(GraphChange change, const CUpti_CallbackData& call, Clones& clones) {
     const void* asked = call.functionParams;
     std::uint64_t node = 0;
@@ -45,6 +64,8 @@ bool GraphTracker::follow(GraphChange change, const CUpti_CallbackData& call, Cl
     } else if (change == GraphChange::instantiate) {
         const std::scoped_lock lock(mutex_);
         executables_[*as<CUgraphExec*>(asked)] = std::exchange(clones, {});
+    } else if (change == GraphChange::add_node) {
+        note_conditional_bodies(call);
     } else if (change == GraphChange::destroy_executable) {
         const std::scoped_lock lock(mutex_);
         executables_.erase(as<CUgraphExec>(asked));

@@ -3,6 +3,7 @@
 #include <cupti_callbacks.h>
 
 #include <map>
+#include <set>
 
 #include "core/tracer/cupti.hpp"
 #include "core/tracer/event_log.hpp"
@@ -15,7 +16,8 @@ enum class GraphChange : std::uint8_t {
     instantiate,
     destroy_executable,
     set_in_graph,
-    set_in_executable
+    set_in_executable,
+    add_node
 };
 
 /// For a driver function's name without its suffixes.
@@ -37,8 +39,11 @@ public:
     bool on_node(CUpti_CallbackId id, const CUpti_GraphData& graph, events::Correlation call, Clones& clones);
     /// After a call that worked. True if it changed a node.
     bool follow(GraphChange change, const CUpti_CallbackData& call, Clones& clones);
+    /// Whether the graph is the body of a conditional node. CUPTI has no record of the copies in one.
+    [[nodiscard]] bool is_conditional_body(CUgraph graph);
 
 private:
+    void note_conditional_bodies(const CUpti_CallbackData& call);
     /// 0 if unknown.
     [[nodiscard]] std::uint64_t number_of(CUgraphNode node) const;
 
@@ -46,6 +51,7 @@ private:
     EventLog* log_;
     std::mutex mutex_;
     std::map<CUgraphExec, Clones> executables_;
+    std::set<CUgraph> conditional_bodies_;
 };
 
 }  // namespace pinscope::capture

@@ -6,7 +6,7 @@ import cupy as cp
 import cupyx
 import harness
 import numpy as np
-from harness import count, fill, pieces, replaces, steps, stride, use
+from harness import count, dtype, fill, pieces, replaces, steps, stride, use
 
 work = cp.RawKernel(harness.KERNEL, "work")
 log = cp.zeros((steps, count // stride), np.float32)
@@ -31,7 +31,7 @@ def one_pinned_array() -> None:
     # fix: pageable-transfer pin-churn
     # get() lands in pageable memory, and cp.asarray copies an ordinary array into a pinned buffer first. Pin one array
     # before the loop, and use get(out=) and set(). From pinned memory, set() returns before it has read the array.
-    host, on_gpu = cupyx.empty_pinned(count, np.float32), cp.empty(count, np.float32)
+    host, on_gpu = cupyx.empty_pinned(count, dtype), cp.empty(count, dtype)
     for step in range(steps):
         fill(host, step)  # produce the data in it
         on_gpu.set(host)
@@ -46,8 +46,8 @@ def two_pinned_arrays() -> None:
     # cp.asarray copies an ordinary array into a pinned buffer first. Produce the data in a pinned array, and upload
     # that with set(). An asynchronous copy of pinned memory is still under way when its call returns, so wait before
     # you write to that buffer again, or read a download.
-    buffers = [(cupyx.empty_pinned(count, np.float32), cp.cuda.Event()) for _ in range(2)]
-    on_gpu = cp.empty(count, np.float32)
+    buffers = [(cupyx.empty_pinned(count, dtype), cp.cuda.Event()) for _ in range(2)]
+    on_gpu = cp.empty(count, dtype)
     for step in range(steps):
         host, copied = buffers[step % 2]
         copied.synchronize()  # its last upload is over
@@ -64,7 +64,7 @@ def two_pinned_arrays() -> None:
 def wait_for_the_upload() -> None:
     # fix: host-buffer-race
     # Wait for the upload before you write to its array again, or drop it. With two arrays in turn, the wait is short.
-    host, on_gpu = cupyx.empty_pinned(count, np.float32), cp.empty(count, np.float32)
+    host, on_gpu = cupyx.empty_pinned(count, dtype), cp.empty(count, dtype)
     for step in range(steps):
         fill(host, step)
         on_gpu.set(host)
@@ -76,12 +76,12 @@ def wait_for_the_upload() -> None:
 @replaces("fresh", "each")
 def use_it_in_place() -> None:
     pointer = cp.cuda.runtime.hostAlloc(4 * count, cp.cuda.runtime.hostAllocMapped)
-    mapped = np.frombuffer((ctypes.c_float * count).from_address(pointer), np.float32)
+    mapped = np.frombuffer((ctypes.c_float * count).from_address(pointer), dtype)
 
     # fix: copy-of-mapped
     # Wrap the mapped pointer in an array, so that kernels use it in place. They then read and write the CPU's own
     # array, so wait for them before the CPU touches it.
-    on_gpu = cp.ndarray(count, np.float32, cp.cuda.MemoryPointer(cp.cuda.UnownedMemory(pointer, 4 * count, None, 0), 0))
+    on_gpu = cp.ndarray(count, dtype, cp.cuda.MemoryPointer(cp.cuda.UnownedMemory(pointer, 4 * count, None, 0), 0))
     for step in range(steps):
         fill(mapped, step)
         compute(on_gpu)
@@ -93,7 +93,7 @@ def use_it_in_place() -> None:
 def one_copy_for_all() -> None:
     # fix: small-transfers
     # Join the pieces, and move them once.
-    host, on_gpu = cupyx.empty_pinned(count, np.float32), cp.empty(count, np.float32)
+    host, on_gpu = cupyx.empty_pinned(count, dtype), cp.empty(count, dtype)
     for step in range(steps):
         np.concatenate(pieces(step), out=host)
         on_gpu.set(host)
@@ -110,10 +110,10 @@ def read_after_the_loop() -> None:
     # Keep numbers as arrays on the GPU, and read them after the loop. float(), .item(), print and an if all wait. Where
     # the value decides whether the loop goes on, the read must stay: make it every few steps, if extra steps do no
     # harm.
-    values = cp.empty(steps, np.float32)
-    for step in range(steps):
-        values[step] = compute(state)[0]
-    use(values.get())
+    values = []
+    for _ in range(steps):
+        values.append(compute(state)[0].copy())  # a copy, since a later step may change it in place
+    use(cp.stack(values).get())
 
 
 @replaces("same", "none")
@@ -145,7 +145,7 @@ def register_exactly() -> None:
     # fix: pinned-oversize partial-registration
     # CuPy's pool rounds pinned blocks up to a power of two. Register the array, with its length in bytes, to lock
     # exactly its size. Once it is pinned, set() returns before it has read the array.
-    host, on_gpu = np.empty(count, np.float32), cp.empty(count, np.float32)
+    host, on_gpu = np.empty(count, dtype), cp.empty(count, dtype)
     cp.cuda.runtime.hostRegister(host.ctypes.data, host.nbytes, 0)
     for step in range(steps):
         fill(host, step)
@@ -161,7 +161,7 @@ def two_lanes() -> None:
     # fix: no-overlap
     # If steps do not need each other's results, alternate between two streams. Each has its own pinned source and its
     # own device buffer, and is waited for before its source is refilled.
-    lanes = [(cp.cuda.Stream(), cupyx.empty_pinned(count, np.float32), cp.empty(count, np.float32)) for _ in range(2)]
+    lanes = [(cp.cuda.Stream(), cupyx.empty_pinned(count, dtype), cp.empty(count, dtype)) for _ in range(2)]
     for step in range(steps):
         stream, host, on_gpu = lanes[step % 2]
         stream.synchronize()  # this lane's last step is over

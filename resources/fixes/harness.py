@@ -13,6 +13,7 @@ from typing import Any, Literal
 import numpy as np
 
 count = 1 << 20
+dtype = np.float32
 steps = 12
 stride = 4096
 """A kernel logs one element in so many."""

@@ -9,7 +9,7 @@ import harness
 import jax
 import jax.numpy as jnp
 import numpy as np
-from harness import count, fill, pieces, replaces, steps, stride, use
+from harness import count, dtype, fill, pieces, replaces, steps, stride, use
 
 log: list[jax.Array] = []
 ballast = jnp.full((4096, 4096), 1 / 4096, jnp.float32)
@@ -65,7 +65,7 @@ def download_in_parts() -> None:
 def wait_for_the_upload() -> None:
     # fix: host-buffer-race
     # Wait for the upload before you write to its array again.
-    host = np.empty(count, np.float32)
+    host = np.empty(count, dtype)
     for step in range(steps):
         fill(host, step)
         compute(jax.device_put(host).block_until_ready())

@@ -4,7 +4,7 @@ from typing import Any
 
 import harness
 import numpy as np
-from harness import count, fill, pieces, replaces, steps, stride, use
+from harness import count, dtype, fill, pieces, replaces, steps, stride, use
 
 vars(np)["row_stack"] = np.vstack  # numba-cuda still names this alias, which NumPy 2.5 dropped
 
@@ -48,7 +48,7 @@ def one_pinned_array() -> None:
     # fix: pageable-transfer pin-churn pinned-oversize
     # Pin one array before the loop, of the size that you copy, and copy to and from it. These copies block; one that is
     # given a stream needs a wait before the array is used again.
-    host, on_gpu = cuda.pinned_array(count, np.float32), cuda.device_array(count, np.float32)
+    host, on_gpu = cuda.pinned_array(count, dtype), cuda.device_array(count, dtype)
     for step in range(steps):
         fill(host, step)  # produce the data in it
         on_gpu.copy_to_device(host)
@@ -61,8 +61,8 @@ def two_pinned_arrays() -> None:
     # fix: async-but-pageable pinned-unused hidden-staging
     # Produce the data in a pinned array, and copy that very array. An asynchronous copy of pinned memory is still under
     # way when its call returns, so wait before you write to that buffer again, or read a download.
-    buffers = [(cuda.pinned_array(count, np.float32), cuda.event()) for _ in range(2)]
-    on_gpu = cuda.device_array(count, np.float32)
+    buffers = [(cuda.pinned_array(count, dtype), cuda.event()) for _ in range(2)]
+    on_gpu = cuda.device_array(count, dtype)
     for step in range(steps):
         host, copied = buffers[step % 2]
         copied.synchronize()  # its last upload is over
@@ -79,7 +79,7 @@ def two_pinned_arrays() -> None:
 def wait_for_the_upload() -> None:
     # fix: host-buffer-race
     # Wait for the upload before you write to its array again, or drop it. With two arrays in turn, the wait is short.
-    host, on_gpu, copied = cuda.pinned_array(count, np.float32), cuda.device_array(count, np.float32), cuda.event()
+    host, on_gpu, copied = cuda.pinned_array(count, dtype), cuda.device_array(count, dtype), cuda.event()
     for step in range(steps):
         fill(host, step)
         on_gpu.copy_to_device(host, stream=stream)
@@ -93,7 +93,7 @@ def use_it_in_place() -> None:
     # fix: copy-of-mapped
     # Pass the mapped array itself to the kernel, with no to_device. It then reads and writes the CPU's own array, so
     # wait for it before the CPU touches that.
-    mapped = cuda.mapped_array(count, np.float32)
+    mapped = cuda.mapped_array(count, dtype)
     for step in range(steps):
         fill(mapped, step)
         compute(mapped)
@@ -105,7 +105,7 @@ def use_it_in_place() -> None:
 def one_copy_for_all() -> None:
     # fix: small-transfers
     # Join the pieces, and copy them once. Indexing a device array from Python is a copy each time.
-    host, on_gpu = cuda.pinned_array(count, np.float32), cuda.device_array(count, np.float32)
+    host, on_gpu = cuda.pinned_array(count, dtype), cuda.device_array(count, dtype)
     for step in range(steps):
         np.concatenate(pieces(step), out=host)
         on_gpu.copy_to_device(host)  # this copy blocks, so host is free again
@@ -119,7 +119,7 @@ def read_after_the_loop() -> None:
     # fix: sync-readback
     # Have a kernel store each step's value in a device array, and read that after the loop. Where the value decides
     # whether the loop goes on, the read must stay: make it every few steps, if extra steps do no harm.
-    values = cuda.device_array(steps, np.float32)
+    values = cuda.device_array(steps, state.dtype)
     for step in range(steps):
         keep_first[1, 1](values, step, compute(state))
     use(values.copy_to_host())
@@ -156,7 +156,7 @@ def register_it_all() -> None:
     # fix: partial-registration
     # Pin the whole array that is copied, not a slice of it. Once it is pinned, a copy that is given a stream needs a
     # wait.
-    host, on_gpu, copied = np.empty(count, np.float32), cuda.device_array(count, np.float32), cuda.event()
+    host, on_gpu, copied = np.empty(count, dtype), cuda.device_array(count, dtype), cuda.event()
     with cuda.pinned(host):
         for step in range(steps):
             fill(host, step)
@@ -171,7 +171,7 @@ def two_lanes() -> None:
     # fix: no-overlap
     # If steps do not need each other's results, alternate between two streams. Each has its own pinned source and its
     # own device buffer, and is waited for before its source is refilled.
-    lanes = [(cuda.stream(), cuda.pinned_array(count, "f4"), cuda.device_array(count, "f4")) for _ in range(2)]
+    lanes = [(cuda.stream(), cuda.pinned_array(count, dtype), cuda.device_array(count, dtype)) for _ in range(2)]
     for step in range(steps):
         lane, host, on_gpu = lanes[step % 2]
         lane.synchronize()  # this lane's last step is over

@@ -6,7 +6,7 @@ import harness
 import numpy as np
 import pycuda.autoinit  # noqa: F401
 import pycuda.driver as drv
-from harness import count, fill, pieces, replaces, steps, stride, use
+from harness import count, dtype, fill, pieces, replaces, steps, stride, use
 from pycuda import gpuarray
 from pycuda.compiler import SourceModule
 
@@ -35,7 +35,7 @@ def one_pinned_array() -> None:
     # Lock one array before the loop, of exactly the size that you copy. Fill it in place, upload that array, and give
     # get() a place to land. Assigning to its name, as in host = to_gpu(data), only drops the pinned array. These copies
     # block; the _async ones need a wait before the array is used again.
-    host, on_gpu = drv.pagelocked_empty(count, np.float32), gpuarray.empty(count, np.float32)
+    host, on_gpu = drv.pagelocked_empty(count, dtype), gpuarray.empty(count, dtype)
     for step in range(steps):
         fill(host, step)  # produce the data in it
         on_gpu.set(host)
@@ -48,8 +48,8 @@ def two_pinned_arrays() -> None:
     # fix: async-but-pageable hidden-staging
     # Produce the data in a page-locked array, and copy that very array. An asynchronous copy of pinned memory is still
     # under way when its call returns, so wait before you write to that buffer again, or read a download.
-    buffers = [(drv.pagelocked_empty(count, np.float32), drv.Event()) for _ in range(2)]
-    on_gpu = gpuarray.empty(count, np.float32)
+    buffers = [(drv.pagelocked_empty(count, dtype), drv.Event()) for _ in range(2)]
+    on_gpu = gpuarray.empty(count, dtype)
     for step in range(steps):
         host, copied = buffers[step % 2]
         copied.synchronize()  # its last upload is over
@@ -66,7 +66,7 @@ def two_pinned_arrays() -> None:
 def wait_for_the_upload() -> None:
     # fix: host-buffer-race
     # Wait for the upload before you write to its array again, or drop it. With two arrays in turn, the wait is short.
-    host, on_gpu = drv.pagelocked_empty(count, np.float32), gpuarray.empty(count, np.float32)
+    host, on_gpu = drv.pagelocked_empty(count, dtype), gpuarray.empty(count, dtype)
     for step in range(steps):
         fill(host, step)
         on_gpu.set_async(host, stream)
@@ -80,7 +80,7 @@ def use_it_in_place() -> None:
     # fix: copy-of-mapped
     # In(), Out() and InOut() always copy. Pass the array's device pointer. The kernel then reads and writes the CPU's
     # own array, so wait for it before the CPU touches that.
-    mapped = drv.pagelocked_empty(count, np.float32, mem_flags=drv.host_alloc_flags.DEVICEMAP)
+    mapped = drv.pagelocked_empty(count, dtype, mem_flags=drv.host_alloc_flags.DEVICEMAP)
     for step in range(steps):
         fill(mapped, step)
         compute(np.intp(mapped.base.get_device_pointer()))
@@ -92,7 +92,7 @@ def use_it_in_place() -> None:
 def one_copy_for_all() -> None:
     # fix: small-transfers
     # Join the pieces, and copy them once.
-    host, on_gpu = drv.pagelocked_empty(count, np.float32), gpuarray.empty(count, np.float32)
+    host, on_gpu = drv.pagelocked_empty(count, dtype), gpuarray.empty(count, dtype)
     for step in range(steps):
         np.concatenate(pieces(step), out=host)
         on_gpu.set(host)  # this copy blocks, so host is free again
@@ -106,7 +106,7 @@ def read_after_the_loop() -> None:
     # fix: sync-readback
     # Keep results on the GPU, and call get() after the loop. Pass small inputs as kernel arguments. Where the value
     # decides whether the loop goes on, the read must stay: make it every few steps, if extra steps do no harm.
-    values = gpuarray.empty(steps, np.float32)
+    values = gpuarray.empty(steps, state.dtype)
     for step in range(steps):
         values[step : step + 1] = compute(state)[:1]
     use(values.get())
@@ -119,7 +119,7 @@ def upload_once() -> None:
     # fix: duplicate-transfer
     # In() and InOut() copy on every launch. Upload once, and keep that on the GPU. If a step changes its input, give it
     # a copy made on the GPU. This is right only while the CPU does not change the data.
-    kept, working = gpuarray.to_gpu(data), gpuarray.empty(count, np.float32)
+    kept, working = gpuarray.to_gpu(data), gpuarray.empty(count, dtype)
     for _ in range(steps):
         working[:] = kept
         compute(working)
@@ -142,7 +142,7 @@ def two_lanes() -> None:
     # fix: no-overlap
     # If steps do not need each other's results, alternate between two streams. Each has its own pinned source and its
     # own device buffer, and is waited for before its source is refilled.
-    lanes = [(drv.Stream(), drv.pagelocked_empty(count, "f4"), gpuarray.empty(count, "f4")) for _ in range(2)]
+    lanes = [(drv.Stream(), drv.pagelocked_empty(count, dtype), gpuarray.empty(count, dtype)) for _ in range(2)]
     for step in range(steps):
         lane, host, on_gpu = lanes[step % 2]
         lane.synchronize()  # this lane's last step is over

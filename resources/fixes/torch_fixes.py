@@ -4,6 +4,7 @@ import harness
 import torch
 from harness import count, fill, pieces, replaces, steps, stride, use
 
+dtype = torch.float32
 log: list[torch.Tensor] = []
 
 
@@ -23,15 +24,17 @@ def take_log() -> object:
 @replaces("fresh", "each")
 def one_pinned_tensor() -> None:
     # fix: pageable-transfer pin-churn
-    # Pin one tensor before the loop and copy through it, in place of .cpu() or .to() on ordinary tensors. These copies
+    # Pin a tensor once, and copy through it, in place of .cpu() or .to() on ordinary tensors. These copies
     # block; one with non_blocking=True needs a wait before the tensor is used again. For batches, give the DataLoader
     # pin_memory=True: it pins several batches for each worker, so it costs more than this at the start.
-    host = torch.empty(count, pin_memory=True)
+    host = torch.empty(count, dtype=dtype, pin_memory=True)
     for step in range(steps):
         fill(host, step)  # produce the data in it
         result = compute(host.to("cuda"))
-        host.copy_(result.detach())  # in place of .cpu(); without detach(), host would keep every step's graph
-        use(host.clone())  # clone what you keep: the next step overwrites host
+        if step == 0:  # of the result's own shape and type, since copy_ would cast and broadcast in silence
+            landed = torch.empty(result.shape, dtype=result.dtype, pin_memory=True)
+        landed.copy_(result.detach())  # in place of .cpu(); without detach(), it would keep every step's graph
+        use(landed.clone())  # clone what you keep: the next step overwrites it
 
 
 @replaces("fresh", "last")
@@ -41,7 +44,7 @@ def two_pinned_tensors() -> None:
     # packed into pageable memory first. Produce the data in a pinned tensor, send it whole, and slice or cast on the
     # GPU. An asynchronous copy of pinned memory is still under way when its call returns, so wait before you write to
     # that buffer again, or read a download.
-    buffers = [(torch.empty(count, pin_memory=True), torch.cuda.Event()) for _ in range(2)]
+    buffers = [(torch.empty(count, dtype=dtype, pin_memory=True), torch.cuda.Event()) for _ in range(2)]
     for step in range(steps):
         host, copied = buffers[step % 2]
         copied.synchronize()  # its last upload is over
@@ -49,16 +52,16 @@ def two_pinned_tensors() -> None:
         on_gpu = host.to("cuda", non_blocking=True)
         copied.record()
         result = compute(on_gpu)
-    host.copy_(result.detach(), non_blocking=True)  # a download
+    landed = result.detach().to("cpu", non_blocking=True)  # a download, into a pinned tensor of its own
     torch.cuda.current_stream().synchronize()  # before the CPU reads it
-    use(host.clone())
+    use(landed.clone())
 
 
 @replaces("fresh", "none")
 def wait_for_the_upload() -> None:
     # fix: host-buffer-race
     # Wait for the upload before you write to its tensor again. With two tensors in turn, the wait is short.
-    host, copied = torch.empty(count, pin_memory=True), torch.cuda.Event()
+    host, copied = torch.empty(count, dtype=dtype, pin_memory=True), torch.cuda.Event()
     for step in range(steps):
         copied.synchronize()  # the last upload is over
         fill(host, step)
@@ -71,7 +74,7 @@ def wait_for_the_upload() -> None:
 def one_copy_for_all() -> None:
     # fix: small-transfers
     # Join the pieces, and move them once. The other way, call .tolist() once, and not .item() for each.
-    host = torch.empty(count, pin_memory=True)
+    host = torch.empty(count, dtype=dtype, pin_memory=True)
     for step in range(steps):
         torch.cat([torch.as_tensor(piece) for piece in pieces(step)], out=host)
         compute(host.to("cuda"))  # this copy blocks, so host is free again
@@ -85,10 +88,10 @@ def read_after_the_loop() -> None:
     # Keep numbers as tensors on the GPU, and read them after the loop. .item(), float(), print, an if, and a tensor
     # given as alpha= all wait for the GPU; so does torch.tensor(x, device="cuda"). Where the value decides whether the
     # loop goes on, the read must stay: make it every few steps, if extra steps do no harm.
-    values = torch.empty(steps, device="cuda")
-    for step in range(steps):
-        values[step] = compute(state)[0].detach()
-    use(values.tolist())
+    values = []
+    for _ in range(steps):
+        values.append(compute(state)[0].detach().clone())  # a clone, since a later step may change it in place
+    use(torch.stack(values).tolist())
 
 
 @replaces("same", "none")
@@ -123,7 +126,7 @@ def register_exactly() -> None:
     # bytes, to lock exactly its size. cudart() returns its errors and does not raise them. Once the tensor is pinned, a
     # copy with non_blocking=True needs a wait. A DataLoader wastes less with fewer workers, or a batch just under a
     # power of two.
-    host, runtime = torch.empty(count), torch.cuda.cudart()
+    host, runtime = torch.empty(count, dtype=dtype), torch.cuda.cudart()
     torch.cuda.check_error(runtime.cudaHostRegister(host.data_ptr(), host.nbytes, 0))
     for step in range(steps):
         fill(host, step)
@@ -140,7 +143,7 @@ def upload_on_a_second_stream() -> None:
     # If a batch does not need the last step's result, upload it on a second stream, so that it travels while that step
     # is computed. Two pinned tensors take turns, and each is waited for before it is refilled.
     side, main = torch.cuda.Stream(), torch.cuda.current_stream()
-    buffers = [(torch.empty(count, pin_memory=True), torch.cuda.Event()) for _ in range(2)]
+    buffers = [(torch.empty(count, dtype=dtype, pin_memory=True), torch.cuda.Event()) for _ in range(2)]
     for step in range(steps):
         host, copied = buffers[step % 2]
         copied.synchronize()  # its last upload is over

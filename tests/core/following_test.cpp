@@ -91,6 +91,7 @@ std::vector<std::string> findings_if_downloads_return_after(Nanos call_time) {
     const auto analysed = analysis::analyse(
         format::Recording{.trace = std::make_shared<trace::Trace>(events::decode_trace(events.take()))});
     std::vector<std::string> ids;
+    ids.reserve(analysed.findings.found.size());
     for (const auto& finding : analysed.findings.found) ids.push_back(finding.id);
     return ids;
 }

@@ -62,7 +62,7 @@ TEST_P(GpuFollowedMemory, IsListedWithItsUses) {
     const Finished result = record({.name = GetParam().recording_name(),
                                     .command = {built("tests/bin/followed_memory"), GetParam().name},
                                     .deep = true});
-    if (result.status == 2 && GetParam().name.starts_with("batch")) GTEST_SKIP() << "this needs CUDA 13";
+    if (result.status == 77) GTEST_SKIP() << "the toolkit is too old for this";
     ASSERT_EQ(result.status, 0) << result.err;
     expect_followed(GetParam(), report());
 }

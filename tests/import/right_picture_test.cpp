@@ -221,6 +221,16 @@ TEST(TheSameRunTwice, CountsOnceHoweverItWasSaved) {
     }
 }
 
+TEST(TheSameRunTwice, CountsOnceInAnyOrder) {
+    const Scratch scratch;
+    Kineto trace;
+    const std::string first = scratch.write("first", trace.upload(10).upload(50).document.dump());
+    std::ranges::reverse(trace.document["traceEvents"].get_ref<Json::array_t&>());
+    EXPECT_EQ(
+        import::open({first, scratch.write("second", trace.document.dump())}).recording->trace->copies.size(),
+        2U);
+}
+
 TEST(TheSameRunTwice, IsNotAnotherRankThatDidTheSame) {
     const Scratch scratch;
     Kineto trace;

@@ -46,6 +46,13 @@ TEST_F(Installed, AMovedTreeRunsItsMainJobs) {
     output_of({tree + "/bin/pinscope-gui", "--screenshot", scratch / "window.png"},
               {{"XDG_CONFIG_HOME", scratch / "settings"}, {"QT_QPA_PLATFORM", "offscreen"}});
     EXPECT_GT(fs::file_size(scratch / "window.png"), 20'000U);
+    const std::string trace = scratch.write("rank0.json", R"({"traceEvents": []})");
+    EXPECT_EQ(Running({.arguments = {tree + "/bin/pinscope-gui", "--screenshot", trace},
+                       .environment = {{"XDG_CONFIG_HOME", scratch / "settings"},
+                                       {"QT_QPA_PLATFORM", "offscreen"}}})
+                  .finish()
+                  .status,
+              2);
 }
 
 TEST_F(Installed, TheTarballHasNoQtAndBringsItsLibraries) {

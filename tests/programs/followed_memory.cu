@@ -304,6 +304,22 @@ void write_a_queued_source(bool races) {
     }
 }
 
+__global__ void count_up(char* data) {
+    ++*data;
+}
+
+/// As each upload is queued, its source still holds the same data. By the time it runs, that has changed.
+void upload_what_the_stream_fills() {
+    const Blocks blocks;
+    spin<<<1, 1, 0, stream>>>(100'000'000);
+    for (int round = 0; round < 40; ++round) {
+        count_up<<<1, 1, 0, stream>>>(blocks.first);
+        OK(cudaMemcpyAsync(device, blocks.first, size, up, stream));
+    }
+    OK(first_on_device() - 41);
+    OK(cudaMemcpy(device, blocks.second, size, up));
+}
+
 /// Calls that work, and that the GPU may have nothing to do for.
 void copy_nothing_to_the_gpu() {
     const Blocks blocks;
@@ -318,8 +334,32 @@ void copy_nothing_to_the_gpu() {
     OK(cuMemcpyHtoD(reinterpret_cast<CUdeviceptr>(blocks.first), from.data(), 64));
     OK(cudaMemcpyAsync(device, device, 64, cudaMemcpyDeviceToDevice, stream));
     OK(cudaGraphLaunch(instantiated(new_graph()), stream));
+    const cudaGraph_t graph = new_graph();
+    cudaGraphNode_t node;
+    OK(cudaGraphAddMemcpyNode1D(&node, graph, nullptr, 0, device, blocks.first, size, up));
+    const cudaGraphExec_t switched_off = instantiated(graph);
+    OK(cudaGraphNodeSetEnabled(switched_off, node, 0));
+    OK(cudaGraphLaunch(switched_off, stream));
     OK(cudaStreamSynchronize(stream));
 }
+
+#if CUDA_VERSION >= 12040
+void copy_in_a_conditional_node() {
+    char* block;
+    OK(cudaMallocHost(&block, size));
+    std::memset(block, 1, size);
+    const cudaGraph_t graph = new_graph();
+    cudaGraphNodeParams asked = {cudaGraphNodeTypeConditional};
+    OK(cudaGraphConditionalHandleCreate(&asked.conditional.handle, graph, 1, cudaGraphCondAssignDefault));
+    asked.conditional.type = cudaGraphCondTypeIf;
+    asked.conditional.size = 1;
+    add_node(graph, asked);
+    cudaGraphNode_t node;
+    OK(cudaGraphAddMemcpyNode1D(&node, asked.conditional.phGraph_out[0], nullptr, 0, device, block, size,
+                                up));
+    launch(instantiated(graph), 3, 1);
+}
+#endif
 
 void exit_with_work_in_flight(long long cycles) {
     const Blocks blocks;
@@ -347,12 +387,16 @@ int main(int count, char** arguments) {
         {"batch-race", race_with_a_batch},
         {"batch-rows", upload_rows_in_a_batch},
 #endif
+#if CUDA_VERSION >= 12040
+        {"conditional", copy_in_a_conditional_node},
+#endif
+        {"stream-fills", upload_what_the_stream_fills},
         {"kernel-writes", [] { write_a_queued_source(false); }},
         {"both-write", [] { write_a_queued_source(true); }},
         {"no-gpu-work", copy_nothing_to_the_gpu},
         {"short-tail", [] { exit_with_work_in_flight(20'000'000); }},
         {"long-tail", [] { exit_with_work_in_flight(4'000'000'000); }}};
-    if (count != 2 || modes.count(arguments[1]) == 0) return 2;
+    if (count != 2 || modes.count(arguments[1]) == 0) return 77;
     OK(cudaMalloc(&device, size));
     OK(cudaMemset(device, 0, size));
     OK(cudaStreamCreate(&stream));

@@ -21,14 +21,14 @@ import os, signal
 reader, writer = os.pipe()
 os.set_blocking(writer, False)
 signal.set_wakeup_fd(writer)
-for number in (*range(1, 4), 10, 12, 14, 15, 17, 24, 28, signal.SIGRTMIN, signal.SIGRTMAX):
+for number in (*range(1, 4), 6, 10, 12, 14, 15, 17, 24, 28, signal.SIGRTMIN, signal.SIGRTMAX):
     signal.signal(number, lambda *_: None)
 print(os.getpid(), flush=True)
 while True:
     print(os.read(reader, 1)[0], flush=True)
 """
 COUNTED = [signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGUSR1, signal.SIGALRM, signal.SIGTERM]
-COUNTED += [signal.SIGCHLD, signal.SIGXCPU, signal.SIGWINCH, signal.SIGRTMIN]
+COUNTED += [signal.SIGABRT, signal.SIGCHLD, signal.SIGXCPU, signal.SIGWINCH, signal.SIGRTMIN]
 
 
 def until(holds, what):

@@ -1,3 +1,6 @@
+#include <fcntl.h>
+
+#include "core/recorder/job/stand_in.hpp"
 #include "tests/record/recorder_fixture.hpp"
 
 namespace pinscope::test {
@@ -28,6 +31,21 @@ TEST_P(AsUnderEnv, Behaves) {
 
 INSTANTIATE_TEST_SUITE_P(All, AsUnderEnv, testing::ValuesIn(scenarios()),
                          [](const auto& it) { return it.param; });
+
+[[noreturn]] void crash_beside_a_program() {
+    Command command{.arguments = {"sh", "-c", "sleep 0.5; exit 7"}};
+    record::StandIn stand_in(command);
+    const ChildProcess program(command);
+    // The test's own pipe must stay open until this exits.
+    for (int descriptor = STDERR_FILENO + 1; descriptor < 64; ++descriptor)
+        fcntl(descriptor, F_SETFD, FD_CLOEXEC);
+    stand_in.begin(program.pid());
+    std::abort();
+}
+
+TEST(StandInDeathTest, ACrashOfTheRecorderDoesNotEndTheProgram) {
+    EXPECT_EXIT(crash_beside_a_program(), testing::ExitedWithCode(7), "the recorder has crashed");
+}
 
 }  // namespace
 }  // namespace pinscope::test

@@ -47,14 +47,17 @@ TEST_F(Output, RecordersWithNoNameEachGetAFile) {
 
 TEST_F(Output, ForceReplacesNeitherCodeNorAnInputNorATrace) {
     const std::map<std::string, std::string> precious{
-        {"train.py", "print(1)\n"},  {"job", "#!/bin/sh\n"}, {"data.csv", "1,2\n"},
-        {"settings.yaml", "a: 1\n"}, {"piped.txt", "x\n"},   {"rank0.json", R"({"traceEvents": []})"}};
+        {"train.py", "print(1)\n"}, {"job", "#!/bin/sh\n"},
+        {"bare", "echo\n"},         {"in-script.txt", "x\n"},
+        {"data.csv", "1,2\n"},      {"settings.cfg", "a: 1\n"},
+        {"piped.txt", "x\n"},       {"rank0.json", R"({"traceEvents": []})"}};
     std::filesystem::create_symlink("train.py", scratch / "link");
     for (const auto& [name, content] : precious) scratch.write(name, content);
-    for (const std::string name :
-         {"train.py", "link", "job", "./data.csv", "settings.yaml", "piped.txt", "rank0.json"}) {
-        const Finished refused =
-            shell("R -fo " + name + " -- echo data.csv --config=settings.yaml < piped.txt");
+    std::filesystem::permissions(scratch / "bare", std::filesystem::perms::owner_all);
+    for (const std::string name : {"train.py", "link", "job", "bare", "in-script.txt", "./data.csv",
+                                   "settings.cfg", "piped.txt", "rank0.json"}) {
+        const Finished refused = shell(
+            "R -fo " + name + " -- echo data.csv 'cat <in-script.txt' --config=settings.cfg < piped.txt");
         EXPECT_EQ(refused.status, 2) << name;
         EXPECT_THAT(refused.err, HasSubstr("overwrite")) << name;
     }
@@ -81,6 +84,13 @@ TEST_F(Output, SavedIsNotSaidOfAFileThatFailed) {
     const Finished result = shell(R"(ulimit -f 8; R -q -o run.pinscope -- "$S" many)");
     EXPECT_THAT(result.err, AllOf(HasSubstr("too large"), Not(HasSubstr("saved"))));
     EXPECT_EQ(lines_in(result.err), 1) << result.err;
+}
+
+TEST_F(Output, NorOfOneThatTheProgramOverwrote) {
+    const Finished result =
+        shell(R"(R -q -o run.pinscope -- sh -c 'sleep 0.3; echo mine > run.pinscope; "$S" upload')");
+    EXPECT_THAT(result.err, AllOf(HasSubstr("has changed it"), Not(HasSubstr("saved"))));
+    EXPECT_EQ(read_file(file), "mine\n");
 }
 
 TEST_F(Output, AFileThatIsRemovedOrMovedIsStillSaved) {

@@ -37,7 +37,7 @@ protected:
     [[nodiscard]] Command shell_command(const std::string& script) const {
         Environment variables = environment;
         variables.insert({{"P", built("bin/pinscope")}, {"S", built("tests/bin/subject")}});
-        return {.arguments = {"bash", "-c", "R() { \"$P\" record --no-calibrate \"$@\"; }; " + script},
+        return {.arguments = {"bash", "-c", R"(R() { "$P" record --no-calibrate "$@"; }; )" + script},
                 .environment = variables,
                 .folder = scratch.folder()};
     }

@@ -17,18 +17,20 @@ const std::vector<FollowedMode>& followed_modes() {
         {"batch", {{1, 0}, {1, 0}}},
         {"batch-race", {{1, 0}}, "host-buffer-race"},
         {"batch-rows", {{1, 0}}},
+        {.name = "conditional", .uses = {{0, 0}}, .is_complete = false},
+        {"stream-fills", {{40, 40}, {1, 0}}},
         {"kernel-writes", {{2, 2}}},
         {"both-write", {{2, 2}}, "host-buffer-race"},
         {"no-gpu-work", {{0, 0}, {0, 0}}},
         {"short-tail", {{1, 0}, {1, 0}}},
-        {.name = "long-tail", .uses = {{1, 0}, {0, 0}}, .lost_records = 2}};
+        {.name = "long-tail", .uses = {{1, 0}, {0, 0}}, .is_complete = false, .lost_records = 2}};
     return modes;
 }
 
 void expect_followed(const FollowedMode& mode, const Json& report) {
     EXPECT_EQ(report["source"]["lost_records"], mode.lost_records);
-    EXPECT_EQ(report["source"]["complete"], mode.lost_records == 0);
-    if (mode.lost_records == 0) {
+    EXPECT_EQ(report["source"]["complete"], mode.is_complete);
+    if (mode.is_complete) {
         EXPECT_THAT(report["not_evaluated"].dump(), Not(HasSubstr("pinned-unused")));
     }
     std::map<int, std::pair<int, int>> by_line;
@@ -47,10 +49,11 @@ void expect_followed(const FollowedMode& mode, const Json& report) {
     for (const auto& [line, use] : by_line) uses.push_back(use);
     EXPECT_EQ(uses, mode.uses);
 
-    // What a finding on time makes of such short programs is not the point here.
+    // What other findings on time make of such short programs is not the point here.
     std::string found;
     for (const Json& finding : report["findings"]) {
-        if (finding["saving_ns"].is_null()) found += finding["id"].get<std::string>();
+        if (finding["saving_ns"].is_null() || finding["id"] == "duplicate-transfer")
+            found += finding["id"].get<std::string>();
     }
     EXPECT_EQ(found, mode.finding) << report["findings"].dump(1);
 }

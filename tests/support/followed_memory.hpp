@@ -11,6 +11,7 @@ struct FollowedMode {
     std::vector<std::pair<int, int>> uses;
     std::string finding{};
     bool is_released = false;
+    bool is_complete = true;
     int lost_records = 0;
 
     [[nodiscard]] std::string recording_name() const { return "followed-" + name; }

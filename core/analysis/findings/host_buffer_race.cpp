@@ -1,6 +1,5 @@
-#include <set>
-
 #include "core/analysis/findings/checks.hpp"
+#include "core/analysis/findings/stream_writes.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
@@ -27,57 +26,6 @@ std::vector<std::vector<Nanos>> moments_of_knowing(const Inquiry& inquiry) {
     for (auto& times : moments) std::ranges::sort(times);
     return moments;
 }
-
-/// When a kernel, a download or a host callback may have changed each block in stream order, which is no
-/// race.
-class StreamWrites {
-public:
-    explicit StreamWrites(const Inquiry& inquiry) : by_block_(inquiry.trace.blocks.size()) {
-        const auto& trace = inquiry.trace;
-        for (const auto& launch : trace.launches) {
-            if (!launch.origin) continue;
-            for (const auto& pointer :
-                 std::ranges::equal_range(trace.host_pointers, launch.origin, {}, &trace::HostPointer::call))
-                add(pointer.block, launch.span);
-        }
-        for (std::size_t row = 0; row < trace.copies.size(); ++row) {
-            const trace::Copy& copy = trace.copies[row];
-            if (copy.direction == trace::Direction::d2h) add(inquiry.subject.copies[row].block, copy.span);
-        }
-        // When these write is not known: a pointer that any kernel may use, a memset, a callback.
-        constexpr trace::Span always{Nanos::min(), Nanos::max()};
-        for (const auto& pointer : trace.host_pointers) {
-            if (!pointer.call || trace.calls[pointer.call].kind != CallKind::launch)
-                add(pointer.block, always);
-        }
-        std::set<Id<trace::Process>> with_callbacks;
-        for (const auto& call : trace.calls) {
-            if (call.kind == CallKind::host_callback) with_callbacks.insert(trace.process_of(call));
-        }
-        for (const auto& block : trace.blocks) {
-            if (with_callbacks.contains(block.process) || trace.lost_records > 0)
-                add(trace.blocks.id_of(block), always);
-        }
-        for (auto& spans : by_block_) {
-            trace::sort_by(spans, &trace::Span::start);
-            for (std::size_t at = 1; at < spans.size(); ++at)
-                spans[at].end = std::max(spans[at].end, spans[at - 1].end);
-        }
-    }
-
-    [[nodiscard]] bool may_explain(Id<trace::HostBlock> block, trace::Span change) const {
-        const auto& spans = by_block_[block.index];
-        const auto later = std::ranges::upper_bound(spans, change.end + clock_error, {}, &trace::Span::start);
-        return later != spans.begin() && (later - 1)->end >= change.start - clock_error;
-    }
-
-private:
-    void add(Id<trace::HostBlock> block, trace::Span span) {
-        if (block) by_block_[block.index].push_back(span);
-    }
-
-    std::vector<std::vector<trace::Span>> by_block_;  ///< Each start, with the latest end so far.
-};
 
 enum class Race : std::uint8_t { none, unguarded, certain };
 
@@ -110,7 +58,7 @@ public:
         for (auto seen = next;
              seen != later.end() && seen - next < most_compared && (*seen)->time < safe_from; ++seen) {
             if ((*seen)->hash == first.hash) continue;
-            if (!stream_writes_.may_explain(facts.block, {first.time, (*seen)->end}))
+            if (!stream_writes_.may_change(facts.block, {first.time, (*seen)->end}))
                 return (*seen)->time < copy.span.end ? Race::certain : Race::unguarded;
             // Work ahead of the copy in its stream may write its source, so only a change during the copy is
             // wrong.

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/findings/inquiry.hpp"
+#include "core/analysis/findings/stream_writes.hpp"
 
 namespace pinscope::analysis {
 
@@ -9,7 +9,7 @@ class SameData {
 public:
     using Key = std::tuple<trace::Id<trace::Process>, std::uint64_t, Bytes>;
 
-    explicit SameData(const Inquiry& inquiry) : inquiry_(&inquiry) {
+    explicit SameData(const Inquiry& inquiry) : inquiry_(&inquiry), stream_writes_(inquiry) {
         for (const auto& print : inquiry.trace.fingerprints) {
             if (print.moment != trace::Moment::awaited) hashes_[{print.call, print.address}] = &print;
         }
@@ -25,11 +25,16 @@ public:
         // Where a download into pageable memory does not hold its call, the old bytes were hashed.
         if (print.moment == trace::Moment::arrived && print.time + clock_error < copy.span.end)
             return std::nullopt;
+        // A source is hashed as its upload is queued, and work ahead of that may still fill it.
+        if (print.moment == trace::Moment::queued && facts.block &&
+            stream_writes_.may_change(facts.block, {print.end, copy.span.start}))
+            return std::nullopt;
         return Key{facts.process, print.hash, copy.bytes};
     }
 
 private:
     const Inquiry* inquiry_;
+    StreamWrites stream_writes_;
     std::map<std::pair<trace::Id<trace::Call>, trace::Address>, const trace::Fingerprint*> hashes_;
 };
 

@@ -104,7 +104,6 @@ void Assembler::add_to_digest(trace::Span span, Bytes bytes, Lane lane) {
                                            static_cast<std::uint64_t>(span.end.count()), bytes.count,
                                            lane.device, lane.stream};
     const std::string_view part(reinterpret_cast<const char*>(row.data()), sizeof row);
-    if (!file_.last_work_end) file_.digest.add_identity(part);
     file_.digest.add(part);
     file_.last_work_end = std::max(file_.last_work_end.value_or(span.end), span.end);
 }

@@ -77,6 +77,12 @@ void OutputFile::reopen() {
     lock();
 }
 
+// The lock binds only other pinscopes.
+void OutputFile::require_unchanged() const {
+    if (is_regular_ && written_ > 0 && file_.size() != written_)
+        fail_to_write(path_, "another program has changed it");
+}
+
 void OutputFile::write(std::string_view data) {
     constexpr int patience_ms = 500;
     while (!data.empty()) {
@@ -98,6 +104,7 @@ void OutputFile::append(const Chunk& chunk) {
     if (problem_) return;
     try {
         if (!file_) reopen();
+        require_unchanged();
         if (written_ == 0) {
             if (is_regular_ && ftruncate(file_.descriptor(), 0) != 0) fail_to_write(path_);
             write(file_header());
@@ -121,8 +128,7 @@ void OutputFile::park() {
 void OutputFile::close() {
     if (!file_) return;
     try {
-        if (is_regular_ && file_.size() != written_ && written_ > 0)
-            fail_to_write(path_, "another program has changed it");
+        require_unchanged();
         if (is_regular_ && !is_at(path_)) rescue();
         close_descriptor();
     } catch (const Error& error) {

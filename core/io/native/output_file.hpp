@@ -51,6 +51,7 @@ private:
     void open();
     void reopen();
     void lock() const;
+    void require_unchanged() const;
     void write(std::string_view data);
     void close_descriptor();
     void rescue();

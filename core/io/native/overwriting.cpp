@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
 
@@ -19,11 +20,11 @@ bool is_named_as_source(const fs::path& path) {
     static const auto endings = split(
         ".py .pyi .pyx .ipynb .cu .cuh .ptx .cl .hip .c .cc .cpp .cxx .h .hh .hpp .hxx .inl .f .f90 .cuf .rs "
         ".go .jl "
-        ".java .cs .js .ts .m .r .lua .sh .bash .sbatch .slurm .cmake .mk",
+        ".java .cs .js .ts .m .r .lua .sh .bash .sbatch .slurm .cmake .mk .toml .yaml .yml",
         ' ');
     const std::string name = lower(path.filename().native());
     return std::ranges::count(endings, lower(path.extension().native())) > 0 || name == "makefile" ||
-           name == "cmakelists.txt" || name == "lesson.md";
+           name == "dockerfile" || name == "cmakelists.txt" || name == "lesson.md";
 }
 
 /// A PyTorch trace may describe many GPUs before its first event. UTF-16 is told by its letters like any
@@ -68,6 +69,9 @@ void require_overwritable(const fs::path& path, Output output, std::span<const f
     };
     if (is_named_as_source(path) || is_named_as_source(fs::canonical(path, problem)))
         refuse("is source code");
+    // On some file systems every file is executable, so that counts only for a name with no ending.
+    if (!path.has_extension() && access(path.c_str(), X_OK) == 0 && fs::file_size(path, problem) > 0)
+        refuse("is a program");
     const File file = File::open(path);
     if (output == Output::report && flock(file.descriptor(), LOCK_SH | LOCK_NB) != 0 && errno == EWOULDBLOCK)
         refuse("is being written by another pinscope");

@@ -8,6 +8,14 @@
 
 namespace pinscope::format {
 
+void FileReader::take_lab_chunk(const Chunk& chunk, std::size_t earlier_runs) {
+    const auto message = to_lab_message(chunk);
+    if (!message) throw InputError(fmt::format("it holds a chunk of the unknown kind '{}'", chunk.tag));
+    if (std::holds_alternative<lab::RunStart>(*message)) document_.runs.emplace_back();
+    if (document_.runs.size() == earlier_runs) throw InputError("it holds results that belong to no run");
+    document_.runs.back().apply(*message);
+}
+
 RunDigest FileReader::add(const std::function<std::string()>& next) {
     const std::size_t earlier_runs = document_.runs.size();
     const std::uint64_t earlier_cuts = recordings_.files_cut();
@@ -30,14 +38,7 @@ RunDigest FileReader::add(const std::function<std::string()>& next) {
                 throw InputError(
                     fmt::format("it unpacks to more than the limit of {} times its size", largest_ratio));
             }
-            if (recordings_.take(*chunk)) continue;
-            const auto message = to_lab_message(*chunk);
-            if (!message)
-                throw InputError(fmt::format("it holds a chunk of the unknown kind '{}'", chunk->tag));
-            if (std::holds_alternative<lab::RunStart>(*message)) document_.runs.emplace_back();
-            if (document_.runs.size() == earlier_runs)
-                throw InputError("it holds results that belong to no run");
-            document_.runs.back().apply(*message);
+            if (!recordings_.take(*chunk)) take_lab_chunk(*chunk, earlier_runs);
         }
     }
     if (!any) throw InputError(read > 0 ? "it is cut off before its first result" : "it is empty");

@@ -18,6 +18,8 @@ public:
     Document finish() &&;
 
 private:
+    void take_lab_chunk(const Chunk& chunk, std::size_t earlier_runs);
+
     Document document_;
     RecordingReader recordings_;
 };

@@ -16,7 +16,12 @@ inline sigset_t all_signals() {
     return all;
 }
 
-/// Gives the signals that have come for the process, which every thread must block.
+inline std::optional<signalfd_siginfo> read_signal(int descriptor) {
+    signalfd_siginfo signal{};
+    return read(descriptor, &signal, sizeof signal) == sizeof signal ? std::optional(signal) : std::nullopt;
+}
+
+/// Gives the signals that have come for the process, of those that every thread blocks.
 class SignalReader {
 public:
     SignalReader() {
@@ -24,11 +29,7 @@ public:
         file_ = {signalfd(-1, &all, SFD_NONBLOCK | SFD_CLOEXEC), "signals"};
     }
 
-    [[nodiscard]] std::optional<signalfd_siginfo> next() const {
-        signalfd_siginfo signal{};
-        return read(descriptor(), &signal, sizeof signal) == sizeof signal ? std::optional(signal)
-                                                                           : std::nullopt;
-    }
+    [[nodiscard]] std::optional<signalfd_siginfo> next() const { return read_signal(descriptor()); }
     [[nodiscard]] int descriptor() const { return file_.descriptor(); }
 
 private:

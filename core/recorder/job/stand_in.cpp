@@ -50,9 +50,11 @@ bool is_ignored(int signal) {
 StandIn::StandIn(Command& program) {
     member_.emplace(program.arguments, std::nullopt);
     outsider_.emplace(program.arguments, member_->pid());
-    const sigset_t all = all_signals();
-    pthread_sigmask(SIG_SETMASK, &all, &inherited_mask_);
+    sigset_t blocked = all_signals();
+    for (const int fault : CrashGuard::faults) sigdelset(&blocked, fault);
+    pthread_sigmask(SIG_SETMASK, &blocked, &inherited_mask_);
     program.before_exec = [this] {
+        crash_guard_.restore();
         group_.enter();
         if (inherited_ignored_sigchld()) std::signal(SIGCHLD, SIG_IGN);
         sigprocmask(SIG_SETMASK, &inherited_mask_, nullptr);
@@ -71,6 +73,7 @@ StandIn::~StandIn() {
 void StandIn::begin(pid_t program) {
     program_ = program;
     group_.set_program(program);
+    CrashGuard::protect(program);
     outsider_->tell(WitnessMessage::Kind::program, program);
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
     release_inherited_descriptors();
@@ -81,7 +84,8 @@ void StandIn::run(const std::stop_token& stop) {
         // Nothing says when `fg` gives a running job the terminal, so that is looked at now and then.
         const auto next =
             arrivals_.empty() ? Clock::now() + 100ms : arrivals_.front().time + time_to_reach_all;
-        std::array<pollfd, 3> watched{{{signals_.descriptor(), POLLIN, 0},
+        std::array<pollfd, 4> watched{{{signals_.descriptor(), POLLIN, 0},
+                                       {crash_guard_.descriptor(), POLLIN, 0},
                                        {member_->descriptor(), POLLIN, 0},
                                        {outsider_->descriptor(), POLLIN, 0}}};
         const auto patience = std::chrono::ceil<std::chrono::milliseconds>(next - Clock::now());
@@ -101,7 +105,8 @@ void StandIn::run(const std::stop_token& stop) {
 }
 
 void StandIn::read_signals() {
-    while (const auto read = signals_.next()) {
+    for (std::optional<signalfd_siginfo> read;
+         (read = signals_.next()) || (read = crash_guard_.next_sent());) {
         Arrival arrival{.signal = static_cast<int>(read->ssi_signo),
                         .sender = static_cast<pid_t>(read->ssi_pid)};
         const int signal = arrival.signal;

@@ -3,6 +3,7 @@
 #include <atomic>
 #include <thread>
 
+#include "core/recorder/job/crash_guard.hpp"
 #include "core/recorder/job/process_group.hpp"
 #include "core/recorder/job/signals.hpp"
 #include "core/recorder/job/witness.hpp"
@@ -13,7 +14,7 @@ namespace pinscope::record {
 /// it see what they would under `env`. Signals reach the program once, and this process stops when it does.
 /// That is done on a thread which touches no output, so nothing can hold it up.
 ///
-/// It must be made before there is another thread, and it leaves all signals blocked.
+/// It must be made before there is another thread, and it leaves signals blocked.
 class StandIn {
 public:
     /// Sets the command up to run with what this process has inherited.
@@ -54,6 +55,7 @@ private:
     pid_t program_ = 0;
     ProcessGroup group_;
     SignalReader signals_;
+    CrashGuard crash_guard_;
     std::optional<Witness> member_;
     std::optional<Witness>
         outsider_;  ///< After the member, so that it goes first and never sees that one die.

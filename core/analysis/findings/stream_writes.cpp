@@ -1,0 +1,46 @@
+#include "core/analysis/findings/stream_writes.hpp"
+
+#include <set>
+
+namespace pinscope::analysis {
+
+StreamWrites::StreamWrites(const Inquiry& inquiry) : by_block_(inquiry.trace.blocks.size()) {
+    const auto& trace = inquiry.trace;
+    for (const auto& launch : trace.launches) {
+        if (!launch.origin) continue;
+        for (const auto& pointer :
+             std::ranges::equal_range(trace.host_pointers, launch.origin, {}, &trace::HostPointer::call))
+            add(pointer.block, launch.span);
+    }
+    for (std::size_t row = 0; row < trace.copies.size(); ++row) {
+        const trace::Copy& copy = trace.copies[row];
+        if (copy.direction == trace::Direction::d2h) add(inquiry.subject.copies[row].block, copy.span);
+    }
+    // When these write is not known: a pointer that any kernel may use, a memset, a callback.
+    constexpr trace::Span always{Nanos::min(), Nanos::max()};
+    for (const auto& pointer : trace.host_pointers) {
+        if (!pointer.call || trace.calls[pointer.call].kind != trace::CallKind::launch)
+            add(pointer.block, always);
+    }
+    std::set<trace::Id<trace::Process>> with_callbacks;
+    for (const auto& call : trace.calls) {
+        if (call.kind == trace::CallKind::host_callback) with_callbacks.insert(trace.process_of(call));
+    }
+    for (const auto& block : trace.blocks) {
+        if (with_callbacks.contains(block.process) || trace.lost_records > 0)
+            add(trace.blocks.id_of(block), always);
+    }
+    for (auto& spans : by_block_) {
+        trace::sort_by(spans, &trace::Span::start);
+        for (std::size_t at = 1; at < spans.size(); ++at)
+            spans[at].end = std::max(spans[at].end, spans[at - 1].end);
+    }
+}
+
+bool StreamWrites::may_change(trace::Id<trace::HostBlock> block, trace::Span during) const {
+    const auto& spans = by_block_[block.index];
+    const auto later = std::ranges::upper_bound(spans, during.end + clock_error, {}, &trace::Span::start);
+    return later != spans.begin() && (later - 1)->end >= during.start - clock_error;
+}
+
+}  // namespace pinscope::analysis
