@@ -1,6 +1,6 @@
-// signal-witness MEMBER WORD...: reports the signals that it gets to `pinscope record`, on standard input's
-// socket. The one outside the recorder's group also passes on what the recorder cannot catch, SIGSTOP and
-// SIGKILL. MEMBER is then the pid of the one inside, and otherwise 0.
+// signal-witness MEMBER RECORDER GROUP WORD...: reports the signals that it gets to `pinscope record`, on
+// standard input's socket. The one outside the recorder's group also passes on what the recorder cannot
+// catch, SIGSTOP and SIGKILL. MEMBER is then the pid of the one inside, and otherwise 0.
 #include <poll.h>
 
 #include <array>
@@ -30,7 +30,8 @@ bool has_gone(pid_t pid) {
 /// Keeps the recorder and the program stopped, running and dead together.
 class Watch {
 public:
-    explicit Watch(pid_t member) : member_(member) {}
+    Watch(pid_t member, pid_t recorder, pid_t group)
+        : recorder_(recorder), recorder_leads_(recorder == group), member_(member) {}
 
     void take(const WitnessMessage& message) {
         if (message.kind == WitnessMessage::Kind::program) program_ = message.value;
@@ -69,8 +70,8 @@ private:
         return recorder_leads_ && getpgid(program_) == program_ ? -program_ : program_;
     }
 
-    pid_t recorder_ = getppid();
-    bool recorder_leads_ = getpgid(recorder_) == recorder_;
+    pid_t recorder_;
+    bool recorder_leads_;
     pid_t member_;
     pid_t program_ = 0;
     State state_ = State::running;
@@ -87,14 +88,14 @@ void report_signals(const record::SignalReader& signals) {
 }  // namespace
 
 int main(int count, char** arguments) {
-    if (count < 2) {
+    if (count < 4) {
         std::fputs("signal-witness: this is a helper: run `pinscope record`\n", stderr);
         return 2;
     }
     closefrom(STDOUT_FILENO);
     const pid_t member = std::atoi(arguments[1]);
     const record::SignalReader signals;
-    Watch watch(member);
+    Watch watch(member, std::atoi(arguments[2]), std::atoi(arguments[3]));
     for (bool has_closed = false; !has_closed;) {
         std::array<pollfd, 2> watched{{{STDIN_FILENO, POLLIN, 0}, {signals.descriptor(), POLLIN, 0}}};
         poll(watched.data(), watched.size(), member != 0 ? static_cast<int>(look_interval.count()) : -1);

@@ -86,7 +86,7 @@ TEST_F(Completeness, APassNamesTheRankThatFailed) {
          {R"(RANK=0 R -o r0.pinscope -- "$S" upload; RANK=1 R -o r1.pinscope -- "$S" upload exit-7)",
           R"(R -fo 'r%r.pinscope' -- sh -c 'RANK=0 "$S" upload; RANK=1 "$S" upload exit-7')"}) {
         shell(script);
-        for (const std::string verb : {"report", "check"}) {
+        for (const std::string verb : {"report", "check --fail-on pin-churn"}) {
             const Finished result = shell("\"$P\" " + verb + " r?.pinscope");
             EXPECT_EQ(result.status, 0);
             EXPECT_THAT(result.out,

@@ -56,6 +56,8 @@ StandIn::StandIn(Command& program) {
     program.before_exec = [this] {
         crash_guard_.restore();
         group_.enter();
+        // From here, since we may be killed before we learn that it has started.
+        outsider_->tell(WitnessMessage::Kind::program, getpid());
         if (inherited_ignored_sigchld()) std::signal(SIGCHLD, SIG_IGN);
         sigprocmask(SIG_SETMASK, &inherited_mask_, nullptr);
     };
@@ -74,7 +76,6 @@ void StandIn::begin(pid_t program) {
     program_ = program;
     group_.set_program(program);
     CrashGuard::protect(program);
-    outsider_->tell(WitnessMessage::Kind::program, program);
     thread_ = std::jthread([this](const std::stop_token& stop) { run(stop); });
     release_inherited_descriptors();
 }

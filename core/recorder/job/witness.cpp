@@ -20,7 +20,8 @@ Witness::Witness(const std::vector<std::string>& words, std::optional<pid_t> mem
     const File theirs(ends[1], "a witness");
     // Its name lacks "pinscope", so that `pkill pinscope` picks the recorder alone, which passes the signal
     // on.
-    Command command{.arguments = {"signal-witness", std::to_string(member.value_or(0))},
+    Command command{.arguments = {"signal-witness", std::to_string(member.value_or(0)),
+                                  std::to_string(getpid()), std::to_string(getpgrp())},
                     .descriptors = {{STDIN_FILENO, theirs.descriptor()}},
                     .own_process_group = member.has_value(),
                     .executable = helper_path("signal-witness"),
