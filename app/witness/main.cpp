@@ -46,9 +46,12 @@ public:
         } else if (state_ == State::both_stopped || has_gone(program_)) {
             // The program was continued or killed by its own pid.
             kill(recorder_, SIGCONT);
-        } else if (state_ == State::running) {
-            kill(is_stopped(member_) ? group_or_program() : program_, SIGSTOP);
+        } else if (state_ == State::running && is_stopped(recorder_)) {
+            const pid_t target = is_stopped(member_) ? group_or_program() : program_;
+            kill(target, SIGSTOP);
             state_ = State::stopping_program;
+            // The job may have been continued while we looked.
+            if (!is_stopped(recorder_)) kill(target, SIGCONT);
         }
     }
 

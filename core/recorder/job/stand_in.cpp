@@ -40,6 +40,11 @@ void suffer(int signal) {
     std::signal(signal, handler);
 }
 
+bool is_pending(int signal) {
+    sigset_t pending;
+    return sigpending(&pending) == 0 && sigismember(&pending, signal) == 1;
+}
+
 bool is_ignored(int signal) {
     struct sigaction action{};
     return sigaction(signal, nullptr, &action) == 0 && action.sa_handler == SIG_IGN;
@@ -190,10 +195,11 @@ void StandIn::follow_stop() {
 
 // A shell learns that its job has stopped only from us.
 void StandIn::stop_by(int signal) {
+    // Stopping now would cancel it.
+    if (is_pending(SIGCONT)) return;
     outsider_->tell(WitnessMessage::Kind::stopping);
     suffer(signal);
-    sigset_t pending;
-    if (sigpending(&pending) == 0 && sigismember(&pending, SIGCONT) == 1) return;
+    if (is_pending(SIGCONT)) return;
     // Our group has no shell to continue it, so the kernel dropped the stop, as it would have the program's.
     outsider_->tell(WitnessMessage::Kind::running);
     kill(group_.is_apart() ? -program_ : program_, SIGCONT);
