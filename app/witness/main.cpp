@@ -39,8 +39,10 @@ public:
         if (message.kind == WitnessMessage::Kind::running) state_ = State::running;
     }
 
-    void look() {
-        if (program_ == 0 || !is_stopped(recorder_)) return;
+    [[nodiscard]] bool is_recorder_stopped() const { return member_ != 0 && is_stopped(recorder_); }
+
+    void follow_stop() {
+        if (program_ == 0 || !is_recorder_stopped()) return;
         if (is_stopped(program_)) {
             state_ = State::both_stopped;
         } else if (state_ == State::both_stopped || has_gone(program_)) {
@@ -102,6 +104,8 @@ int main(int count, char** arguments) {
     for (bool has_closed = false; !has_closed;) {
         std::array<pollfd, 2> watched{{{STDIN_FILENO, POLLIN, 0}, {signals.descriptor(), POLLIN, 0}}};
         poll(watched.data(), watched.size(), member != 0 ? static_cast<int>(look_interval.count()) : -1);
+        // Before the messages are read, so that they hold all that the recorder said before it stopped.
+        const bool was_stopped = watch.is_recorder_stopped();
         report_signals(signals);
         while (const auto message = WitnessMessage::take_from(STDIN_FILENO, has_closed)) {
             watch.take(*message);
@@ -109,7 +113,7 @@ int main(int count, char** arguments) {
             report_signals(signals);
             message->send_to(STDIN_FILENO);
         }
-        if (member != 0 && !has_closed) watch.look();
+        if (was_stopped && !has_closed) watch.follow_stop();
     }
     // The recorder was killed: at any other end, it kills us first. The member stays to show that it was
     // spared.
