@@ -71,8 +71,7 @@ int run_check(const CheckOptions& options) {
     const auto is_chosen = [&](const std::string& id) {
         return ids.empty() || std::ranges::count(ids, id) > 0;
     };
-    if (options.baseline == "-" && std::ranges::count(options.files, "-") > 0)
-        require_one_standard_input({"-", "-"});
+    if (options.baseline) require_one_standard_input(*options.baseline, options.files);
     const analysis::Analysis analysed = analyse_files(options.files);
     if (!analysed.recording)
         throw InputError(options.files.front() +

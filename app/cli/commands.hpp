@@ -59,7 +59,7 @@ int run_report(const ReportOptions& options);
 int run_compare(const ReportOptions& options);
 
 analysis::Analysis analyse_files(const std::vector<std::string>& files);
-void require_one_standard_input(const std::vector<std::string>& files);
+void require_one_standard_input(const std::string& before, const std::vector<std::string>& after);
 
 /// The format that was asked for, or that the output's name gives.
 const report::Format& format_of(const ReportOptions& options);

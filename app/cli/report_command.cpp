@@ -12,8 +12,8 @@ analysis::Analysis analyse_files(const std::vector<std::string>& files) {
     return analysis::analyse(import::open({files.begin(), files.end()}));
 }
 
-void require_one_standard_input(const std::vector<std::string>& files) {
-    if (std::ranges::count(files, "-") > 1)
+void require_one_standard_input(const std::string& before, const std::vector<std::string>& after) {
+    if (before == "-" && std::ranges::count(after, "-") > 0)
         throw InputError("standard input can be read once only: name a file for the other");
 }
 
@@ -38,7 +38,7 @@ int run_report(const ReportOptions& options) {
 }
 
 int run_compare(const ReportOptions& options) {
-    require_one_standard_input(options.files);
+    require_one_standard_input(options.files.at(0), {options.files.at(1)});
     const auto& format = format_of(options);
     deliver(options, format.render_comparison(analysis::compare(analyse_files({options.files.at(0)}),
                                                                 analyse_files({options.files.at(1)}))));

@@ -41,8 +41,7 @@ void compare_lines(Comparison& comparison, const std::vector<Id<trace::Site>>& m
 }
 
 bool ended_early(const format::Recording& recording) {
-    const auto& end = recording.end;
-    return !recording.is_complete() || (end && (end->exit_code.value_or(0) != 0 || end->signal != 0));
+    return !recording.is_complete() || recording.has_failed();
 }
 
 bool only_the_later_ended_early(const Comparison& comparison) {
@@ -60,10 +59,8 @@ void warn_if_unlike(Comparison& comparison, const std::vector<Id<trace::Site>>& 
         std::ranges::none_of(matches, [](Id<trace::Site> site) { return bool(site); }))
         comparison.warnings.emplace_back(
             "The runs have no line in common: they may be of different programs.");
-    const auto gpu_of = [](const format::Recording& it) {
-        return it.calibration ? it.calibration->start.machine.gpu : it.gpu;
-    };
-    if (!gpu_of(before).empty() && !gpu_of(after).empty() && gpu_of(before) != gpu_of(after))
+    if (!before.priced_gpu().empty() && !after.priced_gpu().empty() &&
+        before.priced_gpu() != after.priced_gpu())
         comparison.warnings.emplace_back(
             "The runs are from different GPUs, which alone changes their times.");
 }

@@ -39,7 +39,7 @@ struct CopyFacts {
 };
 
 inline bool crosses_link(const trace::Copy& copy) {
-    return copy.direction == trace::Direction::h2d || copy.direction == trace::Direction::d2h;
+    return trace::crosses_link(copy.direction);
 }
 
 /// A recording, with what every part of the analysis needs to know of it.

@@ -37,7 +37,7 @@ std::optional<double> own_pinned_rate(const trace::Trace& trace) {
     for (const auto& copy : trace.copies) {
         const auto rate = gb_per_s(copy.bytes, copy.span.duration());
         if (rate && copy.host_kind == trace::HostKind::pinned && copy.bytes >= 1_MiB &&
-            copy.direction <= trace::Direction::d2h)
+            trace::crosses_link(copy.direction))
             rates.push_back(*rate);
     }
     if (rates.empty()) return std::nullopt;

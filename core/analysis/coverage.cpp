@@ -102,8 +102,7 @@ std::vector<std::string> warnings_of(const format::Recording& recording) {
     const auto& trace = *recording.trace;
     std::vector<std::string> warnings = losses_of(recording);
     // The end of a lone program is told with its command.
-    const bool is_told = recording.merged_files == 1 && trace.processes.size() <= 1 && recording.end &&
-                         (recording.end->exit_code.value_or(0) != 0 || recording.end->signal != 0);
+    const bool is_told = recording.merged_files == 1 && trace.processes.size() <= 1 && recording.has_failed();
     if (!is_told) std::ranges::move(failed_exits_of(recording), std::back_inserter(warnings));
     for (const auto& [kind, text] : trace.notes) {
         if (kind != trace::NoteKind::work_missing) warnings.push_back(text);

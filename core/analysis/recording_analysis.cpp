@@ -25,8 +25,7 @@ std::string provenance_of(const format::Recording& recording) {
     std::vector<std::string> words;
     std::ranges::transform(command, std::back_inserter(words), shell_quoted);
     std::string text = fmt::format("Recorded {}: {}", date.substr(0, date.find('T')), join(words, " "));
-    const std::string& gpu = recording.calibration ? recording.calibration->start.machine.gpu : recording.gpu;
-    if (!gpu.empty()) text += ", on " + gpu;
+    if (!recording.priced_gpu().empty()) text += ", on " + recording.priced_gpu();
     if (recording.merged_files > 1)
         return fmt::format("{}. That is the first of {} files, which are added up here.", text,
                            recording.merged_files);

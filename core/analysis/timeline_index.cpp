@@ -7,10 +7,14 @@
 
 namespace pinscope::analysis {
 
-void SpanIndex::finish() {
+void SpanIndex::finish_unfolded() {
     trace::sort_by(entries_, [](const Entry& entry) { return entry.span.start; });
     Nanos reached = Nanos::min();
     for (Entry& entry : entries_) entry.span.end = reached = std::max(reached, entry.span.end);
+}
+
+void SpanIndex::finish() {
+    finish_unfolded();
 
     // A level is kept only if it halves the one before, so all of them take no more room than the entries.
     const std::vector<Entry>* finer = &entries_;
@@ -65,6 +69,11 @@ std::optional<SpanIndex::Piece> SpanIndex::before(Nanos time) const {
         std::ranges::partition_point(entries_, [&](const Entry& it) { return it.span.start < time; });
     return next != entries_.begin() ? std::optional(Piece{(next - 1)->span, (next - 1)->number})
                                     : std::nullopt;
+}
+
+bool SpanIndex::overlaps(trace::Span span) const {
+    const auto last = before(span.end);
+    return last && last->span.end > span.start;
 }
 
 void TrafficCurve::add(trace::Span span, Bytes bytes) {

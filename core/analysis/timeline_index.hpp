@@ -13,15 +13,19 @@ public:
         std::optional<std::uint32_t> number;  ///< None for several, folded.
     };
 
-    void add(trace::Span span, std::uint32_t number) { entries_.push_back({span, number}); }
+    void add(trace::Span span, std::uint32_t number = 0) { entries_.push_back({span, number}); }
     /// After the last add().
     void finish();
+    /// In place of finish(), for spans that are searched and never drawn.
+    void finish_unfolded();
 
     /// What shows within the view. No two pieces start within `pixel` of each other.
     [[nodiscard]] std::vector<Piece> pieces(trace::Span view, Nanos pixel) const;
     /// The first span that starts after the time, or the last before it.
     [[nodiscard]] std::optional<Piece> after(Nanos time) const;
     [[nodiscard]] std::optional<Piece> before(Nanos time) const;
+    /// Spans that only touch do not overlap.
+    [[nodiscard]] bool overlaps(trace::Span span) const;
 
 private:
     struct Entry {

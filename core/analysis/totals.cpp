@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "core/analysis/timeline_index.hpp"
+
 namespace pinscope::analysis {
 namespace {
 
@@ -11,12 +13,10 @@ class LinkShare {
 public:
     explicit LinkShare(const trace::Trace& trace) : trace_(&trace), taken_(trace.link.size()) {
         for (const auto& sample : trace.link) longest_ = std::max(longest_, sample.span.duration());
-        Nanos latest{};
         for (const auto& copy : trace.copies) {
-            if (copy.host_kind == trace::HostKind::none) continue;
-            latest = std::max(latest, copy.span.end);
-            copy_reach_.push_back({.start = copy.span.start, .end = latest});
+            if (copy.host_kind != trace::HostKind::none) copies_.add(copy.span);
         }
+        copies_.finish_unfolded();
     }
 
     /// Unknown without samples, and when a copy was on the link too: the counters cannot tell the two apart.
@@ -28,7 +28,7 @@ public:
         for (auto sample = std::ranges::lower_bound(link, launch.span.start - longest_, {}, start);
              sample != link.end() && sample->span.start < launch.span.end; ++sample) {
             if (sample->gpu != gpu || sample->span.end <= launch.span.start) continue;
-            if (overlaps_a_copy(sample->span)) return std::nullopt;
+            if (copies_.overlaps(sample->span)) return std::nullopt;
             auto taken = taken_[static_cast<std::size_t>(sample - link.begin())];
             total = total.value_or(0_B) + (taken ? 0_B : sample->to_device + sample->to_host);
             taken = true;
@@ -37,15 +37,10 @@ public:
     }
 
 private:
-    [[nodiscard]] bool overlaps_a_copy(trace::Span span) const {
-        const auto later = std::ranges::lower_bound(copy_reach_, span.end, {}, &trace::Span::start);
-        return later != copy_reach_.begin() && (later - 1)->end > span.start;
-    }
-
     const trace::Trace* trace_;
     std::vector<bool> taken_;
     Nanos longest_{};
-    std::vector<trace::Span> copy_reach_;  ///< Each copy's start, with the latest end so far.
+    SpanIndex copies_;
 };
 
 }  // namespace

@@ -38,18 +38,8 @@ File File::open(const std::filesystem::path& path) {
     return file;
 }
 
-File File::create(const std::filesystem::path& path, IfExists if_exists) {
-    const int existing = if_exists == IfExists::refuse ? O_EXCL : 0;
-    int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC | existing, 0666);
-    if (descriptor < 0 && errno == EEXIST) {
-        // An empty file, as mktemp makes, or a device holds nothing to lose.
-        struct stat status{};
-        if (::stat(path.c_str(), &status) == 0 && S_ISREG(status.st_mode) && status.st_size > 0) {
-            throw InputError(path.string() +
-                             " exists already: choose another name, or replace it with --force");
-        }
-        descriptor = ::open(path.c_str(), O_WRONLY | O_CLOEXEC);
-    }
+File File::create(const std::filesystem::path& path) {
+    const int descriptor = ::open(path.c_str(), O_WRONLY | O_CREAT | O_CLOEXEC, 0666);
     if (descriptor < 0) fail("write", path.native());
     return {descriptor, path};
 }
@@ -114,7 +104,7 @@ void replace_file(const std::filesystem::path& path, std::string_view content) {
     const auto status = std::filesystem::status(path, problem);
     const bool existed = std::filesystem::exists(status);
     if (existed && !std::filesystem::is_regular_file(status)) {
-        File::create(path, File::IfExists::keep).write(content);
+        File::create(path).write(content);
         return;
     }
     const auto target = existed ? std::filesystem::canonical(path) : path;

@@ -12,8 +12,6 @@ namespace pinscope {
 /// Owns a file descriptor. Failures throw InputError and name the file.
 class File {
 public:
-    enum class IfExists : std::uint8_t { refuse, keep };
-
     File() = default;
     File(int descriptor, std::string name) : descriptor_(descriptor), name_(std::move(name)) {}
     File(File&& other) noexcept
@@ -24,7 +22,8 @@ public:
     ~File();
 
     static File open(const std::filesystem::path& path);
-    static File create(const std::filesystem::path& path, IfExists if_exists);
+    /// A file that exists is opened as it is, and not emptied.
+    static File create(const std::filesystem::path& path);
 
     /// With no name, and ready to be read from its start: for the input of a child.
     static File in_memory(std::string_view content);

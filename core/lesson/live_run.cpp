@@ -80,8 +80,8 @@ public:
     void record(std::vector<std::string> words, const std::string& variant) const {
         options_->tell("recording the " + variant + " program");
         words.push_back(variant);
-        const File output = File::create(results() / (variant + ".txt"), File::IfExists::keep);
-        const File errors = File::create(work_.path() / (variant + ".log"), File::IfExists::keep);
+        const File output = File::create(results() / (variant + ".txt"));
+        const File errors = File::create(work_.path() / (variant + ".log"));
         const auto tick = [&](record::Session& session) {
             if (is_cancelled()) session.send(SIGKILL);
             return true;
@@ -117,7 +117,7 @@ private:
     }
 
     void build(const fs::path& source) const {
-        const File log = File::create(work_.path() / "nvcc.log", File::IfExists::keep);
+        const File log = File::create(work_.path() / "nvcc.log");
         std::optional<ChildProcess> nvcc;
         try {
             nvcc.emplace(

@@ -43,10 +43,16 @@ struct Recording {
     std::optional<lab::Run> calibration{};
 
     [[nodiscard]] bool is_imported() const { return format != "pinscope"; }
+    [[nodiscard]] bool has_failed() const {
+        return end && (end->exit_code.value_or(0) != 0 || end->signal != 0);
+    }
+    /// The GPU that its savings are priced for; empty if unknown.
+    [[nodiscard]] const std::string& priced_gpu() const {
+        return calibration ? calibration->start.machine.gpu : gpu;
+    }
     /// Whether it holds all the work of the time that it covers.
     [[nodiscard]] bool is_complete() const {
-        return !was_cut && trace->lost_records == 0 &&
-               trace->find_note(trace::NoteKind::work_missing) == nullptr &&
+        return !was_cut && trace->lost_records == 0 && !trace->has_note(trace::NoteKind::work_missing) &&
                std::ranges::all_of(trace->processes, &trace::Process::has_ended);
     }
     /// Whether it saw every use of memory from the program's start to its end.

@@ -70,6 +70,10 @@ enum class NoteKind : std::uint8_t {
     last = use_unknown
 };
 
+constexpr bool crosses_link(Direction direction) {
+    return direction == Direction::h2d || direction == Direction::d2h;
+}
+
 std::string_view name(Direction direction);
 std::string_view name(HostKind kind);
 std::string_view name(Flavour flavour);

@@ -17,9 +17,8 @@ void Trace::add_note(Note note) {
     if (std::ranges::find(notes, note) == notes.end()) notes.push_back(std::move(note));
 }
 
-const Note* Trace::find_note(NoteKind kind) const {
-    const auto found = std::ranges::find(notes, kind, &Note::kind);
-    return found != notes.end() ? &*found : nullptr;
+bool Trace::has_note(NoteKind kind) const {
+    return std::ranges::find(notes, kind, &Note::kind) != notes.end();
 }
 
 std::vector<std::string> Trace::gpus_used() const {
@@ -27,7 +26,7 @@ std::vector<std::string> Trace::gpus_used() const {
     for (const Launch& launch : launches) by_stream[launch.stream.index] = 0_B;
     for (const Copy& copy : copies) {
         auto& bytes = by_stream[copy.stream.index];
-        bytes = bytes.value_or(0_B) + (copy.direction <= Direction::d2h ? copy.bytes : 0_B);
+        bytes = bytes.value_or(0_B) + (crosses_link(copy.direction) ? copy.bytes : 0_B);
     }
     std::map<std::string, Bytes> by_name;
     for (const Stream& stream : streams) {

@@ -210,8 +210,7 @@ struct Trace {
 
     /// Unless it is there already.
     void add_note(Note note);
-    /// The first of that kind, or null.
-    [[nodiscard]] const Note* find_note(NoteKind kind) const;
+    [[nodiscard]] bool has_note(NoteKind kind) const;
     /// The names of the GPUs that did any work; first, the one that copied most to and from the host.
     [[nodiscard]] std::vector<std::string> gpus_used() const;
 

@@ -169,8 +169,7 @@ void Session::take_control(std::uint32_t channel, std::string_view encoded) {
             kept.add(events::Loss{unanswered});
             tell({trace::NoteKind::work_missing,
                   "Incomplete: the program made copies or launches of which CUPTI gave no record, as when "
-                  "another "
-                  "profiler, such as torch.profiler, takes it over. Record without that profiler."});
+                  "another profiler, such as torch.profiler, takes it over. Record without that profiler."});
         }
         kept.add(event);
     };
@@ -182,7 +181,6 @@ void Session::take_control(std::uint32_t channel, std::string_view encoded) {
                           Overloaded{[&](const events::ProcessBegan& event) { begin(event); },
                                      [&](const events::ProcessEnded& event) { hand_over(event); },
                                      [&](const events::Note& event) { tell(event); },
-                                     [&](const events::PlainNote& event) { tell({.text = event.text}); },
                                      [&](const events::Gpu& event) { name_gpu(event); },
                                      [&](const events::DevicesVisible& event) {
                                          traffic_.set_view(channel, DeviceView::decode(event.assignments));

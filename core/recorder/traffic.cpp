@@ -7,7 +7,6 @@ namespace pinscope::record {
 void Traffic::begin(std::uint32_t channel) {
     ++totals_.processes;
     live_[channel].has_begun = true;
-    live_[channel].view = DeviceView::of_this_process();
 }
 
 void Traffic::count(std::uint32_t channel, std::string_view encoded) {
@@ -18,7 +17,7 @@ void Traffic::count(std::uint32_t channel, std::string_view encoded) {
             auto& total = totals_.copies[event.host_kind];
             ++total.count;
             total.bytes += event.bytes;
-            if (event.direction <= trace::Direction::d2h) process.bytes[event.work.device] += event.bytes;
+            if (trace::crosses_link(event.direction)) process.bytes[event.work.device] += event.bytes;
         } else if constexpr (std::is_same_v<Event, events::Kernel>) {
             ++totals_.kernels;
         } else if constexpr (std::is_same_v<Event, events::Loss>) {

@@ -9,6 +9,16 @@
 namespace pinscope::test {
 namespace {
 
+TEST(SpanIndex, OverlapsALongSpanBehindAShortOneButNoneThatItOnlyTouches) {
+    analysis::SpanIndex index;
+    index.add({2s, 3s});
+    index.add({1s, 9s});
+    index.finish_unfolded();
+    EXPECT_TRUE(index.overlaps({5s, 6s}));
+    EXPECT_FALSE(index.overlaps({0s, 1s}));
+    EXPECT_FALSE(index.overlaps({9s, 10s}));
+}
+
 TEST(SpanIndex, AtAnyZoomHidesNothingInventsNothingAndStaysSmall) {
     std::mt19937 random(3);  // NOLINT(cert-msc51-cpp)
     std::vector<trace::Span> spans;

@@ -54,7 +54,7 @@ public:
     std::string write(std::string_view name, std::string_view content) const {
         const auto path = folder_ / name;
         std::filesystem::create_directories(path.parent_path());
-        File::create(path, File::IfExists::keep).write(content);
+        File::create(path).write(content);
         std::filesystem::resize_file(path, content.size());
         return path;
     }

@@ -53,8 +53,8 @@ private:
     Command redirected(Command command) const;
 
     Scratch scratch_;
-    File out_ = File::create(scratch_ / "out", File::IfExists::refuse);
-    File err_ = File::create(scratch_ / "err", File::IfExists::refuse);
+    File out_ = File::create(scratch_ / "out");
+    File err_ = File::create(scratch_ / "err");
     ChildProcess child_;
 };
 

@@ -85,7 +85,7 @@ void host_buffer_race(Inquiry& inquiry) {
         // A pool frees in stream order, and the end of a context abandons its copies.
         return release && trace.calls[release].kind == CallKind::unpin && !facts.is_blocking &&
                copy.host_kind == trace::HostKind::pinned &&
-               trace.calls[release].span.start + std::chrono::microseconds(20) < copy.span.end;
+               trace.calls[release].span.start + clock_error < copy.span.end;
     };
     for (const CopyGroup& group : inquiry.by_site(inquiry.open_copies(is_released_early))) {
         Finding finding = inquiry.finding("host-buffer-race", group);

@@ -30,7 +30,7 @@ std::string why_use_is_unknown(const format::Recording& recording) {
         return "a part of the run is missing, and may have used the memory: record a whole run that ends by "
                "itself";
     const auto& trace = *recording.trace;
-    if (trace.find_note(trace::NoteKind::use_unknown) != nullptr)
+    if (trace.has_note(trace::NoteKind::use_unknown))
         return "the program used pinned memory in a way that could not be followed";
     const auto unplaced = std::ranges::count_if(trace.copies, [](const trace::Copy& copy) {
         return copy.host_kind == trace::HostKind::pinned && !copy.request;

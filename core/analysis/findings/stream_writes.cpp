@@ -30,17 +30,13 @@ StreamWrites::StreamWrites(const Inquiry& inquiry) : by_block_(inquiry.trace.blo
         if (with_callbacks.contains(block.process) || trace.lost_records > 0)
             add(trace.blocks.id_of(block), always);
     }
-    for (auto& spans : by_block_) {
-        trace::sort_by(spans, &trace::Span::start);
-        for (std::size_t at = 1; at < spans.size(); ++at)
-            spans[at].end = std::max(spans[at].end, spans[at - 1].end);
-    }
+    for (SpanIndex& writes : by_block_) writes.finish_unfolded();
 }
 
 bool StreamWrites::may_change(trace::Id<trace::HostBlock> block, trace::Span during) const {
-    const auto& spans = by_block_[block.index];
-    const auto later = std::ranges::upper_bound(spans, during.end + clock_error, {}, &trace::Span::start);
-    return later != spans.begin() && (later - 1)->end >= during.start - clock_error;
+    // A write that is exactly the clocks' error away still counts.
+    constexpr Nanos margin = clock_error + Nanos(1);
+    return by_block_[block.index].overlaps({during.start - margin, during.end + margin});
 }
 
 }  // namespace pinscope::analysis

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/findings/inquiry.hpp"
+#include "core/analysis/timeline_index.hpp"
 
 namespace pinscope::analysis {
 
@@ -13,10 +14,10 @@ public:
 
 private:
     void add(trace::Id<trace::HostBlock> block, trace::Span span) {
-        if (block) by_block_[block.index].push_back(span);
+        if (block) by_block_[block.index].add(span);
     }
 
-    std::vector<std::vector<trace::Span>> by_block_;  ///< Each start, with the latest end so far.
+    std::vector<SpanIndex> by_block_;
 };
 
 }  // namespace pinscope::analysis

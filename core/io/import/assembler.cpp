@@ -197,9 +197,10 @@ void Assembler::note_unanswered_calls(std::span<const trace::Call> calls) {
 
 format::RunDigest Assembler::end_file(const GpuNames& names, Nanos time_base) {
     time_base = std::clamp(time_base, Nanos::zero(), latest_time / 2);
-    note_unanswered_calls(settle_calls());
+    const std::span<trace::Call> settled = settle_calls();
+    note_unanswered_calls(settled);
     const auto shift = [&](trace::Span& span) { span = {span.start + time_base, span.end + time_base}; };
-    for (trace::Call& call : settle_calls()) shift(call.span);
+    for (trace::Call& call : settled) shift(call.span);
     const auto& calls = file_.call_origins;
     const auto link = [&](auto& rows, const std::vector<Origin>& origins, auto finish) {
         auto row = rows.end() - std::ssize(origins);
@@ -220,7 +221,7 @@ format::RunDigest Assembler::end_file(const GpuNames& names, Nanos time_base) {
         if (!copy.is_sized && bytes) copy.bytes = *bytes;
         copy.is_sized = copy.is_sized || bytes;
         // ROCm makes small host copies with a kernel, and records them as if they stayed on the device.
-        if (direction != trace::Direction::unknown && copy.direction > trace::Direction::d2h) {
+        if (direction != trace::Direction::unknown && !trace::crosses_link(copy.direction)) {
             copy.direction = direction;
             copy.host_kind = trace::HostKind::unknown;
         }

@@ -145,10 +145,10 @@ private:
         if (std::error_code problem; fs::is_regular_file(path, problem) && !source.is_packed()) {
             report = fs::absolute(path);
         } else {
-            const File copy = File::create(report, File::IfExists::keep);
+            const File copy = File::create(report);
             for (std::string part; !(part = source.next()).empty();) copy.write(part);
         }
-        const File log = File::create(folder.path() / "log", File::IfExists::keep);
+        const File log = File::create(folder.path() / "log");
         const auto advice =
             fmt::format("nsys export --type sqlite {}", path.empty() ? "FILE" : shell_quoted(path.native()));
         std::optional<ChildProcess> nsys;

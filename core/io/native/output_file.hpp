@@ -43,7 +43,6 @@ public:
     /// removed meanwhile.
     void close();
 
-    [[nodiscard]] bool is_open() const { return bool(file_); }
     [[nodiscard]] const std::optional<std::string>& problem() const { return problem_; }
     [[nodiscard]] const std::filesystem::path& path() const { return path_; }
 
