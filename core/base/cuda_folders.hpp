@@ -7,6 +7,7 @@ namespace pinscope {
 
 /// Where a library of the CUDA toolkit may be, to be tried in turn: its bare name for the loader's own
 /// search, and then the folders of each toolkit that the environment, the usual place or the build names.
-std::vector<std::string> toolkit_paths(const std::string& library);
+/// Each place is tried for all the names before the next, so that the toolkit that the user chose wins.
+std::vector<std::string> toolkit_paths(const std::vector<std::string>& names);
 
 }  // namespace pinscope

@@ -61,7 +61,7 @@ std::vector<std::string> candidates() {
                 if (access(path.c_str(), R_OK) == 0) paths.push_back(path);
             }
         }
-        std::ranges::move(toolkit_paths(name), std::back_inserter(paths));
+        std::ranges::move(toolkit_paths({name}), std::back_inserter(paths));
     }
     return paths;
 }

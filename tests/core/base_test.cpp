@@ -3,11 +3,20 @@
 #include <csignal>
 
 #include "core/base/child_process.hpp"
+#include "core/base/cuda_folders.hpp"
 #include "core/base/text.hpp"
 #include "tests/support/checks.hpp"
 
 namespace pinscope::test {
 namespace {
+
+TEST(ToolkitPaths, TryEveryVersionInOnePlaceBeforeTheNextPlace) {
+    const auto paths = toolkit_paths({"new.so", "old.so"});
+    ASSERT_GE(paths.size(), 4U);
+    EXPECT_THAT(std::vector(paths.begin(), paths.begin() + 4),
+                ElementsAre("new.so", "old.so", testing::EndsWith("/lib64/new.so"),
+                            testing::EndsWith("/lib64/old.so")));
+}
 
 TEST(Sizes, AreBinaryHoweverTheyAreSpelled) {
     for (const char* text : {"64K", "64KiB", "64 kb", " 64k ", "65536", "65536B", "0.0625M"}) {

@@ -58,9 +58,7 @@ public:
 private:
     static std::vector<std::string> candidates() {
         if (const char* chosen = std::getenv("PINSCOPE_NVRTC")) return {chosen};
-        auto paths = toolkit_paths("libnvrtc.so.13");
-        std::ranges::move(toolkit_paths("libnvrtc.so.12"), std::back_inserter(paths));
-        return paths;
+        return toolkit_paths({"libnvrtc.so.13", "libnvrtc.so.12"});
     }
 
     std::optional<SharedLibrary> library_;
