@@ -48,6 +48,7 @@ void take_screenshot_when_ready(pinscope::gui::MainWindow& window, const QString
 }  // namespace
 
 int main(int count, char** arguments) {
+    pinscope::settle_inheritance();
     const bool is_headless = !has_display();
     if (is_headless) qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(count, arguments);
@@ -55,7 +56,6 @@ int main(int count, char** arguments) {
     QApplication::setApplicationName("pinscope");
     QApplication::setDesktopFileName("pinscope");
     QApplication::setWindowIcon(QIcon(pinscope::gui::qt_path(pinscope::data_path("pinscope.svg"))));
-    pinscope::settle_inheritance();
     QApplication::setApplicationVersion(PINSCOPE_VERSION);
 
     QCommandLineParser parser;
