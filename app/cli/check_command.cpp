@@ -28,7 +28,7 @@ std::vector<analysis::Finding> findings_to_judge(const analysis::Analysis& analy
     if (!options.baseline) return analysed.recording->findings.found;
     const auto comparison = analysis::compare(analyse_files({*options.baseline}), analysed);
     for (const auto& loss : analysis::losses_of(comparison.before.recording->recording()))
-        say("The baseline: " + loss);
+        say("The baseline: " + loss.text);
     std::vector<analysis::Finding> found;
     for (const auto& change : comparison.findings) {
         if (change.status == analysis::FindingChange::Status::appeared) found.push_back(*change.after);
@@ -82,7 +82,7 @@ int run_check(const CheckOptions& options) {
 
     const auto failures = analysis::failed_exits_of(recording.recording());
     for (const auto& warning : recording.warnings) {
-        if (std::ranges::count(failures, warning) == 0) say(warning);
+        if (warning.id != "program-failed") say(warning.text);
     }
     std::vector<std::string> skipped;
     for (const auto& [id, why] : recording.findings.not_evaluated) {

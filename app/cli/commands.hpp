@@ -87,6 +87,7 @@ struct RecordOptions {
     record::Options session;
     std::vector<std::string> program;  ///< The words after --.
     std::string delay = "0";
+    std::optional<std::string> capture;
     std::optional<std::string> duration;
     bool is_quiet = false;
 };

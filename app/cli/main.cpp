@@ -77,7 +77,13 @@ void add_record(CLI::App& app, RecordOptions& options, int& status) {
     record->add_flag("-f,--force", session.may_replace, "Replace that file if it exists");
     record->add_flag("--deep", session.deep,
                      "Fingerprint host data, to find duplicates, round trips and races");
+    record->add_flag("--light", session.light, "Only copies and waits, at almost no cost");
     record->add_flag("--link", session.link, "Measure the bytes on PCIe, which shows mapped traffic");
+    record
+        ->add_option("--capture", options.capture,
+                     "Record only between cudaProfilerStart and Stop (profiler-api), inside an NVTX range "
+                     "(range=NAME), or from SIGUSR1 to SIGUSR2 (signal)")
+        ->type_name("WHEN");
     record->add_option("--delay", options.delay, "Begin after this time, such as 30 or 2m")
         ->type_name("TIME");
     record->add_option("--duration", options.duration, "Stop recording after this time; the program runs on")

@@ -28,7 +28,9 @@ bool print_summary(const std::vector<std::filesystem::path>& files) {
     }
 }
 
-void say_losses(const record::LiveTotals& totals) {
+void say_losses(const record::LiveTotals& totals, const trace::CaptureTrigger& capture) {
+    if (capture.kind != trace::CaptureTrigger::Kind::none && !totals.has_stretch)
+        say(capture.describe_silence());
     if (totals.lost_records > 0) say(trace::describe_lost_records(totals.lost_records));
     if (totals.sudden_ends > 0) say(trace::describe_sudden_ends(totals.sudden_ends));
 }
@@ -46,17 +48,31 @@ void say_saved(const std::vector<std::filesystem::path>& files) {
 
 ExitStatus record_standing_in(const record::Options& asked, bool is_quiet) {
     std::optional<record::StandIn> stand_in;
+    const bool takes_orders = asked.capture.kind == trace::CaptureTrigger::Kind::signal;
+    bool is_capturing = false;
+    const auto tick = [&](record::Session& session) {
+        if (stand_in->is_ordered_on() != is_capturing) {
+            session.set_capturing(is_capturing = !is_capturing);
+            say(is_capturing ? "recording" : "paused");
+        }
+        return !stand_in->was_asked_to_stop();
+    };
+    const auto started = [&](pid_t program) {
+        stand_in->begin(program);
+        if (takes_orders)
+            say(fmt::format("`kill -USR1 {0}` starts recording, and `kill -USR2 {0}` pauses it", getpid()));
+    };
     record::Session session(
         asked,
         {.tell = say,
-         .tick = [&](record::Session& /*session*/) { return !stand_in->was_asked_to_stop(); },
-         .prepare = [&](Command& program) { stand_in.emplace(program); },
-         .started = [&](pid_t program) { stand_in->begin(program); },
+         .tick = tick,
+         .prepare = [&](Command& program) { stand_in.emplace(program, takes_orders); },
+         .started = started,
          .should_give_up = [&] { return stand_in->was_asked_to_stop() && stand_in->has_program_ended(); }});
     session.record();
     stand_in->allow_exit();
     if ((is_quiet || !print_summary(session.files())) && !session.files().empty())
-        say_losses(session.totals());
+        say_losses(session.totals(), asked.capture);
     say_saved(session.files());
     return session.wait();
 }
@@ -68,6 +84,8 @@ int run_record(const RecordOptions& options) {
     auto& words = asked.command.arguments;
     if (!words.empty() && !options.program.empty()) words.emplace_back("--");
     words.insert(words.end(), options.program.begin(), options.program.end());
+    if (options.capture)
+        asked.capture = trace::CaptureTrigger::parse(options.capture->empty() ? " " : *options.capture);
     asked.delay = parse_duration(options.delay);
     if (options.duration) asked.duration = parse_duration(*options.duration);
     if (asked.duration == Nanos::zero()) throw InputError("a duration of 0 would record nothing");

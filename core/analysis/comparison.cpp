@@ -63,6 +63,9 @@ void warn_if_unlike(Comparison& comparison, const std::vector<Id<trace::Site>>& 
         before.priced_gpu() != after.priced_gpu())
         comparison.warnings.emplace_back(
             "The runs are from different GPUs, which alone changes their times.");
+    if (before.start.light != after.start.light)
+        comparison.warnings.emplace_back(
+            "Only one run was recorded with --light, which alone makes it a little faster.");
 }
 
 struct LineCopies {
@@ -145,8 +148,8 @@ void compare_recordings(Comparison& comparison) {
     compare_findings(comparison, matches);
     compare_lines(comparison, matches);
     warn_if_unlike(comparison, matches);
-    for (const auto& warning : before.warnings) comparison.warnings.push_back("Before: " + warning);
-    for (const auto& warning : after.warnings) comparison.warnings.push_back("After: " + warning);
+    for (const auto& warning : before.warnings) comparison.warnings.push_back("Before: " + warning.text);
+    for (const auto& warning : after.warnings) comparison.warnings.push_back("After: " + warning.text);
 
     const auto count = [&](Status status) {
         return std::ranges::count(comparison.findings, status, &FindingChange::status);

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "core/analysis/unseen_work.hpp"
+
 namespace pinscope::analysis {
 namespace {
 
@@ -87,6 +89,9 @@ Subject::Subject(format::Recording recorded)
       work(work_by_process(trace())),
       extent(trace().extent().value_or(trace::Span{})) {
     const auto& traced = trace();
+    if (!recording.has(trace::Capability::kernels)) {
+        for (ProcessWork& each : work) add_unseen_work(traced, costs, each);
+    }
     const auto waits = waits_at_once(*this);
     // A batch has one call for many copies, and each is charged for the part up to its own end.
     std::vector<std::uint32_t> copies_left(traced.calls.size());

@@ -50,19 +50,37 @@ std::size_t separate_runs_in(const format::Recording& recording) {
     return runs;
 }
 
+std::string describe_part(const format::Recording& recording) {
+    const auto& start = recording.start;
+    std::vector<std::string> parts;
+    if (start.capture.kind != trace::CaptureTrigger::Kind::none) {
+        const auto& stretches = recording.trace->stretches;
+        parts.push_back(fmt::format(
+            "{}{} under --capture {}", counted(stretches.size(), "stretch", "stretches"),
+            recording.trace->processes.size() > 1 ? " of all its processes" : "", start.capture.text()));
+    }
+    if (start.delay > Nanos::zero() || start.duration) {
+        parts.push_back(fmt::format(
+            "from {} {}", start.delay > Nanos::zero() ? format_duration(start.delay) : "its start",
+            start.duration ? "for at most " + format_duration(*start.duration) : "on"));
+    }
+    return join(parts, ", ");
+}
+
 }  // namespace
 
-std::vector<std::string> losses_of(const format::Recording& recording) {
+std::vector<trace::Note> losses_of(const format::Recording& recording) {
     const auto& trace = *recording.trace;
-    std::vector<std::string> losses;
-    if (trace.lost_records > 0) losses.push_back(trace::describe_lost_records(trace.lost_records));
+    std::vector<trace::Note> losses;
+    if (trace.lost_records > 0)
+        losses.push_back({"records-lost", trace::describe_lost_records(trace.lost_records)});
     if (recording.was_cut) {
-        losses.emplace_back("Incomplete: the file was cut off, and this is what it holds.");
+        losses.push_back({"file-cut", "Incomplete: the file was cut off, and this is what it holds."});
     } else if (const auto sudden = std::ranges::count(trace.processes, false, &trace::Process::has_ended)) {
-        losses.push_back(trace::describe_sudden_ends(static_cast<std::uint64_t>(sudden)));
+        losses.push_back({"sudden-end", trace::describe_sudden_ends(static_cast<std::uint64_t>(sudden))});
     }
-    for (const auto& [kind, text] : trace.notes) {
-        if (kind == trace::NoteKind::work_missing) losses.push_back(text);
+    for (const auto& note : trace.notes) {
+        if (note.kind == trace::NoteKind::work_missing) losses.push_back(note);
     }
     return losses;
 }
@@ -98,35 +116,70 @@ std::vector<std::string> failed_exits_of(const format::Recording& recording) {
     return sentences;
 }
 
-std::vector<std::string> warnings_of(const format::Recording& recording) {
+std::vector<trace::Note> warnings_of(const format::Recording& recording) {
     const auto& trace = *recording.trace;
-    std::vector<std::string> warnings = losses_of(recording);
+    std::vector<trace::Note> warnings = losses_of(recording);
     // The end of a lone program is told with its command.
     const bool is_told = recording.merged_files == 1 && trace.processes.size() <= 1 && recording.has_failed();
-    if (!is_told) std::ranges::move(failed_exits_of(recording), std::back_inserter(warnings));
-    for (const auto& [kind, text] : trace.notes) {
-        if (kind != trace::NoteKind::work_missing) warnings.push_back(text);
+    for (auto& failure : is_told ? std::vector<std::string>() : failed_exits_of(recording))
+        warnings.push_back({"program-failed", std::move(failure)});
+    for (const auto& note : trace.notes) {
+        // A helper process has other ranges, and that is nothing to tell if the capture fired elsewhere.
+        const bool is_moot = note.id == "other-ranges" && !recording.capture_never_fired();
+        if (note.kind != trace::NoteKind::work_missing && !is_moot) warnings.push_back(note);
     }
-    if (!recording.repeats.empty()) warnings.push_back(recording.repeats);
+    if (!recording.repeats.empty()) warnings.push_back({"repeated-files", recording.repeats});
     if (const std::size_t runs = separate_runs_in(recording); runs > 1) {
-        warnings.push_back(fmt::format(
-            "These files are from {} different runs, made one after another, and all are added up. If some "
-            "are left from an earlier run, leave them out.",
-            runs));
+        warnings.push_back({"separate-runs", fmt::format("These files are from {} different runs, made one "
+                                                         "after another, and all are added up. If some "
+                                                         "are left from an earlier run, leave them out.",
+                                                         runs)});
     }
     if (const auto gpus = trace.gpus_used(); gpus.size() > 1) {
-        warnings.push_back(fmt::format(
-            "The work ran on different GPUs, {}. Savings are priced for the first, which copied most.",
-            join_as_prose(gpus)));
-    }
-    const auto& start = recording.start;
-    if (start.delay > Nanos::zero() || start.duration) {
         warnings.push_back(
-            fmt::format("Only a part of the run was recorded: from {} {}.",
-                        start.delay > Nanos::zero() ? format_duration(start.delay) : "its start",
-                        start.duration ? "for at most " + format_duration(*start.duration) : "on"));
+            {"different-gpus",
+             fmt::format(
+                 "The work ran on different GPUs, {}. Savings are priced for the first, which copied most.",
+                 join_as_prose(gpus))});
     }
+    if (recording.start.is_partial() && !recording.capture_never_fired())
+        warnings.push_back(
+            {"partial", "Only a part of the run was recorded: " + describe_part(recording) + "."});
     return warnings;
+}
+
+std::vector<trace::Note> limits_of(const format::Recording& recording) {
+    std::vector<trace::Note> limits;
+    if (recording.sites_are_functions) {
+        limits.push_back(
+            {"function-lines",
+             "PyTorch's profiler gives the line at which a function was entered, not the line that "
+             "copies. `pinscope record` gives that."});
+    }
+    if (recording.is_imported()) return limits;
+    const auto& trace = *recording.trace;
+    const auto lacks_line = [&](const trace::Call& call) {
+        const auto* site = trace.code.sites.find(trace.code.site_of(call.stack));
+        return site != nullptr && !site->has_line() && !site->file.empty();
+    };
+    if (std::ranges::any_of(trace.calls, lacks_line))
+        limits.push_back(
+            {"no-lines", "Some of the program has no line information: build it with -g to see its lines."});
+    if (recording.is_old()) {
+        limits.push_back(
+            {"old-file",
+             "This file is too old for the checks of what work waits for, what the host does while the GPU "
+             "idles, "
+             "kernels' lines, device allocations, the shapes of copies, how much of an upload changed, and "
+             "what recording cost. Record again to have them."});
+    }
+    if (!recording.has(trace::Capability::kernels)) {
+        limits.push_back({"light",
+                          "A light recording has no kernels. The time that a copy waited for them is "
+                          "inferred from its late "
+                          "start, and a saving may be too high if kernels ran beside the copies."});
+    }
+    return limits;
 }
 
 }  // namespace pinscope::analysis

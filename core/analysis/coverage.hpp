@@ -6,12 +6,15 @@
 namespace pinscope::analysis {
 
 /// Why it is incomplete; none if it is not.
-std::vector<std::string> losses_of(const format::Recording& recording);
+std::vector<trace::Note> losses_of(const format::Recording& recording);
 
 /// The processes and commands that failed, each in a sentence.
 std::vector<std::string> failed_exits_of(const format::Recording& recording);
 
 /// The losses first, and then all else.
-std::vector<std::string> warnings_of(const format::Recording& recording);
+std::vector<trace::Note> warnings_of(const format::Recording& recording);
+
+/// What it could not show, and other things that are good to know, though its figures stand.
+std::vector<trace::Note> limits_of(const format::Recording& recording);
 
 }  // namespace pinscope::analysis

@@ -20,6 +20,7 @@ struct Finding {
 
 /// Explains, and accuses nobody.
 struct Note {
+    std::string id;
     trace::Id<trace::Site> site{};
     std::string text;
 };

@@ -5,6 +5,25 @@
 #include "core/analysis/near_search.hpp"
 
 namespace pinscope::analysis {
+namespace {
+
+bool is_bookkeeping(trace::CallKind kind) {
+    using enum trace::CallKind;
+    return kind == poll || kind == device_alloc || kind == async_free || kind == event_record ||
+           kind == stream_wait;
+}
+
+void add_times_between_stretches(const trace::Trace& trace, std::vector<ProcessWork>& all) {
+    std::map<trace::Id<trace::Process>, Nanos> ends;
+    for (const auto& [span, process] : trace.stretches) {
+        const auto [end, is_first] = ends.try_emplace(process);
+        if (!is_first && end->second < span.start)
+            all[process.index].pauses.push_back({end->second, span.start});
+        end->second = span.end;
+    }
+}
+
+}  // namespace
 
 std::span<const DeviceOp> ProcessWork::ending_in(trace::Span span) const {
     static thread_local std::ptrdiff_t last_found = 0;  // Callers go in order of time.
@@ -26,8 +45,9 @@ bool ProcessWork::loaded_in(trace::Span span) const {
 
 Nanos ProcessWork::programs_time(trace::Span span) const {
     Nanos time = span.duration();
-    for (auto pause = std::ranges::lower_bound(pauses, span.start, {}, &trace::Span::start);
-         pause != pauses.end() && pause->start < span.end; ++pause) {
+    auto pause = std::ranges::lower_bound(pauses, span.start, {}, &trace::Span::start);
+    for (pause -= pause != pauses.begin() ? 1 : 0; pause != pauses.end() && pause->start < span.end;
+         ++pause) {
         time -= pause->overlap(span);
     }
     return std::max(time, Nanos::zero());
@@ -35,8 +55,12 @@ Nanos ProcessWork::programs_time(trace::Span span) const {
 
 std::vector<ProcessWork> work_by_process(const trace::Trace& trace) {
     std::vector<ProcessWork> all(trace.processes.size());
-    for (const auto& call : trace.calls)
-        all[trace.process_of(call).index].calls.push_back(trace.calls.id_of(call));
+    for (const auto& call : trace.calls) {
+        ProcessWork& work = all[trace.process_of(call).index];
+        if (!call.is_outside)
+            (is_bookkeeping(call.kind) ? work.bookkeeping : work.calls).push_back(trace.calls.id_of(call));
+    }
+    add_times_between_stretches(trace, all);
     for (const auto& pause : trace.pauses)
         all[trace.threads[pause.thread].process.index].pauses.push_back(pause.span);
 
@@ -60,7 +84,10 @@ std::vector<ProcessWork> work_by_process(const trace::Trace& trace) {
     add_ops(trace.memsets, DeviceOp::Kind::memset);
 
     for (auto& work : all) {
-        trace::sort_by(work.calls, [&](trace::Id<trace::Call> id) { return trace.calls[id].span.start; });
+        const auto start = [&](trace::Id<trace::Call> id) { return trace.calls[id].span.start; };
+        trace::sort_by(work.calls, start);
+        trace::sort_by(work.bookkeeping, start);
+        trace::sort_by(work.pauses, &trace::Span::start);
         for (const auto id : work.calls) {
             const trace::Call& call = trace.calls[id];
             if (call.kind == trace::CallKind::launch || call.kind == trace::CallKind::graph_launch)

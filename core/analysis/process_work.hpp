@@ -6,7 +6,8 @@ namespace pinscope::analysis {
 
 /// A copy, kernel or memset.
 struct DeviceOp {
-    enum class Kind : std::uint8_t { copy, kernel, memset };
+    /// `unseen` is inferred, in a recording with no kernels, from how long a copy or a wait was held up.
+    enum class Kind : std::uint8_t { copy, kernel, memset, unseen };
 
     trace::Span span;
     trace::Id<trace::Call> call;
@@ -16,17 +17,20 @@ struct DeviceOp {
 
 /// One process's calls and device work, in order of time.
 struct ProcessWork {
-    std::vector<trace::Id<trace::Call>> calls;  ///< By start.
-    std::vector<DeviceOp> ops;                  ///< By end.
-    std::vector<Nanos> launch_times;            ///< When each launch was called.
-    std::vector<trace::Span> loads;             ///< Calls that loaded code or made a context.
-    std::vector<trace::Span> pauses;
+    std::vector<trace::Id<trace::Call>> calls;  ///< By start, without those below.
+    /// By start: those that only order work, or look after device memory, and so say nothing of a copy beside
+    /// them.
+    std::vector<trace::Id<trace::Call>> bookkeeping;
+    std::vector<DeviceOp> ops;        ///< By end.
+    std::vector<Nanos> launch_times;  ///< When each launch was called.
+    std::vector<trace::Span> loads;   ///< Calls that loaded code or made a context.
+    std::vector<trace::Span> pauses;  ///< The tracer's, and the times between stretches.
 
     /// The work that ended within the span.
     [[nodiscard]] std::span<const DeviceOp> ending_in(trace::Span span) const;
     [[nodiscard]] bool launched_in(trace::Span span) const;
     [[nodiscard]] bool loaded_in(trace::Span span) const;
-    /// The span's length without the tracer's own time.
+    /// The span's length without the pauses.
     [[nodiscard]] Nanos programs_time(trace::Span span) const;
 };
 

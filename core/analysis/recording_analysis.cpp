@@ -45,8 +45,10 @@ std::string headline_of(const RecordingAnalysis& analysis) {
     if (recording.is_imported())
         return "This trace holds no GPU activity, so it says nothing about transfers.";
     if (!recording.is_complete()) return "Nothing was recorded, so nothing is known about transfers.";
-    if (recording.start.delay > Nanos::zero() || recording.start.duration)
-        return "No GPU work was seen in the time recorded.";
+    if (recording.capture_never_fired()) return recording.start.capture.describe_silence();
+    if (!recording.has(trace::Capability::kernels) && !trace.processes.empty())
+        return "No copy was seen, and kernels were not recorded.";
+    if (recording.start.is_partial()) return "No GPU work was seen in the time recorded.";
     return trace.processes.empty() ? "The program never used CUDA."
                                    : "The program started CUDA, and no copy or kernel ran.";
 }
@@ -163,17 +165,14 @@ RecordingAnalysis analyse(const format::Recording& recording) {
         result.processes.push_back({process, std::move(by_process[trace.processes.id_of(process).index])});
     std::ranges::stable_sort(result.processes, {}, [](const ProcessRow& row) { return row.process.rank; });
     result.headline = headline_of(result);
-    if (recording.sites_are_functions) {
-        result.findings.notes.push_back(
-            {.text = "PyTorch's profiler gives the line at which a function was entered, not the line that "
-                     "copies. `pinscope record` gives that."});
-    }
-    if (!recording.is_imported() && std::ranges::any_of(trace.code.sites, [](const trace::Site& site) {
-            return !site.has_line() && !site.file.empty();
-        })) {
-        result.findings.notes.push_back(
-            {.text = "Some of the program has no line information: build it with -g to see its lines."});
-    }
+    for (auto& limit : limits_of(recording))
+        result.findings.notes.push_back({.id = std::move(limit.id), .text = std::move(limit.text)});
+    using trace::Capability;
+    if (recording.has(Capability::kernels)) result.kernels = kernels_by_name(trace);
+    if (recording.has(Capability::host_samples)) result.gaps = gaps_by_site(*subject);
+    if (recording.has(Capability::ordering)) result.ordering = ordering_of(*subject);
+    if (recording.has(Capability::device_allocations)) result.device_memory = device_memory_by_site(trace);
+    result.cost = cost_of_recording(*subject);
     return result;
 }
 

@@ -1,6 +1,9 @@
 #pragma once
 
+#include "core/analysis/call_tables.hpp"
 #include "core/analysis/finding.hpp"
+#include "core/analysis/gpu_gaps.hpp"
+#include "core/analysis/recording_cost.hpp"
 #include "core/analysis/site_table.hpp"
 #include "core/analysis/totals.hpp"
 
@@ -36,7 +39,7 @@ struct Tally {
 struct RecordingAnalysis {
     std::shared_ptr<const Subject> subject;
     std::string provenance;
-    std::vector<std::string> warnings;  ///< What was lost or left out, which is shown before all else.
+    std::vector<trace::Note> warnings;  ///< What was lost or left out, which is shown before all else.
     std::string headline;
     Totals totals;
     std::vector<ProcessRow> processes;  ///< By rank.
@@ -47,6 +50,12 @@ struct RecordingAnalysis {
     std::map<std::string, Tally> calls;   ///< By name.
     std::map<std::string, Tally> ranges;  ///< By name.
     Findings findings;
+    // Each is none where the recording cannot show it.
+    std::optional<std::vector<KernelRow>> kernels;
+    std::optional<std::vector<GapRow>> gaps;
+    std::optional<Ordering> ordering;
+    std::optional<std::vector<DeviceMemoryRow>> device_memory;
+    std::optional<RecordingCost> cost;
 
     [[nodiscard]] const trace::Trace& trace() const { return subject->trace(); }
     [[nodiscard]] const format::Recording& recording() const { return subject->recording; }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "core/analysis/address_ranges.hpp"
 
 namespace pinscope::analysis {
@@ -34,6 +36,38 @@ private:
              SiteRow>
         rows_;
 };
+
+/// Holds each upload's chunks against those of the last upload of its size at its line.
+class ChunkComparer {
+public:
+    explicit ChunkComparer(const trace::Trace& trace) : trace_(&trace) {
+        for (const auto& print : trace.fingerprints) {
+            if (print.chunks && print.moment == trace::Moment::queued)
+                lists_[{print.call, print.address}] = print.chunks;
+        }
+    }
+
+    std::optional<double> unchanged_share(const trace::Copy& copy, const CopyFacts& facts) {
+        const auto list = lists_.find({copy.call, facts.host_address});
+        if (list == lists_.end()) return std::nullopt;
+        const auto last = std::exchange(last_[{facts.process, facts.site, copy.bytes}], list->second);
+        return last ? trace_->chunk_hashes[last].share_equal_to(trace_->chunk_hashes[list->second])
+                    : std::nullopt;
+    }
+
+private:
+    const trace::Trace* trace_;
+    std::map<std::pair<Id<trace::Call>, trace::Address>, Id<trace::ChunkHashes>> lists_;
+    std::map<std::tuple<Id<trace::Process>, Id<trace::Site>, Bytes>, Id<trace::ChunkHashes>> last_;
+};
+
+void note_shape(const trace::Trace& trace, const trace::Copy& copy, SiteRow& row) {
+    const auto shape = copy.request ? trace.requests[copy.request].shape : Id<trace::CopyShape>{};
+    const auto size = [&](Id<trace::CopyShape> id) {
+        return trace.shapes[id].width.count * trace.shapes[id].height * trace.shapes[id].depth;
+    };
+    if (shape && (!row.shape || size(shape) > size(row.shape))) row.shape = shape;
+}
 
 using Changes = std::vector<std::pair<Nanos, std::int64_t>>;
 
@@ -97,6 +131,7 @@ std::string SiteRow::memory_label() const {
 std::vector<SiteRow> site_table(const Subject& subject, std::optional<trace::Span> within) {
     const auto& trace = subject.trace();
     SiteRows rows;
+    ChunkComparer chunks(trace);
     for (const auto& copy : trace::starting_in(trace.copies, within)) {
         const CopyFacts& facts = subject.copies[static_cast<std::size_t>(&copy - trace.copies.data())];
         SiteRow& row = rows.row_for({.site = facts.site,
@@ -110,6 +145,12 @@ std::vector<SiteRow> site_table(const Subject& subject, std::optional<trace::Spa
         row.device_time += copy.span.duration();
         if (copy.call) (row.held = row.held.value_or(TimeSplit{})).value() += facts.split;
         if (facts.stack) ++row.stacks[facts.stack];
+        row.is_inferred = row.is_inferred || trace.code.is_inferred(facts.stack);
+        note_shape(trace, copy, row);
+        if (const auto share = chunks.unchanged_share(copy, facts)) {
+            ++row.compared;
+            row.unchanged_shares += *share;
+        }
     }
     for (const auto& launch : trace::starting_in(trace.launches, within)) {
         if (!launch.origin) continue;

@@ -18,6 +18,11 @@ struct SiteRow {
     Nanos device_time{};
     std::optional<TimeSplit> held{};  ///< Unknown if no call was seen.
     std::map<trace::Id<trace::Stack>, std::uint64_t> stacks{};
+    bool is_inferred = false;             ///< The line of some copy is that of the thread which caused it.
+    trace::Id<trace::CopyShape> shape{};  ///< Of its largest 2D or 3D copy.
+    // Of the uploads that followed another of their size at this line, and had their chunks hashed.
+    std::uint64_t compared = 0;
+    double unchanged_shares = 0;
 
     /// "pageable", "write-combined", "device", or "mapped (argument)".
     [[nodiscard]] std::string memory_label() const;

@@ -189,7 +189,8 @@ std::string Timeline::details(TimelineItem item) const {
         text +=
             fmt::format("; {} {}", item.kind == ItemKind::call ? "it queued" : "queued by", label(*other));
     if (const auto site = trace_->code.site_of(stack_of(item)))
-        text += "; at " + trace_->code.sites[site].label();
+        text += "; at " + trace_->code.sites[site].label() +
+                (trace_->code.is_inferred(stack_of(item)) ? " (inferred)" : "");
     return text;
 }
 

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "core/model/capabilities.hpp"
+#include "core/model/capture_trigger.hpp"
 #include "core/model/lab/results.hpp"
 
 namespace pinscope::format {
@@ -13,6 +15,21 @@ struct RecordingStart {
     Nanos delay{};
     std::optional<Nanos> duration{};
     std::optional<Nanos> began{};  ///< Since 1970. Version 1 has only the date.
+    bool light = false;
+    trace::CaptureTrigger capture{};
+    std::optional<trace::Capabilities> shows{};  ///< An older file does not say.
+
+    /// What it says that it shows, or else what its options gave at the time.
+    [[nodiscard]] trace::Capabilities capabilities() const {
+        using enum trace::Capability;
+        return shows.value_or(trace::Capabilities()
+                                  .add_if(true, {kernels, host_addresses})
+                                  .add_if(reads_arguments, {kernel_arguments})
+                                  .add_if(deep, {fingerprints}));
+    }
+    [[nodiscard]] bool is_partial() const {
+        return delay > Nanos::zero() || duration || capture.kind != trace::CaptureTrigger::Kind::none;
+    }
 };
 
 struct RecordingEnd {
@@ -43,6 +60,18 @@ struct Recording {
     std::optional<lab::Run> calibration{};
 
     [[nodiscard]] bool is_imported() const { return format != "pinscope"; }
+    [[nodiscard]] trace::Capabilities capabilities() const {
+        return is_imported() ? trace::Capabilities().add_if(true, {trace::Capability::kernels})
+                             : start.capabilities();
+    }
+    [[nodiscard]] bool has(trace::Capability capability) const { return capabilities().has(capability); }
+    /// Whether a file of it is from before recordings said what they show.
+    [[nodiscard]] bool is_old() const {
+        return std::ranges::any_of(invocations, [](const Invocation& it) { return !it.start.shows; });
+    }
+    [[nodiscard]] bool capture_never_fired() const {
+        return start.capture.kind != trace::CaptureTrigger::Kind::none && trace->stretches.empty();
+    }
     [[nodiscard]] bool has_failed() const {
         return end && (end->exit_code.value_or(0) != 0 || end->signal != 0);
     }
@@ -58,6 +87,7 @@ struct Recording {
     /// Whether it saw every use of memory from the program's start to its end.
     [[nodiscard]] bool saw_whole_run() const {
         return is_complete() && start.delay == Nanos::zero() && end && end->exit_code &&
+               start.capture.kind == trace::CaptureTrigger::Kind::none &&
                (!start.duration || end->wall_time < *start.duration);
     }
 };

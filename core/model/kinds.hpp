@@ -37,7 +37,27 @@ enum class CallKind : std::uint8_t {
     load,  ///< Start-up work: creating or ending a context, loading or compiling a module.
     poll,  ///< A query that found earlier work to be over.
     free,  ///< Freeing device memory, which waits for the GPU.
-    last = free
+    device_alloc,
+    async_free,  ///< Freeing device memory with no wait.
+    event_record,
+    stream_wait,  ///< Has a stream wait for an event.
+    last = stream_wait
+};
+
+/// How a stream is ordered against the others of its context.
+enum class StreamKind : std::uint8_t {
+    unknown,
+    legacy,    ///< The default stream, which waits for every blocking stream, as they do for it.
+    blocking,  ///< A thread's own default stream is one too.
+    non_blocking,
+    last = non_blocking
+};
+
+/// Why a Python thread is taken to have caused a call on another thread.
+enum class CauseKind : std::uint8_t {
+    waiting,      ///< It stood still while the call was made.
+    handed_over,  ///< It had asked CUDA about an array that holds the very bytes which the call uploads.
+    last = handed_over
 };
 
 /// How a launch came by a pointer into host memory.

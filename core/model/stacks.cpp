@@ -55,21 +55,21 @@ std::string Site::label() const {
     return file.empty() ? function : fmt::format("{} in {}", function, base_name(file));
 }
 
-Stack Code::make_stack(std::vector<Id<Frame>> innermost_first) {
+Stack Code::make_stack(std::vector<Id<Frame>> innermost_first, std::size_t passed_over) {
     Stack stack{.frames = std::move(innermost_first)};
     const Frame* best = nullptr;
     int best_worth = 0;
     std::string_view stub;
     const bool is_inline_program = runs_command_line_code(*this, stack.frames);
-    for (const auto id : stack.frames) {
-        const Frame& frame = frames[id];
+    for (std::uint32_t depth = 0; depth < stack.frames.size(); ++depth) {
+        const Frame& frame = frames[stack.frames[depth]];
         // A <<<launch>>> passes through a stub, and a function with the kernel's name and line that calls it.
         const bool is_stub = contains(frame.function, "__device_stub_");
         const bool calls_stub = !frame.function.empty() && contains(stub, mangled(frame.function));
         stub = is_stub ? std::string_view(frame.function) : std::string_view();
         const int worth = is_inline_program && frame.file == "<string>" ? users_line : merit(frame);
-        if (!is_stub && !calls_stub && worth > best_worth)
-            std::tie(best, best_worth) = std::pair(&frame, worth);
+        if (!is_stub && !calls_stub && worth > best_worth && depth >= passed_over)
+            std::tie(best, best_worth, stack.site_depth) = std::tuple(&frame, worth, depth);
         if (stack.framework == Framework::cpp && (best == nullptr || !best->is_python())) {
             stack.framework = framework_at(frame.is_python() ? frame.file : frame.module);
         }

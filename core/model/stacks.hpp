@@ -36,7 +36,10 @@ struct Site {
 struct Stack {
     std::vector<Id<Frame>> frames;  ///< Innermost first.
     Id<Site> site;
+    std::uint32_t site_depth = 0;  ///< Which of the frames the site is.
     Framework framework = Framework::cpp;
+    bool is_inferred =
+        false;  ///< Its outer frames are those of another thread, which is taken to be the cause.
 };
 
 /// Where in the program things happened.
@@ -46,13 +49,15 @@ struct Code {
     Table<Site> sites;
     std::map<std::string, std::map<std::uint32_t, std::string>> sources;  ///< By file and line.
 
-    /// Works out the site and the framework of these frames. Equal sites get one row.
-    Stack make_stack(std::vector<Id<Frame>> innermost_first);
+    /// Works out the site and the framework of these frames. Equal sites get one row. The site is none of the
+    /// first `passed_over` frames.
+    Stack make_stack(std::vector<Id<Frame>> innermost_first, std::size_t passed_over = 0);
 
     [[nodiscard]] Id<Site> site_of(Id<Stack> stack) const { return stack ? stacks[stack].site : Id<Site>{}; }
     [[nodiscard]] Framework framework_of(Id<Stack> stack) const {
         return stack ? stacks[stack].framework : Framework::cpp;
     }
+    [[nodiscard]] bool is_inferred(Id<Stack> stack) const { return stack && stacks[stack].is_inferred; }
     /// Empty if the line was not kept.
     [[nodiscard]] std::string_view source_at(const Site& site) const;
 

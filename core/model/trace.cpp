@@ -44,6 +44,9 @@ std::optional<Span> Trace::extent() const {
     Span whole{.start = Nanos::max(), .end = Nanos::min()};
     const auto cover = [&](const auto& rows) {
         for (const auto& row : rows) {
+            if constexpr (requires { row.is_outside; }) {
+                if (row.is_outside) continue;
+            }
             whole = {.start = std::min(whole.start, row.span.start),
                      .end = std::max(whole.end, row.span.end)};
         }
@@ -63,8 +66,16 @@ void Trace::sort() {
     sort_by(ranges, start);
     sort_by(pauses, start);
     sort_by(link, start);
+    sort_by(samples, start);
+    sort_by(stretches, start);
+    sort_by(targets, &CallTarget::call);
     sort_by(fingerprints, &Fingerprint::time);
     sort_by(host_pointers, &HostPointer::call);
+}
+
+const CallTarget* Trace::target_of(Id<Call> call) const {
+    const auto found = std::ranges::lower_bound(targets, call, {}, &CallTarget::call);
+    return found != targets.end() && found->call == call ? &*found : nullptr;
 }
 
 bool Trace::was_given_host_memory(Id<Call> call) const {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <numeric>
 #include <optional>
 #include <span>
 #include <string>
@@ -35,6 +36,7 @@ struct Process {
     std::optional<int> exit_code{};  ///< Known if it called exit().
     bool has_ended = false;          ///< It handed over what it had before it ended.
     bool lost_work = false;
+    std::optional<Nanos> tracer_time{};  ///< That its threads spent in the tracer's callbacks.
 
     [[nodiscard]] bool is_complete() const { return has_ended && !lost_work; }
     /// "rank 1 (pid 4242)".
@@ -56,6 +58,8 @@ struct Stream {
     std::uint32_t device = 0;  ///< As its process counts them.
     std::uint32_t number = 0;
     Id<Gpu> gpu{};
+    std::uint32_t context = 0;  ///< 0 if unknown.
+    StreamKind kind = StreamKind::unknown;
 };
 
 /// A driver call, as the CPU spent it.
@@ -66,6 +70,33 @@ struct Call {
     Id<Thread> thread;
     Id<Stack> stack;
     CallKind kind = CallKind::other;
+    bool is_outside = false;  ///< Of every stretch: it is kept only for the block that it pinned or released.
+};
+
+/// What a wait, a poll, an event's record, a stream's wait, a graph's launch or a host callback acts on.
+struct CallTarget {
+    Id<Call> call;
+    Id<Stream> stream{};
+    Id<Call> event{};           ///< The event's last record before the call; none if that was not seen.
+    std::uint32_t context = 0;  ///< Of a call that waits for all its streams.
+};
+
+struct DeviceBlock {
+    Address address = 0;
+    Bytes bytes;
+    Id<Call> allocated_by{};  ///< None, with no size, if that was outside every stretch.
+    Id<Call> freed_by{};
+};
+
+/// Of a 2D or 3D copy. The pitch of a CUDA array is 0.
+struct CopyShape {
+    Bytes width;
+    std::uint64_t height = 0;
+    std::uint64_t depth = 0;
+    Bytes source_pitch;
+    Bytes destination_pitch;
+
+    auto operator<=>(const CopyShape&) const = default;
 };
 
 /// Locked host memory.
@@ -90,6 +121,7 @@ struct CopyRequest {
     Bytes bytes;
     Bytes reach;  ///< From the host end's first byte to its last: more than `bytes` if it has gaps.
     std::uint32_t page_faults = 0;  ///< Of the calling thread, during a large pageable copy.
+    Id<CopyShape> shape{};
 };
 
 /// A copy, as the device ran it.
@@ -132,6 +164,34 @@ struct Pause {
     Id<Thread> thread;
 };
 
+/// Where a thread was while it made no CUDA call.
+struct HostSample {
+    Span span;
+    Id<Thread> thread;
+    Id<Stack> stack;
+};
+
+/// A time in which a process was being recorded.
+struct Stretch {
+    Span span;
+    Id<Process> process;
+};
+
+/// Host data's hashes, piece by piece. The last piece may be shorter.
+struct ChunkHashes {
+    Bytes chunk;
+    std::vector<std::uint32_t> hashes{};
+
+    /// The share of the pieces that `other` has too, in the same place; none if it is cut up in another way.
+    [[nodiscard]] std::optional<double> share_equal_to(const ChunkHashes& other) const {
+        if (chunk != other.chunk || hashes.size() != other.hashes.size() || hashes.empty())
+            return std::nullopt;
+        return std::inner_product(hashes.begin(), hashes.end(), other.hashes.begin(), 0.0, std::plus(),
+                                  std::equal_to()) /
+               static_cast<double>(hashes.size());
+    }
+};
+
 /// Equal hashes mean equal host data, within one process.
 struct Fingerprint {
     Nanos time{};
@@ -141,6 +201,7 @@ struct Fingerprint {
     Bytes bytes;
     Id<Call> call;  ///< The copy's.
     Moment moment = Moment::queued;
+    Id<ChunkHashes> chunks{};  ///< Of an upload that is large enough to have several.
 };
 
 /// A launch was given a pointer into host memory, or a copy stored one on the device.
@@ -163,8 +224,9 @@ struct LinkSample {
 
 /// From the tracer, the launcher or an importer.
 struct Note {
-    NoteKind kind = NoteKind::remark;
+    std::string id;  ///< Stays the same when the text is reworded.
     std::string text;
+    NoteKind kind = NoteKind::remark;
 
     bool operator==(const Note&) const = default;
 };
@@ -201,6 +263,12 @@ struct Trace {
     std::vector<Range> ranges;
     std::vector<Pause> pauses;
     std::vector<Fingerprint> fingerprints;  ///< In order of time.
+    Table<ChunkHashes> chunk_hashes;
+    Table<CopyShape> shapes;
+    std::vector<CallTarget> targets;  ///< In order of call.
+    std::vector<DeviceBlock> device_blocks;
+    std::vector<HostSample> samples;
+    std::vector<Stretch> stretches;  ///< None if the whole run was recorded.
     Code code;
     std::vector<Note> notes;
     std::uint64_t lost_records = 0;
@@ -223,6 +291,7 @@ struct Trace {
     [[nodiscard]] Id<Site> site_of(Id<Call> call) const { return code.site_of(stack_of(call)); }
     /// Puts the rows that are kept by time in that order.
     void sort();
+    [[nodiscard]] const CallTarget* target_of(Id<Call> call) const;
     /// Whether a launch call was given any pointer into host memory.
     [[nodiscard]] bool was_given_host_memory(Id<Call> call) const;
 };

@@ -28,6 +28,16 @@ std::size_t Listener::processes_connected() const {
         std::ranges::count_if(peers_, [](const Peer& peer) { return peer.channel != 0; }));
 }
 
+void Listener::give_order(wire::Order order) {
+    order_ = order;
+    for (const Peer& peer : peers_) tell_order(peer);
+}
+
+void Listener::tell_order(const Peer& peer) const {
+    if (order_ && peer.channel != 0)
+        send(peer.file.descriptor(), &*order_, sizeof *order_, MSG_DONTWAIT | MSG_NOSIGNAL);
+}
+
 void Listener::accept(const Receiver& receiver) {
     while (peers_.size() < most_peers_) {
         File peer(accept4(socket_.descriptor(), nullptr, nullptr, SOCK_CLOEXEC), "a traced process");
@@ -41,6 +51,7 @@ void Listener::accept(const Receiver& receiver) {
         if (getsockopt(peer.descriptor(), SOL_SOCKET, SO_PEERCRED, &who, &size) == 0 &&
             (who.uid == geteuid() || who.uid == 0)) {
             peers_.push_back({.file = std::move(peer), .channel = ++last_channel_});
+            tell_order(peers_.back());
         } else {
             receiver.refuse();
         }

@@ -23,6 +23,8 @@ public:
     [[nodiscard]] const std::string& name() const { return name_; }
     /// Messages from a helper of our own, which arrive on channel 0.
     void add_helper(File pipe) { peers_.push_back({.file = std::move(pipe)}); }
+    /// Goes to every process, and to each that comes later.
+    void give_order(wire::Order order);
     /// False if nothing happened in that time.
     bool receive(std::chrono::milliseconds patience, const Receiver& receiver);
     [[nodiscard]] std::size_t processes_connected() const;
@@ -43,11 +45,13 @@ private:
     };
 
     void accept(const Receiver& receiver);
+    void tell_order(const Peer& peer) const;
     static bool read(Peer& peer, const Receiver& receiver);
 
     std::string name_;
     File socket_;
     std::list<Peer> peers_;
+    std::optional<wire::Order> order_;
     std::uint32_t last_channel_ = 0;
     std::size_t most_peers_ = SIZE_MAX;
     bool is_out_of_descriptors_ = false;

@@ -33,22 +33,38 @@ std::string name_of_program(const std::vector<std::string>& command) {
     return name.empty() ? "recording" : name;
 }
 
+format::RecordingStart start_of(const Options& options) {
+    using enum trace::Capability;
+    const auto& command = options.command.arguments;
+    const bool reads_arguments = options.reads_arguments && !options.light;
+    return {.command = options.is_private ? std::vector{name_of_program(command)} : command,
+            .date = utc_now(),
+            .deep = options.deep,
+            .link = options.link,
+            .reads_arguments = reads_arguments,
+            .delay = options.delay,
+            .duration = options.duration,
+            .began = std::chrono::system_clock::now().time_since_epoch(),
+            .light = options.light,
+            .capture = options.capture,
+            .shows = trace::Capabilities()
+                         .add_if(true, {host_addresses})
+                         .add_if(!options.light, {kernels, copy_shapes, ordering, device_allocations,
+                                                  launch_stacks, host_samples})
+                         .add_if(reads_arguments, {kernel_arguments})
+                         .add_if(options.deep, {fingerprints, chunk_hashes})};
+}
+
 format::Chunk opening_chunk(const Options& options) {
+    if (options.light && (options.deep || options.link))
+        throw InputError(
+            "a light recording has only copies and waits, so it cannot also be deep or measure the link");
     if (std::error_code problem; !std::filesystem::exists(helper_path("libpinscope-inject.so"), problem)) {
         throw GpuError(
             "this pinscope was built without a CUDA toolkit, so it cannot record. Install CUDA 12 or later, "
             "and build it again");
     }
-    const auto& command = options.command.arguments;
-    return format::to_chunk(format::RecordingStart{
-        .command = options.is_private ? std::vector{name_of_program(command)} : command,
-        .date = utc_now(),
-        .deep = options.deep,
-        .link = options.link,
-        .reads_arguments = options.reads_arguments,
-        .delay = options.delay,
-        .duration = options.duration,
-        .began = std::chrono::system_clock::now().time_since_epoch()});
+    return format::to_chunk(start_of(options));
 }
 
 /// The files that the program is given: as its words, within an option or a shell's script, or as standard
@@ -77,7 +93,8 @@ Session::Session(Options options, Hooks hooks)
               .program = name_of_program(options_.command.arguments),
               .writing = {options_.may_replace, inputs_of(options_.command), hooks_.should_give_up},
               .folder = options_.command.folder},
-             opening_chunk(options_)) {
+             opening_chunk(options_)),
+      traffic_(!options_.light) {
     const auto folder =
         std::filesystem::weakly_canonical(std::filesystem::current_path() / options_.command.folder / "");
     if (options_.link) start_link_sampler();
@@ -106,16 +123,20 @@ void Session::start_program() {
     last_activity_ = started_ = Clock::now();
     settings_ = {.socket = listener_.name(),
                  .deep = options_.deep,
+                 .light = options_.light,
                  .reads_arguments = options_.reads_arguments,
-                 .begin = started_ + options_.delay};
+                 .begin = started_ + options_.delay,
+                 .is_partial = start_of(options_).is_partial(),
+                 .capture = options_.capture.text()};
+    if (options_.capture.kind == trace::CaptureTrigger::Kind::signal) set_capturing(false);
     if (options_.duration) settings_.end = settings_.begin + *options_.duration;
 
     Command command = options_.command;
     const std::string tracer = helper_path("libpinscope-inject.so");
     const char* other = std::getenv(injection_variable);
     if (other != nullptr && *other != '\0' && !contains(other, "libpinscope-inject")) {
-        note(
-            trace::NoteKind::work_missing,
+        note_loss(
+            "untraced",
             fmt::format(
                 "The program runs untraced: another profiler has set {}, and the driver takes one at a time.",
                 injection_variable));
@@ -146,9 +167,9 @@ void Session::tell_once(const std::string& text) {
     if (told_.insert(text).second) hooks_.tell(text);
 }
 
-void Session::note(trace::NoteKind kind, const std::string& text) {
-    if (!told_.contains(text)) last_events_.add(events::Note{kind, text});
-    tell_once(text);
+void Session::note(const trace::Note& note) {
+    if (!told_.contains(note.text)) last_events_.add(events::Note{note});
+    tell_once(note.text);
 }
 
 void Session::take_control(std::uint32_t channel, std::string_view encoded) {
@@ -167,9 +188,10 @@ void Session::take_control(std::uint32_t channel, std::string_view encoded) {
     const auto hand_over = [&](const events::ProcessEnded& event) {
         if (const std::uint64_t unanswered = traffic_.hand_over(channel); unanswered > 0) {
             kept.add(events::Loss{unanswered});
-            tell({trace::NoteKind::work_missing,
-                  "Incomplete: the program made copies or launches of which CUPTI gave no record, as when "
-                  "another profiler, such as torch.profiler, takes it over. Record without that profiler."});
+            tell({{"calls-without-records",
+                   "Incomplete: the program made copies or launches of which CUPTI gave no record, as when "
+                   "another profiler, such as torch.profiler, takes it over. Record without that profiler.",
+                   trace::NoteKind::work_missing}});
         }
         kept.add(event);
     };
@@ -177,22 +199,28 @@ void Session::take_control(std::uint32_t channel, std::string_view encoded) {
         traffic_.name_gpu(channel, gpu);
         kept.add(gpu);
     };
-    events::Decoder::each(encoded,
-                          Overloaded{[&](const events::ProcessBegan& event) { begin(event); },
-                                     [&](const events::ProcessEnded& event) { hand_over(event); },
-                                     [&](const events::Note& event) { tell(event); },
-                                     [&](const events::Gpu& event) { name_gpu(event); },
-                                     [&](const events::DevicesVisible& event) {
-                                         traffic_.set_view(channel, DeviceView::decode(event.assignments));
-                                     },
-                                     [&](const events::Frame& event) { frames_->add(channel, event); },
-                                     [&](const auto& event) { kept.add(event); }});
+    events::Decoder::each(
+        encoded, Overloaded{[&](const events::ProcessBegan& event) { begin(event); },
+                            [&](const events::ProcessEnded& event) { hand_over(event); },
+                            [&](const events::Note& event) { tell(event); },
+                            [&](const events::Gpu& event) { name_gpu(event); },
+                            [&](const events::DevicesVisible& event) {
+                                traffic_.set_view(channel, DeviceView::decode(event.assignments));
+                            },
+                            [&]<class Event>(const Event& event) {
+                                if constexpr (events::is_one_of<Event, events::Frame, events::CellText,
+                                                                events::ModuleLoaded, events::RawSample>) {
+                                    frames_->add(channel, event);
+                                } else {
+                                    kept.add(event);
+                                }
+                            }});
     if (of_process.size() > 0) files_.append(format::events_chunk(channel, of_process.take()));
 }
 
 void Session::take(std::uint32_t channel, wire::Lane lane, std::string_view encoded) {
     sampler_has_answered_ = true;
-    if (lane == wire::Lane::control) return take_control(channel, encoded);
+    if (lane != wire::Lane::events) return take_control(channel, encoded);
     // Samples from before the first process would say nothing.
     if (channel == 0 && (totals().processes == 0 || Clock::now() < settings_.begin)) return;
     traffic_.count(channel, encoded);
@@ -202,13 +230,15 @@ void Session::take(std::uint32_t channel, wire::Lane lane, std::string_view enco
 bool Session::receive(std::chrono::milliseconds patience) {
     const auto end = [&](std::uint32_t channel) {
         files_.end_process(channel);
+        frames_->add(channel, events::ProcessEnded{});
         if (!traffic_.end(channel))
-            note(trace::NoteKind::work_missing,
-                 "Incomplete: a process began to use CUDA, and ended before it could be recorded.");
+            note_loss("ended-unrecorded",
+                      "Incomplete: a process began to use CUDA, and ended before it could be recorded.");
     };
     const auto refuse = [&] {
-        note(trace::NoteKind::work_missing,
-             "Incomplete: a process that runs as another user is not recorded. Run pinscope as that user.");
+        note_loss(
+            "other-user",
+            "Incomplete: a process that runs as another user is not recorded. Run pinscope as that user.");
     };
     const bool was_busy = listener_.receive(
         patience, {.take = std::bind_front(&Session::take, this), .end = end, .refuse = refuse});
@@ -256,8 +286,8 @@ void Session::collect() {
         } else if (const auto left = processes_left(); left.empty()) {
             ++empty_looks;
         } else if (now >= std::max(*ended, last_activity_) + grace) {
-            return note(
-                trace::NoteKind::work_missing,
+            return note_loss(
+                "outlived",
                 fmt::format(
                     "Incomplete: {} of the program, such as {}, outlived it and the recording. If that "
                     "uses the GPU, have the program wait for it.",
@@ -282,7 +312,7 @@ std::optional<lab::Run> Session::calibration(bool may_measure) {
         hooks_.tell("measuring this machine once, to price the fixes (--no-calibrate skips this)");
         return sweep::calibrate(*gpu, false, [&] { return !hooks_.tick(*this); });
     } catch (const Error& error) {
-        note(trace::NoteKind::remark, fmt::format("This machine could not be calibrated: {}.", error.what()));
+        note({"not-calibrated", fmt::format("This machine could not be calibrated: {}.", error.what())});
         return std::nullopt;
     }
 }
@@ -292,7 +322,7 @@ void Session::record() {
         collect();
         stop_link_sampler();
     } catch (const std::exception& error) {
-        note(trace::NoteKind::work_missing, fmt::format("The recording stopped early: {}.", error.what()));
+        note_loss("stopped-early", fmt::format("The recording stopped early: {}.", error.what()));
     }
     const Nanos wall_time = last_activity_ - started_;
     const auto status = program_->poll();
@@ -308,9 +338,10 @@ void Session::record() {
         last.push_back(format::calibration_chunk(*curves));
     // The user has been told why; the files that are left must say that they are not all.
     if (const std::uint64_t lost = files_.processes_lost(); lost > 0) {
-        last_events_.add(events::Note{trace::NoteKind::work_missing,
-                                      fmt::format("Incomplete: the files of {} could not be written.",
-                                                  counted(lost, "process", "processes"))});
+        last_events_.add(events::Note{{"files-missing",
+                                       fmt::format("Incomplete: the files of {} could not be written.",
+                                                   counted(lost, "process", "processes")),
+                                       trace::NoteKind::work_missing}});
     }
     last.push_back(format::events_chunk(0, last_events_.take()));
     last.push_back(format::to_chunk(

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/base/child_process.hpp"
+#include "core/model/capture_trigger.hpp"
 #include "core/recorder/frame_worker.hpp"
 #include "core/recorder/listener.hpp"
 #include "core/recorder/traffic.hpp"
@@ -12,12 +13,14 @@ struct Options {
     std::optional<std::string> output{};  ///< May hold patterns.
     bool may_replace = false;
     bool deep = false;
+    bool light = false;
     bool link = false;
     bool reads_arguments = true;
     bool is_private = false;
     bool calibrates = true;
     Nanos delay{};
     std::optional<Nanos> duration{};
+    trace::CaptureTrigger capture{};
 };
 
 /// One run of a program under the tracer. Once the program has started, nothing that goes wrong here ends it.
@@ -45,6 +48,8 @@ public:
     ExitStatus wait();
 
     void send(int signal) const { program_->send(signal); }
+    /// Begins or ends a stretch of a capture by signal. From a hook.
+    void set_capturing(bool is_on) { listener_.give_order(is_on ? wire::Order::start : wire::Order::stop); }
     [[nodiscard]] const LiveTotals& totals() const { return traffic_.totals(); }
     /// After record(): the files that were saved whole.
     [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return saved_; }
@@ -61,7 +66,10 @@ private:
     void take_control(std::uint32_t channel, std::string_view encoded);
     void tell_once(const std::string& text);
     /// For every file.
-    void note(trace::NoteKind kind, const std::string& text);
+    void note(const trace::Note& note);
+    void note_loss(std::string id, std::string text) {
+        note({std::move(id), std::move(text), trace::NoteKind::work_missing});
+    }
     std::optional<lab::Run> calibration(bool may_measure);
 
     Options options_;

@@ -6,7 +6,7 @@ namespace pinscope::record {
 
 void Traffic::begin(std::uint32_t channel) {
     ++totals_.processes;
-    live_[channel].has_begun = true;
+    live_[channel] = {.audit = RecordAudit(has_kernels_), .has_begun = true};
 }
 
 void Traffic::count(std::uint32_t channel, std::string_view encoded) {
@@ -20,6 +20,8 @@ void Traffic::count(std::uint32_t channel, std::string_view encoded) {
             if (trace::crosses_link(event.direction)) process.bytes[event.work.device] += event.bytes;
         } else if constexpr (std::is_same_v<Event, events::Kernel>) {
             ++totals_.kernels;
+        } else if constexpr (std::is_same_v<Event, events::Stretch>) {
+            totals_.has_stretch = true;
         } else if constexpr (std::is_same_v<Event, events::Loss>) {
             totals_.lost_records += event.records;
         }

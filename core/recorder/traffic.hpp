@@ -17,12 +17,15 @@ struct LiveTotals {
     std::uint64_t kernels = 0;
     std::uint64_t processes = 0;
     std::uint64_t lost_records = 0;
+    bool has_stretch = false;
     std::uint64_t sudden_ends = 0;  ///< Processes that did not hand over their last records.
 };
 
 /// Keeps count of the events as they pass through the launcher.
 class Traffic {
 public:
+    explicit Traffic(bool has_kernels) : has_kernels_(has_kernels) {}
+
     void begin(std::uint32_t channel);
     void set_view(std::uint32_t channel, DeviceView view) { live_[channel].view = std::move(view); }
     void name_gpu(std::uint32_t channel, const events::Gpu& gpu) {
@@ -54,6 +57,7 @@ private:
         sweep::ChosenGpu busiest;
     };
 
+    bool has_kernels_;
     LiveTotals totals_;
     std::map<std::uint32_t, Process> live_;
     std::map<std::string, Model> models_;

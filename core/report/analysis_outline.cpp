@@ -42,7 +42,7 @@ void add_lab(Outline& outline, const analysis::LabAnalysis& lab) {
 }
 
 void add_recording(Outline& outline, const analysis::RecordingAnalysis& recording) {
-    for (const auto& warning : recording.warnings) outline.say(warning, Tone::warning);
+    for (const auto& warning : recording.warnings) outline.say(warning.text, Tone::warning);
     outline.say(recording.provenance);
     outline.say(recording.headline, Tone::lead);
     outline.table("", transfer_table(recording.totals));
@@ -59,6 +59,10 @@ void add_recording(Outline& outline, const analysis::RecordingAnalysis& recordin
     }
     outline.table("By line", site_table(recording, recording.sites), most_table_rows);
     if (!recording.sites.empty()) outline.say(std::string(site_table_key), Tone::aside);
+    if (Table gaps = gap_table(recording); !gaps.rows.empty()) {
+        outline.table("While the GPU was idle", std::move(gaps), most_table_rows);
+        outline.say(std::string(gap_table_key), Tone::aside);
+    }
     outline.chart(size_histogram(recording));
     outline.chart(achieved_bandwidth(recording));
     outline.table(fmt::format("Locked RAM: {} at most", format_bytes(recording.ledger.peak)),
@@ -98,6 +102,10 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
                                              recording.label(finding.allocation_site),
                                              source.empty() ? "." : ": ", source));
     }
+    if (code.is_inferred(finding.stack))
+        evidence.items.emplace_back(
+            "The line is inferred: a thread of the framework's made the call, and this is where your own "
+            "thread asked for it, or waited.");
     if (!finding.site)
         evidence.items.emplace_back(
             "No line of yours is known: the call came from a library's own thread, or the trace has no stack "
@@ -117,13 +125,14 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
 void add_remarks(Outline& outline, const analysis::RecordingAnalysis& recording) {
     const auto& findings = recording.findings;
     Outline::List remarks;
-    for (const auto& [site, text] : findings.notes)
+    for (const auto& [id, site, text] : findings.notes)
         remarks.items.push_back(site ? recording.label(site) + ": " + text : text);
     std::map<std::string, std::vector<std::string>> by_reason;
     for (const auto& [id, why] : findings.not_evaluated) by_reason[why].push_back(id);
     for (const auto& [why, ids] : by_reason)
         remarks.items.push_back(fmt::format("Not evaluated: {}, because {}.", join_as_prose(ids), why));
     if (!recording.sites.empty()) remarks.items.push_back(recording.subject->costs.basis());
+    if (recording.cost) remarks.items.push_back(recording.cost->describe());
     if (remarks.items.empty()) return;
     outline.heading("Notes");
     outline.blocks.emplace_back(std::move(remarks));

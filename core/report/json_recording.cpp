@@ -4,9 +4,14 @@
 namespace pinscope::report {
 namespace {
 
-Json stack_json(const trace::Code& code, trace::Id<trace::Stack> stack) {
-    if (!stack) return nullptr;
-    return list_of(code.stacks[stack].frames, [&](auto id) { return code.frames[id].label(); });
+Json shape_json(const trace::CopyShape* shape) {
+    if (shape == nullptr) return nullptr;
+    const auto pitch = [](Bytes bytes) { return bytes > 0_B ? Json(bytes) : Json(); };
+    return {{"width_bytes", shape->width},
+            {"height", shape->height},
+            {"depth", shape->depth},
+            {"source_pitch_bytes", pitch(shape->source_pitch)},
+            {"destination_pitch_bytes", pitch(shape->destination_pitch)}};
 }
 
 Json site_row_json(const trace::Trace& trace, const analysis::SiteRow& row) {
@@ -28,7 +33,11 @@ Json site_row_json(const trace::Trace& trace, const analysis::SiteRow& row) {
             {"waiting_ns", part(&analysis::TimeSplit::waiting)},
             {"staging_ns", part(&analysis::TimeSplit::staging)},
             {"transfer_ns", part(&analysis::TimeSplit::transfer)},
-            {"stack", usual != row.stacks.end() ? stack_json(trace.code, usual->first) : Json()}};
+            {"stack", usual != row.stacks.end() ? stack_json(trace.code, usual->first) : Json()},
+            {"site_inferred", row.is_inferred},
+            {"shape", shape_json(trace.shapes.find(row.shape))},
+            {"unchanged_share",
+             row.compared > 0 ? Json(row.unchanged_shares / static_cast<double>(row.compared)) : Json()}};
 }
 
 Json block_json(const analysis::RecordingAnalysis& recording, const trace::HostBlock& block) {
@@ -47,14 +56,14 @@ Json block_json(const analysis::RecordingAnalysis& recording, const trace::HostB
             {"released_at_ns", when(block.released_by)}};
 }
 
-Json process_json(const analysis::ProcessRow& row) {
+Json process_json(const analysis::ProcessRow& row, bool has_kernels) {
     const auto& process = row.process;
     return {{"rank", process.rank},
             {"pid", process.pid},
             {"host", process.host.empty() ? Json() : Json(process.host)},
             {"complete", process.is_complete()},
             {"exit_status", process.exit_code},
-            {"kernel_count", row.totals.kernel_count()},
+            {"kernel_count", has_kernels ? Json(row.totals.kernel_count()) : Json()},
             {"transfers", transfers_json(row.totals)}};
 }
 
@@ -73,6 +82,15 @@ Json link_json(const trace::Trace& trace) {
 }
 
 }  // namespace
+
+Json stack_json(const trace::Code& code, trace::Id<trace::Stack> stack) {
+    if (!stack) return nullptr;
+    return list_of(code.stacks[stack].frames, [&](auto id) { return code.frames[id].label(); });
+}
+
+Json note_json(std::string_view id, const std::string& text, Json site) {
+    return {{"id", id}, {"site", std::move(site)}, {"text", text}};
+}
 
 Json transfers_json(const analysis::Totals& totals) {
     return list_of(totals.transfers(), [](const analysis::TransferRow& row) {
@@ -106,18 +124,24 @@ Json finding_json(const trace::Trace& trace, const analysis::Finding& finding) {
         {"framework", trace::name(finding.framework)},
         {"code", fix.code},
         {"lesson", finding.lesson},
-        {"stack", stack_json(trace.code, finding.stack)}};
+        {"stack", stack_json(trace.code, finding.stack)},
+        {"site_inferred", trace.code.is_inferred(finding.stack)}};
 }
 
 void add_recording(Json& report, const analysis::RecordingAnalysis& recording) {
     const auto& trace = recording.trace();
     const auto& start = recording.recording().start;
     const auto& end = recording.recording().end;
-    for (const auto& text : recording.warnings)
-        report["notes"].push_back({{"site", nullptr}, {"text", text}});
-    if (recording.sites.empty()) report["notes"].push_back({{"site", nullptr}, {"text", recording.headline}});
-    for (const auto& [site, text] : recording.findings.notes)
-        report["notes"].push_back({{"site", site_json(trace, site)}, {"text", text}});
+    const bool has_kernels = recording.recording().has(trace::Capability::kernels);
+    if (!has_kernels) report["kernel_count"] = nullptr;
+    Json& notes = report["notes"];
+    for (const auto& warning : recording.warnings) notes.push_back(note_json(warning.id, warning.text));
+    if (recording.sites.empty())
+        notes.push_back(
+            note_json(recording.recording().capture_never_fired() ? "capture-never-fired" : "no-transfers",
+                      recording.headline));
+    for (const auto& [id, site, text] : recording.findings.notes)
+        notes.push_back(note_json(id, text, site_json(trace, site)));
     report["findings"] =
         list_of(recording.findings.found, [&](const auto& finding) { return finding_json(trace, finding); });
     report["not_evaluated"] = list_of(recording.findings.not_evaluated, [](const auto& check) {
@@ -133,9 +157,10 @@ void add_recording(Json& report, const analysis::RecordingAnalysis& recording) {
         {"wall_ns", end ? Json(end->wall_time) : Json()},
         {"calibrated", recording.subject->costs.is_calibrated()},
         {"savings_basis", recording.subject->costs.basis()},
-        {"memset_count", trace.memsets.size()},
+        {"memset_count", has_kernels ? Json(trace.memsets.size()) : Json()},
         {"link", link_json(trace)},
-        {"processes", list_of(recording.processes, process_json)},
+        {"processes",
+         list_of(recording.processes, [&](const auto& row) { return process_json(row, has_kernels); })},
         {"sites", list_of(recording.sites, [&](const auto& row) { return site_row_json(trace, row); })},
         {"allocations",
          list_of(trace.blocks, [&](const auto& block) { return block_json(recording, block); })},
@@ -148,6 +173,7 @@ void add_recording(Json& report, const analysis::RecordingAnalysis& recording) {
                                  })},
         {"calls", list_of(recording.calls, tally_json)},
         {"ranges", list_of(recording.ranges, tally_json)}};
+    add_evidence(report["recording"], recording);
 }
 
 }  // namespace pinscope::report

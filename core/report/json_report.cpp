@@ -81,10 +81,6 @@ Json run_json(const analysis::LabAnalysis& lab) {
              })}};
 }
 
-Json note_json(const std::string& text) {
-    return {{"site", nullptr}, {"text", text}};
-}
-
 }  // namespace
 
 std::string as_json(const analysis::Analysis& analysis) {
@@ -92,8 +88,8 @@ std::string as_json(const analysis::Analysis& analysis) {
     Json rows = Json::array();
     for (std::size_t run = 0; run < analysis.labs.size(); ++run) {
         const auto& lab = analysis.labs[run];
-        if (lab.start.bundled) notes.push_back(note_json(lab.provenance));
-        for (const auto& note : lab.notes) notes.push_back(note_json(note));
+        if (lab.start.bundled) notes.push_back(note_json("bundled", lab.provenance));
+        for (const auto& note : lab.notes) notes.push_back(note_json("lab", note));
         for (const auto& row : lab.rows) rows.push_back(lab_row_json(row, run));
     }
     Json report{{"schema", schema},

@@ -19,9 +19,13 @@ Json list_of(const auto& items, const auto& convert) {
 Json transfers_json(const analysis::Totals& totals);
 /// Null unless the line is known.
 Json site_json(const trace::Trace& trace, trace::Id<trace::Site> site);
+Json stack_json(const trace::Code& code, trace::Id<trace::Stack> stack);
+Json note_json(std::string_view id, const std::string& text, Json site = nullptr);
 Json finding_json(const trace::Trace& trace, const analysis::Finding& finding);
 
 /// Adds a recording's findings and notes, and the keys that only recordings fill.
 void add_recording(Json& report, const analysis::RecordingAnalysis& recording);
+/// Adds to `recording` how it was made, and what it shows beside transfers.
+void add_evidence(Json& keys, const analysis::RecordingAnalysis& recording);
 
 }  // namespace pinscope::report

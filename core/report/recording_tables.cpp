@@ -55,8 +55,9 @@ Table site_table(const analysis::RecordingAnalysis& recording, std::span<const a
             return row.held ? time_cell(*row.held.*time) : "-";
         };
         table.rows.push_back(
-            {recording.label(row.site), row.route ? "by kernels" : direction_label(row.direction),
-             row.memory_label(), std::to_string(row.count), row.bytes ? format_bytes(*row.bytes) : "-",
+            {recording.label(row.site) + (row.is_inferred ? " (inferred)" : ""),
+             row.route ? "by kernels" : direction_label(row.direction), row.memory_label(),
+             std::to_string(row.count), row.bytes ? format_bytes(*row.bytes) : "-",
              rate_cell(row.bytes, row.device_time), row.held ? time_cell(row.held->total()) : "-",
              part(&analysis::TimeSplit::waiting), part(&analysis::TimeSplit::staging),
              part(&analysis::TimeSplit::transfer), row.buffer_site ? recording.label(row.buffer_site) : ""});
@@ -109,10 +110,28 @@ Table process_table(const analysis::RecordingAnalysis& recording) {
             bytes[row.host_kind] += row.bytes.value_or(0_B);
         }
         table.rows.push_back({process.rank ? std::to_string(*process.rank) : "-", std::to_string(process.pid),
-                              process.host, std::to_string(totals.kernel_count()), std::to_string(copies),
-                              format_bytes(bytes[trace::HostKind::pageable]),
+                              process.host, recording.kernels ? std::to_string(totals.kernel_count()) : "-",
+                              std::to_string(copies), format_bytes(bytes[trace::HostKind::pageable]),
                               format_bytes(bytes[trace::HostKind::pinned]), time_cell(time),
                               process.is_complete() ? "" : "incomplete"});
+    }
+    return table;
+}
+
+Table gap_table(const analysis::RecordingAnalysis& recording) {
+    Table table{.columns = {{"line", to_left}, {"inside", to_left}, {"gaps"}, {"idle"}, {"longest"}}};
+    if (!recording.gaps) return table;
+    Nanos all{};
+    for (const auto& row : *recording.gaps) all += row.idle;
+    for (const auto& row : *recording.gaps) {
+        if (row.idle < std::max<Nanos>(all / 50, std::chrono::milliseconds(1))) break;
+        const auto* inside = recording.trace().code.frames.find(row.inside);
+        const std::string file = inside != nullptr && inside->is_python()
+                                     ? " in " + inside->file.substr(inside->file.rfind('/') + 1)
+                                     : "";
+        table.rows.push_back({row.site ? recording.label(row.site) : "(not known)",
+                              inside != nullptr ? fmt::format("{:.50}{}", inside->function, file) : "",
+                              std::to_string(row.count), time_cell(row.idle), time_cell(row.longest)});
     }
     return table;
 }

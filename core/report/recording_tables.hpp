@@ -11,6 +11,8 @@ Table site_table(const analysis::RecordingAnalysis& recording, std::span<const a
 Table finding_table(const analysis::RecordingAnalysis& recording);
 Table ledger_table(const analysis::RecordingAnalysis& recording);
 Table process_table(const analysis::RecordingAnalysis& recording);
+/// The lines that hold a good share of the idle time.
+Table gap_table(const analysis::RecordingAnalysis& recording);
 Table failure_table(const analysis::RecordingAnalysis& recording);
 
 inline constexpr std::string_view site_table_key =
@@ -19,5 +21,9 @@ inline constexpr std::string_view site_table_key =
     "earlier GPU work, and staging is inferred: the CPU's part of a pageable copy. A mapped row counts "
     "launches that "
     "were given the pointer, which does not prove that they used it.";
+
+inline constexpr std::string_view gap_table_key =
+    "These are samples of the host, in gaps of 200 µs or more between the GPU's first work and its last, "
+    "start-up included.";
 
 }  // namespace pinscope::report

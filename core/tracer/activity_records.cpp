@@ -66,12 +66,6 @@ void log_copy(const CUpti_Activity& activity, EventLog& log) {
         record.graphNodeId, log);
 }
 
-void log_kernel(const CUpti_Activity& activity, EventLog& log) {
-    const auto& record = reinterpret_cast<const CUpti_ActivityKernel9&>(activity);
-    const std::uint32_t name = record.name != nullptr ? log.number_of(record.name) : 0;
-    add_if_timed(events::Kernel{.work = work_of(record), .name = name}, record.graphNodeId, log);
-}
-
 void log_memset(const CUpti_Activity& activity, EventLog& log) {
     const auto& record = reinterpret_cast<const CUpti_ActivityMemset4&>(activity);
     add_if_timed(events::Memset{.work = work_of(record), .bytes = {record.bytes}}, 0, log);
@@ -79,11 +73,19 @@ void log_memset(const CUpti_Activity& activity, EventLog& log) {
 
 }  // namespace
 
-void log_activity(const CUpti_Activity& record, EventLog& log) {
+void ActivityReader::read_kernel(const CUpti_Activity& activity) {
+    const auto& record = reinterpret_cast<const CUpti_ActivityKernel9&>(activity);
+    std::uint32_t& name = names_[record.name];
+    if (name == 0 && record.name != nullptr) name = log_->number_of(record.name);
+    add_if_timed(events::Kernel{.work = work_of(record), .name = name}, record.graphNodeId, *log_);
+}
+
+void ActivityReader::read(const CUpti_Activity& record) {
+    EventLog& log = *log_;
     switch (record.kind) {
         case CUPTI_ACTIVITY_KIND_MEMCPY: log_copy<CUpti_ActivityMemcpy5>(record, log); break;
         case CUPTI_ACTIVITY_KIND_MEMCPY2: log_copy<CUpti_ActivityMemcpyPtoP4>(record, log); break;
-        case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: log_kernel(record, log); break;
+        case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: read_kernel(record); break;
         case CUPTI_ACTIVITY_KIND_MEMSET: log_memset(record, log); break;
         default: break;
     }

@@ -8,11 +8,24 @@
 
 namespace pinscope::capture {
 
+/// The first two are those of copies.
 inline constexpr std::array device_activities{CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
                                               CUPTI_ACTIVITY_KIND_MEMSET,
                                               CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};
 
-/// Logs what the device did. A record without valid times is logged as lost.
-void log_activity(const CUpti_Activity& record, EventLog& log);
+/// Logs what the device did, for the records of one buffer. A record without valid times is logged as lost.
+class ActivityReader {
+public:
+    explicit ActivityReader(EventLog& log) : log_(&log) {}
+
+    void read(const CUpti_Activity& record);
+
+private:
+    void read_kernel(const CUpti_Activity& activity);
+
+    EventLog* log_;
+    /// A template's name runs to kilobytes, and a kernel's records share one copy of it.
+    std::unordered_map<const char*, std::uint32_t> names_;
+};
 
 }  // namespace pinscope::capture

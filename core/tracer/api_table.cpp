@@ -19,7 +19,8 @@ CallKind kind_of(std::string_view name) {
     if (name.starts_with("cuMemset")) return CallKind::memset;
     if (name.ends_with("Synchronize")) return CallKind::wait;
     if (name == "cuStreamQuery" || name == "cuEventQuery") return CallKind::poll;
-    if (name == "cuMemFree") return CallKind::free;
+    if (name.starts_with("cuEventRecord")) return CallKind::event_record;
+    if (name == "cuStreamWaitEvent") return CallKind::stream_wait;
     if (name == "cuGraphLaunch") return CallKind::graph_launch;
     if (starts_with_any(name, {"cuLaunchHostFunc", "cuStreamAddCallback"})) return CallKind::host_callback;
     if (name.starts_with("cuLaunch")) return CallKind::launch;
@@ -33,24 +34,45 @@ CallKind kind_of(std::string_view name) {
     return CallKind::other;
 }
 
-std::optional<events::Note> note_on(const ApiInfo& api) {
+StackNeed stack_need_of(const ApiInfo& api) {
+    switch (api.kind) {
+        using enum CallKind;
+        case copy:
+        case async_copy:
+        case pin:
+        case unpin:
+        case graph_launch:
+        case free: return StackNeed::whole;
+        // A pool's calls may be as many as the launches.
+        case device_alloc:
+        case async_free: return api.name.ends_with("Async") ? StackNeed::sampled : StackNeed::whole;
+        case launch:
+        case wait:
+        case poll: return StackNeed::sampled;
+        default: return StackNeed::none;
+    }
+}
+
+std::optional<trace::Note> note_on(const ApiInfo& api) {
     const std::string name(api.name);
     const bool copies = api.kind == CallKind::copy || api.kind == CallKind::async_copy;
     if ((copies && api.read_copies == nullptr) ||
         (api.kind == CallKind::launch && api.read_launch == nullptr)) {
-        return events::Note{
-            trace::NoteKind::use_unknown,
+        return trace::Note{
+            "arguments-unknown",
             "The program calls " + name +
-                ", whose arguments pinscope cannot read, so the memory that it uses is not known."};
+                ", whose arguments pinscope cannot read, so the memory that it uses is not known.",
+            trace::NoteKind::use_unknown};
     }
     if (name.starts_with("cuMem") && contains(name, "Prefetch")) {
-        return events::Note{
-            trace::NoteKind::work_missing,
-            "Incomplete: the program prefetches managed memory, and those transfers are not recorded."};
+        return trace::Note{
+            "managed-prefetch",
+            "Incomplete: the program prefetches managed memory, and those transfers are not recorded.",
+            trace::NoteKind::work_missing};
     }
     if (name == "cuMemAllocManaged")
-        return events::Note{
-            .text = "The program uses managed memory, and the moves of its pages are not recorded."};
+        return trace::Note{"managed-memory",
+                           "The program uses managed memory, and the moves of its pages are not recorded."};
     return std::nullopt;
 }
 
@@ -68,23 +90,28 @@ ApiInfo describe_api(std::string_view callback_name) {
     const bool ends_context = starts_with_any(
         name, {"cuCtxDestroy", "cuCtxDetach", "cuDevicePrimaryCtxRelease", "cuDevicePrimaryCtxReset"});
     const bool asks_only = contains(name, "Get") && name != "cuModuleGetFunction";
+    const DeviceMemoryCall memory = device_memory_call(function);
     ApiInfo api{
         .name = name,
-        .kind = kind_of(name),
+        .kind = memory.read != nullptr ? memory.kind : kind_of(name),
         .read_copies = is_wide ? copy_reader_for(function) : nullptr,
         .read_launch = launch_reader_for(function),
         .read_target = target_reader_for(function),
+        .read_device_memory = memory.read,
+        .target = target_form_of(name, function.version),
+        .stream_change = stream_change_of(name),
         .memory_change = memory_change_of(name),
         .graph_change = graph_change_of(name),
         .unloads_code = ends_context || name == "cuModuleUnload" || name == "cuLibraryUnload",
         .ends_context = ends_context,
         .finds_global = callback_name == "cuModuleGetGlobal_v2" || name == "cuLibraryGetGlobal",
-        .records_event = name.starts_with("cuEventRecord"),
+        .asks_about_pointer = name == "cuPointerGetAttributes",
+        .switches_profiler = name == "cuProfilerStart" || name == "cuProfilerStop",
         .is_per_thread = contains(callback_name, "_pt"),
-        .is_chatter = name.empty() || asks_only || name.ends_with("Current") || name.ends_with("Query") ||
-                      name.ends_with("Attribute") ||
-                      starts_with_any(name, {"cuEventRecord", "cuStreamIsCapturing", "cuStreamWaitEvent",
-                                             "cuOccupancy", "cuThreadExchange", "cuInit"})};
+        .is_chatter =
+            name.empty() || asks_only || name.ends_with("Current") || name.ends_with("Attribute") ||
+            starts_with_any(name, {"cuStreamIsCapturing", "cuOccupancy", "cuThreadExchange", "cuInit"})};
+    api.stack = stack_need_of(api);
     api.note = note_on(api);
     return api;
 }

@@ -3,9 +3,12 @@
 #include <string_view>
 
 #include "core/tracer/copy_parameters.hpp"
+#include "core/tracer/device_memory.hpp"
 #include "core/tracer/graph_tracker.hpp"
 #include "core/tracer/launch_arguments.hpp"
 #include "core/tracer/locked_memory.hpp"
+#include "core/tracer/stacks/call_stacks.hpp"
+#include "core/tracer/stream_table.hpp"
 
 namespace pinscope::capture {
 
@@ -13,22 +16,29 @@ namespace pinscope::capture {
 struct ApiInfo {
     std::string_view name;  ///< Without _v2, _ptsz and the like.
     trace::CallKind kind = trace::CallKind::other;
+    StackNeed stack = StackNeed::none;
     CopyReader read_copies = nullptr;
     LaunchReader read_launch = nullptr;
     TargetReader read_target = nullptr;
+    DeviceMemoryReader read_device_memory = nullptr;
+    TargetForm target = TargetForm::none;
+    StreamChange stream_change = StreamChange::none;
     MemoryChange memory_change = MemoryChange::none;
     GraphChange graph_change = GraphChange::none;
-    std::optional<events::Note> note{};  ///< What the user must know once it has been called.
     bool unloads_code = false;
     bool ends_context = false;
     bool finds_global = false;
-    bool records_event = false;
-    bool is_per_thread = false;  ///< Its null stream is the thread's own.
-    bool is_chatter = false;     ///< Called so often, to no effect on memory, that it is not watched.
+    bool asks_about_pointer = false;
+    bool switches_profiler = false;
+    bool is_per_thread = false;         ///< Its null stream is the thread's own.
+    bool is_chatter = false;            ///< Called so often, to no effect on memory, that it is not watched.
+    std::optional<trace::Note> note{};  ///< What the user must know once it has been called.
 
-    /// Whether it changes which memory is locked or which code exists, and so must be seen at all times.
+    /// Whether it changes which memory is locked or which code and streams exist, and so must be seen at all
+    /// times.
     [[nodiscard]] bool changes_state() const {
-        return memory_change != MemoryChange::none || unloads_code || finds_global;
+        return memory_change != MemoryChange::none || stream_change != StreamChange::none || unloads_code ||
+               finds_global;
     }
 };
 

@@ -73,6 +73,9 @@ AskedCopy box_copy(const CUDA_MEMCPY3D_BATCH_OP& box, CUstream stream) {
         const std::size_t layer = std::max(end.op.ptr.layerHeight, extent.height);
         return Bytes{(((extent.depth - 1) * layer + extent.height - 1) * row + extent.width) * element};
     };
+    const auto pitch = [&](const CUmemcpy3DOperand& end) {
+        return Bytes{std::max(end.op.ptr.rowLength, extent.width)};
+    };
     return {.source = is_pointer(box.src) ? box.src.op.ptr.ptr : 0,
             .destination = is_pointer(box.dst) ? box.dst.op.ptr.ptr : 0,
             .bytes = bytes,
@@ -80,7 +83,11 @@ AskedCopy box_copy(const CUDA_MEMCPY3D_BATCH_OP& box, CUstream stream) {
             .destination_reach = reach(box.dst),
             .is_alone = false,
             .reads_in_call = box.srcAccessOrder == CU_MEMCPY_SRC_ACCESS_ORDER_DURING_API_CALL,
-            .stream = stream};
+            .stream = stream,
+            .shape = element == 1
+                         ? std::optional(trace::CopyShape{
+                               {extent.width}, extent.height, extent.depth, pitch(box.src), pitch(box.dst)})
+                         : std::nullopt};
 }
 
 template <int version>

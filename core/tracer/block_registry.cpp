@@ -15,12 +15,20 @@ void BlockRegistry::update_bounds() {
     highest_ = blocks_.empty() ? 0 : blocks_.rbegin()->first;
 }
 
+void BlockRegistry::count_regions(const LockedBlock& block, int change) {
+    for (trace::Address at = block.address / region.count * region.count;
+         at < block.address + block.bytes.count; at += region.count)
+        counter_of(at).fetch_add(change, std::memory_order_relaxed);
+}
+
 void BlockRegistry::add(const LockedBlock& block) {
     const std::unique_lock lock(mutex_);
     for (auto stale = first_overlap(block.address, block.bytes); stale != blocks_.end();
          stale = first_overlap(block.address, block.bytes)) {
+        count_regions(stale->second, -1);
         blocks_.erase(stale);
     }
+    count_regions(block, 1);
     if (block.is_alias) aliases_[block.block] = block.address;
     blocks_[block.address + block.bytes.count] = block;
     update_bounds();
@@ -31,7 +39,9 @@ void BlockRegistry::remove(trace::Address address, std::uint32_t number) {
     const auto alias = aliases_.extract(number);
     for (const trace::Address place : {address, alias ? alias.mapped() : address}) {
         const auto found = first_overlap(place, 1_B);
-        if (found != blocks_.end() && found->second.block == number) blocks_.erase(found);
+        if (found == blocks_.end() || found->second.block != number) continue;
+        count_regions(found->second, -1);
+        blocks_.erase(found);
     }
     update_bounds();
 }

@@ -2,6 +2,7 @@
 
 #include <cuda.h>
 
+#include <array>
 #include <atomic>
 #include <map>
 #include <shared_mutex>
@@ -37,10 +38,15 @@ public:
     [[nodiscard]] std::uint32_t overlapping(trace::Address address, Bytes bytes = 1_B) const {
         if (address >= highest_.load(std::memory_order_relaxed)) return 0;
         if (address + bytes.count <= lowest_.load(std::memory_order_relaxed)) return 0;
+        if (bytes == 1_B && counter_of(address).load(std::memory_order_relaxed) == 0) return 0;
         return search(address, bytes);
     }
 
     [[nodiscard]] std::optional<LockedBlock> find(trace::Address address, Bytes bytes = 1_B) const;
+    /// Every block lies from the first to before the second.
+    [[nodiscard]] std::pair<trace::Address, trace::Address> bounds() const {
+        return {lowest_.load(std::memory_order_relaxed), highest_.load(std::memory_order_relaxed)};
+    }
     [[nodiscard]] bool is_empty() const { return highest_.load(std::memory_order_relaxed) == 0; }
     [[nodiscard]] std::vector<LockedBlock> blocks() const;
 
@@ -50,6 +56,13 @@ private:
     [[nodiscard]] std::uint32_t search(trace::Address address, Bytes bytes) const;
     [[nodiscard]] BlocksByEnd::const_iterator first_overlap(trace::Address address, Bytes bytes) const;
     void update_bounds();
+    void count_regions(const LockedBlock& block, int change);
+    [[nodiscard]] std::atomic<std::int32_t>& counter_of(trace::Address address) const {
+        return blocks_in_region_[address / region.count % blocks_in_region_.size()];
+    }
+
+    /// The driver gives out device memory in such steps, so a region seldom holds both kinds.
+    static constexpr Bytes region = 2_MiB;
 
     mutable std::shared_mutex mutex_;
     BlocksByEnd blocks_;
@@ -58,6 +71,9 @@ private:
     // Most of what a launch passes is no pointer at all: the bounds turn it away without the lock.
     std::atomic<trace::Address> lowest_ = 0;
     std::atomic<trace::Address> highest_ = 0;
+    // Device pointers lie within those bounds, and this turns nearly all of them away. Regions share
+    // counters.
+    mutable std::array<std::atomic<std::int32_t>, 32768> blocks_in_region_{};
 };
 
 }  // namespace pinscope::capture

@@ -5,7 +5,7 @@
 
 #include <utility>
 
-#include "core/tracer/driver_parameters.hpp"
+#include "core/tracer/deep/watched_calls.hpp"
 #include "core/tracer/driver_queries.hpp"
 
 namespace pinscope::capture {
@@ -16,11 +16,16 @@ using trace::CallKind;
 constexpr CUpti_CallbackId most_callbacks = 2048;
 /// Below this, asking the kernel for the count would cost a noticeable part of the copy.
 constexpr Bytes least_for_page_faults = 1_MiB;
+/// To read the clock once more in every launch would be a good part of what it measures.
+constexpr std::uint32_t launches_for_each_timed = 16;
 
-/// Frees, unloads, waits and queries all take their subject first.
-template <class Handle = const void*>
-Handle first_argument(const CUpti_CallbackData& call) {
-    return as<Handle>(call.functionParams);
+/// Unloads and queries take their subject first.
+const void* first_argument(const CUpti_CallbackData& call) {
+    return as<const void*>(call.functionParams);
+}
+
+CUresult result_of(const CUpti_CallbackData& call) {
+    return *static_cast<const CUresult*>(call.functionReturnValue);
 }
 
 std::int64_t page_faults_so_far() {
@@ -29,65 +34,61 @@ std::int64_t page_faults_so_far() {
     return usage.ru_minflt + usage.ru_majflt;
 }
 
-WaitTarget target_of(const ApiInfo& api, const CUpti_CallbackData& call) {
-    if (api.name.starts_with("cuStream"))
-        return {.stream = key_of(first_argument<CUstream>(call), api.is_per_thread)};
-    return {.event = api.name.starts_with("cuEvent") ? first_argument(call) : nullptr};
-}
-
 }  // namespace
-
-struct CallRecorder::ThreadState {
-    std::uint32_t number = static_cast<std::uint32_t>(gettid());
-    CUpti_CallbackId open_callback = 0;
-    events::Correlation correlation{};
-    std::optional<std::int64_t> page_faults;
-    std::vector<LockedBlock> leaving;
-    bool changed_blocks = false;
-    bool made_graph_node = false;
-    GraphTracker::Clones clones;
-    std::vector<AskedCopy> copies;
-    std::vector<events::HostPointer> pointers;
-    ArgumentScanner scanner;
-    StackTable::ThreadPart stack;
-
-    [[nodiscard]] Fingerprinter::Subject subject(const ApiInfo& api, const AskedCopy& copy) const {
-        return {.correlation = correlation,
-                .thread = number,
-                .stream = key_of(copy.stream, api.is_per_thread),
-                .is_blocking = api.kind == CallKind::copy};
-    }
-};
 
 CallRecorder::CallRecorder(const Cupti& cupti, EventLog& log, const CaptureOptions& options)
     : cupti_(&cupti),
       log_(&log),
-      reads_arguments_(options.reads_arguments),
+      options_(options),
+      reads_arguments_(options.reads_arguments && !options.light),
+      follows_order_(options.frames != nullptr && !options.light),
+      apis_(most_callbacks),
       notes_(options.frames),
-      memory_(log, notes_),
-      graphs_(cupti, log) {
+      graphs_(cupti, log),
+      streams_(cupti, log),
+      memory_(log, notes_) {
     for (CUpti_CallbackId id = 0; id < most_callbacks; ++id) {
         const char* name = nullptr;
         const bool exists =
             cupti.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS;
-        apis_.emplace_back().info = describe_api(exists && name != nullptr ? name : "");
+        const ApiInfo& info = apis_[id].info = describe_api(exists && name != nullptr ? name : "");
+        apis_[id].is_plain_launch = info.kind == CallKind::launch && info.read_launch != nullptr;
     }
-    if (options.frames != nullptr) stacks_.emplace(log, *options.frames);
+    if (options.frames != nullptr) stacks_.emplace(cupti, threads_, log, *options.frames, notes_);
     if (options.deep) fingerprints_.emplace(cupti, blocks(), log, notes_);
-    pthread_key_create(&thread_key_, [](void* state) { delete static_cast<ThreadState*>(state); });
+    pthread_key_create(&thread_key_, [](void* state) {
+        const std::unique_ptr<CallingThread> thread(static_cast<CallingThread*>(state));
+        thread->shared->has_ended = true;
+    });
 }
 
 CallRecorder::~CallRecorder() {
-    delete static_cast<ThreadState*>(pthread_getspecific(thread_key_));
+    delete static_cast<CallingThread*>(pthread_getspecific(thread_key_));
     pthread_key_delete(thread_key_);
 }
 
 bool CallRecorder::wants(CUpti_CallbackId id, bool while_tracing) const {
     const ApiInfo& api = apis_[id].info;
+    if (api.switches_profiler) return static_cast<bool>(options_.on_profiler_call);
+    if (api.stream_change != StreamChange::none) return follows_order_;
     if (api.changes_state() || !while_tracing) return api.changes_state();
-    // Only a whole program needs the rest, to see them fail.
-    if (api.kind == CallKind::other && !stacks_) return false;
-    return !api.is_chatter || (fingerprints_ && (api.kind == CallKind::poll || api.records_event));
+    if (api.asks_about_pointer) return stacks_ && stacks_->has_python() && options_.reads_arguments;
+    if (api.is_chatter) return false;
+    switch (api.kind) {
+        using enum CallKind;
+        case copy:
+        case async_copy:
+        case wait:
+        case graph_launch:
+        case load: return true;
+        case launch:
+        case memset:
+        case host_callback: return !options_.light;
+        // Among the rest are those that are watched only to see them fail.
+        default:
+            return follows_order_ || (stacks_ && (api.read_copies != nullptr ||
+                                                  api.graph_change != GraphChange::none || api.note));
+    }
 }
 
 bool CallRecorder::can_do_without(CUpti_CallbackId id) const {
@@ -97,36 +98,67 @@ bool CallRecorder::can_do_without(CUpti_CallbackId id) const {
     return (api.kind == CallKind::other && !api.changes_state()) || !driver_has(name);
 }
 
-CallRecorder::ThreadState& CallRecorder::thread_state() const {
-    auto* state = static_cast<ThreadState*>(pthread_getspecific(thread_key_));
-    if (state == nullptr) {
-        state = new ThreadState;
-        pthread_setspecific(thread_key_, state);
+void CallRecorder::begin_stretch() {
+    // The waits since the last stretch were not seen.
+    if (fingerprints_) fingerprints_->before_release(0);
+    memory_.journal().set_open(true);
+    stretch_ = ++stretches_;
+}
+
+void CallRecorder::end_stretch() {
+    stretch_ = 0;
+    memory_.journal().set_open(false);
+}
+
+CallingThread& CallRecorder::calling_thread() {
+    auto* known = static_cast<CallingThread*>(pthread_getspecific(thread_key_));
+    if (known != nullptr) return *known;
+    auto thread = std::make_unique<CallingThread>();
+    if (stacks_) {
+        stacks_->introduce(*thread->shared);
+        thread->shared->quiet_since = cupti_->now();
+        threads_.add(thread->shared);
     }
-    return *state;
+    pthread_setspecific(thread_key_, thread.get());
+    return *thread.release();
 }
 
 void CallRecorder::on_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
     if (id >= apis_.size()) return;
-    ThreadState& thread = thread_state();
+    Api& api = apis_[id];
+    CallingThread& thread = calling_thread();
     if (call.callbackSite == CUPTI_API_ENTER) {
+        thread.shared->quiet_since.store(Nanos::zero(), std::memory_order_relaxed);
         thread.open_callback = id;
-        enter(apis_[id].info, call, thread);
+        thread.correlation = events::Correlation{call.correlationId};
+        thread.stretch = stretch_.load(std::memory_order_relaxed);
+        if (!api.is_plain_launch) enter(api.info, call, thread);
         *call.correlationData = static_cast<std::uint64_t>(cupti_->now().count());
-    } else if (std::exchange(thread.open_callback, 0) == id) {  // Else tracing began within it.
-        leave(apis_[id], call, thread);
+        return;
     }
+    const trace::Span span{.start = Nanos(*call.correlationData), .end = cupti_->now()};
+    if (std::exchange(thread.open_callback, 0) == id) {  // Else tracing began within it.
+        if (api.is_plain_launch) {
+            leave_launch(api, call, thread, span);
+        } else {
+            leave(api, call, thread, span);
+        }
+    }
+    // What took long has set a later time.
+    if (auto& quiet_since = thread.shared->quiet_since;
+        quiet_since.load(std::memory_order_relaxed) == Nanos::zero())
+        quiet_since.store(span.end, std::memory_order_relaxed);
 }
 
-void CallRecorder::enter(const ApiInfo& api, const CUpti_CallbackData& call, ThreadState& thread) {
-    thread.correlation = events::Correlation{call.correlationId};
-    thread.made_graph_node = thread.changed_blocks = false;
+void CallRecorder::enter(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread) {
+    thread.made_graph_node = false;
+    thread.blocks = {};
     if (!thread.clones.empty()) thread.clones = {};
     thread.copies.clear();
     if (api.read_copies != nullptr) api.read_copies(call.functionParams, thread.copies);
     thread.leaving.clear();
     memory_.find_leaving(api.memory_change, call.functionParams, thread.leaving);
-    if (fingerprints_) fingerprint_before(api, call, thread);
+    if (fingerprints_) fingerprint_before(*fingerprints_, api, call, thread);
 
     thread.page_faults.reset();
     if (thread.copies.size() == 1 && stacks_) {
@@ -138,52 +170,139 @@ void CallRecorder::enter(const ApiInfo& api, const CUpti_CallbackData& call, Thr
     }
 }
 
-void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, ThreadState& thread) {
-    const trace::Span span{.start = Nanos(*call.correlationData), .end = cupti_->now()};
-    const auto page_faults =
-        static_cast<std::uint32_t>(thread.page_faults ? page_faults_so_far() - *thread.page_faults : 0);
-    const ApiInfo& info = api.info;
-    const CUresult result = *static_cast<const CUresult*>(call.functionReturnValue);
-    const bool failed = result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY;
-    const bool tells_of_pending_copies = info.kind == CallKind::poll && result == CUDA_SUCCESS &&
-                                         fingerprints_ && fingerprints_->has_pending();
-
+// A program makes a hundred launches for each other call, with its own code in the caches: so this touches
+// little.
+void CallRecorder::leave_launch(Api& api, const CUpti_CallbackData& call, CallingThread& thread,
+                                trace::Span span) {
+    if (!is_in_stretch(thread)) return;
+    events::Call event = call_event(api, thread, span);
+    StackNeed need = StackNeed::sampled;
     thread.pointers.clear();
-    if (result == CUDA_SUCCESS) {
-        follow(api, call, thread);
-        if (reads_arguments_) find_pointers(info, call, thread);
-        if (fingerprints_) fingerprint_after(info, call, thread);
+    if (const CUresult result = result_of(call); result != CUDA_SUCCESS) {
+        event.error = log_->number_of(error_name(result));
+    } else {
+        const AskedLaunch launch = api.info.read_launch(call.functionParams);
+        if (thread.scanner.scan(launch, reads_arguments_ ? &blocks() : nullptr, thread.pointers))
+            need = StackNeed::line;
+        if (reads_arguments_) stored_.add_for_launch(launch.function, blocks(), thread.pointers);
+        if (follows_order_)
+            streams_.note_use({call.context, launch.stream, api.info.is_per_thread}, thread.streams);
     }
-    const bool is_routine = info.kind == CallKind::other || info.kind == CallKind::poll;
-    const bool touched_memory = thread.changed_blocks || !thread.copies.empty() || !thread.pointers.empty();
-    if (is_routine && !failed && !touched_memory && !thread.made_graph_node && !tells_of_pending_copies)
-        return;
+    if (event.error != 0 || !thread.pointers.empty()) need = StackNeed::whole;
+    const bool is_usual = need == StackNeed::sampled && !thread.stacks.budget.allows(span.end);
+    log_call(event, {.need = need, .now = span.end}, thread);
+    if (!is_usual || ++thread.launches % launches_for_each_timed == 0)
+        thread.shared->spend((cupti_->now() - span.end) * (is_usual ? launches_for_each_timed : 1));
+}
 
-    const bool wants_stack = failed || info.kind == CallKind::copy || info.kind == CallKind::async_copy ||
-                             info.kind == CallKind::pin || info.kind == CallKind::unpin ||
-                             info.kind == CallKind::graph_launch || touched_memory;
-    const std::uint32_t stack = stacks_ && wants_stack ? stacks_->current(thread.stack) : 0;
-    const std::uint32_t error = failed ? log_->number_of(error_name(result)) : 0;
-    std::uint32_t name = api.name.load(std::memory_order_relaxed);
-    if (name == 0) api.name = name = log_->number_of(info.name);
+void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span) {
+    const ApiInfo& info = api.info;
+    if (info.switches_profiler) return options_.on_profiler_call(info.name == "cuProfilerStart");
+    if (thread.page_faults) thread.page_faults = page_faults_so_far() - *thread.page_faults;
+    const CUresult result = result_of(call);
+    thread.pointers.clear();
+    if (result == CUDA_SUCCESS || info.stream_change == StreamChange::end_capture) follow(api, call, thread);
+    if (!is_in_stretch(thread)) return leave_outside(api, thread, span);
 
-    auto writer = log_->writer();
-    writer.add(events::Call{.correlation = thread.correlation,
-                            .span = span,
-                            .kind = info.ends_context ? CallKind::load : info.kind,
-                            .thread = thread.number,
-                            .name = name,
-                            .error = error});
-    if (stack != 0) writer.add(events::CallStack{stack});
-    log_requests(writer, thread, page_faults);
-    for (auto& pointer : thread.pointers) {
-        pointer.correlation = thread.correlation;
-        writer.add(pointer);
+    Nanos own_from = span.end;
+    if (result == CUDA_SUCCESS) {
+        if (fingerprints_) {
+            fingerprint_after(*fingerprints_, info, call, thread);
+            own_from = cupti_->now();  // Its time is logged as pauses.
+        }
+        if (reads_arguments_) find_pointers(info, call, thread);
+        if (info.asks_about_pointer)
+            stacks_->note_question(as<cuPointerGetAttributes_params>(call.functionParams).ptr, thread.stacks,
+                                   *thread.shared);
+    }
+    const bool touched_memory = thread.blocks.is_any || !thread.copies.empty() || !thread.pointers.empty();
+    if (info.kind == CallKind::poll && (result == CUDA_SUCCESS || result == CUDA_ERROR_NOT_READY)) {
+        if (const auto run = thread.polls.add(first_argument(call), span, result == CUDA_SUCCESS))
+            log(api, call, thread, *run);
+    } else if (info.kind != CallKind::other || touched_memory || thread.made_graph_node ||
+               (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY && !info.is_chatter)) {
+        log(api, call, thread, span);
+    }
+    const Nanos now = cupti_->now();
+    thread.shared->spend(now - own_from);
+    thread.shared->quiet_since.store(now, std::memory_order_relaxed);
+}
+
+void CallRecorder::leave_outside(Api& api, CallingThread& thread, trace::Span span) {
+    if (!thread.blocks.pinned && !thread.blocks.logged_a_release) return;
+    const events::Call event = call_event(api, thread, span);
+    const CallStacks::Request request{.need = StackNeed::whole, .now = span.end, .wants_causes = false};
+    if (thread.blocks.pinned) {
+        memory_.journal().add_pinning(event,
+                                      stacks_ ? stacks_->take(request, thread.stacks, *thread.shared) : 0);
+    } else {
+        log_call(event, request, thread);
     }
 }
 
-void CallRecorder::log_requests(EventLog::Writer& writer, const ThreadState& thread,
-                                std::uint32_t page_faults) const {
+events::Call CallRecorder::call_event(Api& api, const CallingThread& thread, trace::Span span) {
+    std::uint32_t name = api.name.load(std::memory_order_relaxed);
+    if (name == 0) api.name = name = log_->number_of(api.info.name);
+    CallKind kind = api.info.ends_context ? CallKind::load : api.info.kind;
+    // The same calls give out host memory.
+    if ((kind == CallKind::device_alloc || kind == CallKind::async_free) && thread.blocks.is_any)
+        kind = CallKind::other;
+    return {
+        .correlation = thread.correlation, .span = span, .kind = kind, .thread = thread.number, .name = name};
+}
+
+EventLog::Writer CallRecorder::log_call(const events::Call& call, const CallStacks::Request& stack,
+                                        CallingThread& thread) {
+    const std::uint32_t number = stacks_ ? stacks_->take(stack, thread.stacks, *thread.shared) : 0;
+    thread.last_kind = call.kind;
+    if (call.kind != CallKind::poll) thread.polls.interrupt();
+    auto writer = log_->writer();
+    writer.add(call);
+    if (number != 0) {
+        writer.add(events::CallStack{number});
+        for (const auto& cause : thread.stacks.causes) writer.add(cause);
+    }
+    for (auto& pointer : thread.pointers) {
+        pointer.correlation = call.correlation;
+        writer.add(pointer);
+    }
+    return writer;
+}
+
+void CallRecorder::log(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span) {
+    const ApiInfo& info = api.info;
+    events::Call event = call_event(api, thread, span);
+    if (const CUresult result = result_of(call); result != CUDA_SUCCESS)
+        event.error = log_->number_of(error_name(result));
+
+    std::optional<events::CallTarget> target;
+    std::optional<events::DeviceMemory> memory;
+    if (follows_order_ && event.error == 0) {
+        if (info.target != TargetForm::none)
+            target = streams_.target_of(info.target, call, info.is_per_thread, thread.streams);
+        if (info.read_device_memory != nullptr && !thread.blocks.is_any)
+            memory = info.read_device_memory(call.functionParams);
+        for (const AskedCopy& copy : thread.copies)
+            streams_.note_use({call.context, copy.stream, info.is_per_thread}, thread.streams);
+    }
+
+    const bool waits = info.kind == CallKind::wait || info.kind == CallKind::poll;
+    CallStacks::Request stack{.need = info.stack, .now = span.end, .wants_causes = !waits};
+    // A framework's blocking copy is such a pair, and the copy has the line.
+    if (waits && (options_.light || thread.last_kind == CallKind::async_copy)) stack.need = StackNeed::none;
+    if (event.error != 0 || thread.blocks.is_any || !thread.copies.empty() || !thread.pointers.empty())
+        stack.need = StackNeed::whole;
+    if (thread.copies.size() == 1 && thread.copies.front().host_end == HostEnd::source)
+        stack.upload = thread.copies.data();
+
+    auto writer = log_call(event, stack, thread);
+    if (target) writer.add(*target);
+    if (memory && memory->address != 0) writer.add(*memory);
+    log_requests(writer, thread);
+}
+
+void CallRecorder::log_requests(EventLog::Writer& writer, const CallingThread& thread) const {
+    const auto page_faults = static_cast<std::uint32_t>(thread.page_faults.value_or(0));
     for (const AskedCopy& copy : thread.copies) {
         std::uint32_t block = blocks().overlapping(copy.source, copy.source_reach);
         const bool is_upload = block != 0 || copy.host_end == HostEnd::source;
@@ -196,14 +315,18 @@ void CallRecorder::log_requests(EventLog::Writer& writer, const ThreadState& thr
         const Bytes reach = is_upload ? copy.source_reach : copy.destination_reach;
         if (reach != copy.bytes || page_faults != 0)
             writer.add(events::CopyDetail{.reach = reach, .page_faults = page_faults});
+        if (copy.shape && follows_order_) writer.add(events::CopyShape{*copy.shape});
     }
 }
 
-void CallRecorder::follow(Api& followed, const CUpti_CallbackData& call, ThreadState& thread) {
+void CallRecorder::follow(Api& followed, const CUpti_CallbackData& call, CallingThread& thread) {
     const ApiInfo& api = followed.info;
-    if (api.note && !followed.was_noted.exchange(true)) notes_.add(api.note->kind, api.note->text);
-    if (memory_.follow(api.memory_change, call, thread.leaving)) thread.changed_blocks = true;
-    if (graphs_.follow(api.graph_change, call, thread.clones)) thread.made_graph_node = true;
+    if (api.note && !followed.was_noted.exchange(true)) notes_.add(*api.note);
+    if (api.memory_change != MemoryChange::none)
+        memory_.follow(api.memory_change, call, thread.leaving, thread.blocks);
+    if (api.stream_change != StreamChange::none) streams_.follow(api.stream_change, call);
+    if (api.graph_change != GraphChange::none && graphs_.follow(api.graph_change, call, thread.clones))
+        thread.made_graph_node = true;
     if (api.finds_global) {
         // cuLibraryGetGlobal's arguments are laid out in the same way.
         const auto& asked = as<cuModuleGetGlobal_v2_params>(call.functionParams);
@@ -217,11 +340,11 @@ void CallRecorder::follow(Api& followed, const CUpti_CallbackData& call, ThreadS
     }
 }
 
-void CallRecorder::find_pointers(const ApiInfo& api, const CUpti_CallbackData& call, ThreadState& thread) {
+void CallRecorder::find_pointers(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread) {
     if (blocks().is_empty()) return;
     if (api.read_launch != nullptr) {
         const AskedLaunch launch = api.read_launch(call.functionParams);
-        thread.scanner.scan(launch, blocks(), thread.pointers);
+        thread.scanner.scan(launch, &blocks(), thread.pointers);
         stored_.add_for_launch(launch.function, blocks(), thread.pointers);
     }
     if (api.read_target != nullptr) {
@@ -236,32 +359,12 @@ void CallRecorder::find_pointers(const ApiInfo& api, const CUpti_CallbackData& c
     }
 }
 
-void CallRecorder::fingerprint_before(const ApiInfo& api, const CUpti_CallbackData& call,
-                                      const ThreadState& thread) {
-    for (const AskedCopy& copy : thread.copies) fingerprints_->before_copy(thread.subject(api, copy), copy);
-    if (api.kind == CallKind::wait) fingerprints_->before_wait(target_of(api, call), thread.number);
-    for (const LockedBlock& block : thread.leaving) fingerprints_->before_release(block.block);
-}
-
-void CallRecorder::fingerprint_after(const ApiInfo& api, const CUpti_CallbackData& call,
-                                     const ThreadState& thread) {
-    if (thread.made_graph_node || api.graph_change != GraphChange::none)
-        return;  // Nothing has been copied yet.
-    if (api.kind == CallKind::wait || api.kind == CallKind::poll) {
-        fingerprints_->after_wait(target_of(api, call), thread.number);
-    } else if (api.records_event) {
-        const auto& asked = as<cuEventRecord_params>(call.functionParams);
-        fingerprints_->event_recorded(asked.hEvent, key_of(asked.hStream, api.is_per_thread));
-    }
-    for (const AskedCopy& copy : thread.copies) fingerprints_->after_copy(thread.subject(api, copy), copy);
-}
-
 void CallRecorder::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource) {
-    ThreadState& thread = thread_state();
+    CallingThread& thread = calling_thread();
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
         // Its blocks' addresses may next be those of device memory, which the CPU must not read.
-        thread.changed_blocks =
-            memory_.end_context(resource.context, thread.correlation) || thread.changed_blocks;
+        memory_.end_context(resource.context, thread.correlation, thread.blocks);
+        streams_.forget_handles();
         if (fingerprints_) fingerprints_->before_release(0);
         return;
     }
@@ -270,10 +373,12 @@ void CallRecorder::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& re
     const auto touches_host = [&](const AskedCopy& copy) {
         return blocks().overlapping(copy.source) != 0 || blocks().overlapping(copy.destination) != 0;
     };
-    if (std::ranges::any_of(thread.copies, touches_host) && graphs_.is_conditional_body(graph.graph)) {
-        notes_.add(trace::NoteKind::work_missing,
-                   "Incomplete: a conditional node of a graph copies pinned memory, and CUPTI does not "
-                   "record those copies.");
+    if (thread.open_callback != 0 && !apis_[thread.open_callback].is_plain_launch &&
+        std::ranges::any_of(thread.copies, touches_host) && graphs_.is_conditional_body(graph.graph)) {
+        notes_.add({"conditional-copies",
+                    "Incomplete: a conditional node of a graph copies pinned memory, and CUPTI does not "
+                    "record those copies.",
+                    trace::NoteKind::work_missing});
     }
 }
 

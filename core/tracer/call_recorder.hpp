@@ -1,18 +1,20 @@
 #pragma once
 
-#include <deque>
+#include <functional>
 
-#include "core/tracer/api_table.hpp"
-#include "core/tracer/fingerprinter.hpp"
-#include "core/tracer/stack_table.hpp"
+#include "core/tracer/calling_thread.hpp"
 #include "core/tracer/stored_pointers.hpp"
 
 namespace pinscope::capture {
 
 struct CaptureOptions {
-    EventLog* frames = nullptr;  ///< Where frames and notes go; with none, no stacks are taken.
+    EventLog* frames =
+        nullptr;  ///< Where frames and notes go; with none, it is no whole program, and has no stacks.
     bool deep = false;
+    bool light = false;
     bool reads_arguments = true;
+    /// Hears of cuProfilerStart, with true, and of cuProfilerStop, on the thread that calls them.
+    std::function<void(bool)> on_profiler_call{};
 };
 
 /// Turns CUPTI's callbacks into events. What can wait is done as a call returns, while the GPU is at work.
@@ -30,39 +32,63 @@ public:
     /// Whether nothing is missed if CUPTI refuses this callback.
     [[nodiscard]] bool can_do_without(CUpti_CallbackId id) const;
 
+    /// Only a call that begins and ends within one stretch is logged.
+    void begin_stretch();
+    void end_stretch();
+
     void on_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
     void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
+    /// So that the calling thread is sampled before its first call.
+    void meet_thread() { calling_thread(); }
 
     [[nodiscard]] const BlockRegistry& blocks() const { return memory_.blocks(); }
+    TracedThreads& threads() { return threads_; }
+    Notes& notes() { return notes_; }
+    /// Only of a whole program.
+    StackTable& stack_table() { return stacks_->table(); }
 
 private:
     struct Api {
-        ApiInfo info;
         std::atomic<std::uint32_t> name = 0;
         std::atomic<bool> was_noted = false;
+        bool is_plain_launch = false;
+        ApiInfo info;
     };
-    struct ThreadState;
 
-    [[nodiscard]] ThreadState& thread_state() const;
-    void enter(const ApiInfo& api, const CUpti_CallbackData& call, ThreadState& thread);
-    void leave(Api& api, const CUpti_CallbackData& call, ThreadState& thread);
-    void follow(Api& followed, const CUpti_CallbackData& call, ThreadState& thread);
-    void find_pointers(const ApiInfo& api, const CUpti_CallbackData& call, ThreadState& thread);
-    void fingerprint_before(const ApiInfo& api, const CUpti_CallbackData& call, const ThreadState& thread);
-    void fingerprint_after(const ApiInfo& api, const CUpti_CallbackData& call, const ThreadState& thread);
-    void log_requests(EventLog::Writer& writer, const ThreadState& thread, std::uint32_t page_faults) const;
+    CallingThread& calling_thread();
+    [[nodiscard]] bool is_in_stretch(const CallingThread& thread) const {
+        return thread.stretch != 0 && thread.stretch == stretch_.load(std::memory_order_relaxed);
+    }
+    void enter(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread);
+    void leave_launch(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span);
+    void leave(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span);
+    void leave_outside(Api& api, CallingThread& thread, trace::Span span);
+    void log(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span);
+    void follow(Api& followed, const CUpti_CallbackData& call, CallingThread& thread);
+    void find_pointers(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread);
+    events::Call call_event(Api& api, const CallingThread& thread, trace::Span span);
+    /// Begins with the call, and leaves the rest of its events to the caller.
+    EventLog::Writer log_call(const events::Call& call, const CallStacks::Request& stack,
+                              CallingThread& thread);
+    void log_requests(EventLog::Writer& writer, const CallingThread& thread) const;
 
     const Cupti* cupti_;
     EventLog* log_;
+    CaptureOptions options_;
     bool reads_arguments_;
-    std::deque<Api> apis_;
+    bool follows_order_;
+    std::atomic<std::uint32_t> stretch_ = 0;
+    std::uint32_t stretches_ = 0;
     pthread_key_t thread_key_{};
+    std::vector<Api> apis_;
+    TracedThreads threads_;
     Notes notes_;
-    LockedMemory memory_;
     GraphTracker graphs_;
+    StreamTable streams_;
     StoredPointers stored_;
-    std::optional<StackTable> stacks_;
+    std::optional<CallStacks> stacks_;
     std::optional<Fingerprinter> fingerprints_;
+    LockedMemory memory_;
 };
 
 }  // namespace pinscope::capture

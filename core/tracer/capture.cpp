@@ -1,15 +1,14 @@
 #include "core/tracer/capture.hpp"
 
 #include <cerrno>
-#include <cstdlib>
 #include <thread>
 
+#include "core/tracer/activity_buffers.hpp"
 #include "core/tracer/activity_records.hpp"
 
 namespace pinscope::capture {
 namespace {
 
-constexpr std::size_t activity_buffer_size = (1_MiB).count;
 /// It can deadlock as kernel records are switched off, so in a user's program they stay on, and are thrown
 /// away.
 constexpr std::uint32_t first_cupti_13 = 130'000;
@@ -22,6 +21,7 @@ Capture::Capture(Cupti cupti, EventLog& log, const CaptureOptions& options)
     : cupti_(std::move(cupti)),
       log_(&log),
       calls_(cupti_, log, options),
+      activities_(std::span(device_activities).first(options.light ? 2 : device_activities.size())),
       keeps_kernel_records_(options.frames != nullptr && cupti_.version() == first_cupti_13) {
     PINSCOPE_CUPTI(cupti_, cuptiSubscribe, &subscriber_, on_callback, nullptr);
     active = this;
@@ -48,7 +48,7 @@ Capture::~Capture() {
 }
 
 void Capture::disable_activities() const {
-    for (const auto kind : device_activities) {
+    for (const auto kind : activities_) {
         if (kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL || !keeps_kernel_records_)
             cupti_.cuptiActivityDisable(kind);
     }
@@ -80,24 +80,37 @@ void Capture::enable_callbacks(bool tracing) {
     }
 }
 
+// In this order, so that every call that is logged has its record.
 void Capture::start() {
-    for (const auto kind : device_activities) PINSCOPE_CUPTI(cupti_, cuptiActivityEnable, kind);
+    started_at_ = cupti_.now();
+    for (const auto kind : activities_) PINSCOPE_CUPTI(cupti_, cuptiActivityEnable, kind);
+    calls_.begin_stretch();
     enable_callbacks(true);
 }
 
 void Capture::stop() {
+    calls_.end_stretch();
+    last_call_of_stretch_ = newest_call_.load();
+    started_at_ = Nanos::max();
     enable_callbacks(false);
     disable_activities();
 }
 
+bool Capture::is_unwanted(const CUpti_Activity& record) const {
+    if (!keeps_kernel_records_ || record.kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return false;
+    const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
+    return kernel.correlationId > last_call_of_stretch_ && Nanos(kernel.start) < started_at_.load();
+}
+
 void Capture::flush() {
-    PINSCOPE_CUPTI(cupti_, cuptiActivityFlushAll, 0);
+    if (ActivityBuffers::all().is_any_lent()) PINSCOPE_CUPTI(cupti_, cuptiActivityFlushAll, 0);
 }
 
 // CUPTI hands a buffer back only once all the work in it has ended.
 void Capture::flush_within(Nanos patience) {
     const auto deadline = std::chrono::steady_clock::now() + patience;
-    for (flush(); buffers_lent > 0 && std::chrono::steady_clock::now() < deadline; flush())
+    for (flush(); ActivityBuffers::all().is_any_lent() && std::chrono::steady_clock::now() < deadline;
+         flush())
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
 }
 
@@ -120,7 +133,10 @@ void Capture::on_callback(void* /*self*/, CUpti_CallbackDomain domain, CUpti_Cal
     const int programs_errno = errno;
     try {
         if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
-            capture->calls_.on_call(id, *static_cast<const CUpti_CallbackData*>(data));
+            const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+            if (capture->keeps_kernel_records_)
+                capture->newest_call_ = std::max(capture->newest_call_.load(), call.correlationId);
+            capture->calls_.on_call(id, call);
         } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
             capture->calls_.on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
         }
@@ -131,22 +147,22 @@ void Capture::on_callback(void* /*self*/, CUpti_CallbackDomain domain, CUpti_Cal
 }
 
 void Capture::lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
-    *buffer = static_cast<std::uint8_t*>(std::malloc(activity_buffer_size));
-    *size = *buffer != nullptr ? activity_buffer_size : 0;
+    *buffer = ActivityBuffers::all().lend();
+    *size = *buffer != nullptr ? ActivityBuffers::size.count : 0;
     *most_records = 0;
-    ++buffers_lent;
 }
 
 void Capture::read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,
                           std::size_t used) {
     if (Capture* capture = active) {
+        ActivityReader reader(*capture->log_);
         CUpti_Activity* record = nullptr;
         CUptiResult result = CUPTI_ERROR_MAX_LIMIT_REACHED;
         while (used > 0 && (result = capture->cupti_.cuptiActivityGetNextRecord(buffer, used, &record)) ==
                                CUPTI_SUCCESS) {
             capture->has_seen_work_ = true;
             try {
-                log_activity(*record, *capture->log_);
+                if (!capture->is_unwanted(*record)) reader.read(*record);
             } catch (const std::exception&) {
                 capture->log_->count_lost();
             }
@@ -157,8 +173,7 @@ void Capture::read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t*
         capture->cupti_.cuptiActivityGetNumDroppedRecords(context, stream, &dropped);
         capture->log_->count_lost(dropped);
     }
-    std::free(buffer);
-    --buffers_lent;
+    ActivityBuffers::all().take_back(buffer);
 }
 
 }  // namespace pinscope::capture

@@ -13,6 +13,7 @@ public:
     Capture& operator=(const Capture&) = delete;
     ~Capture();
 
+    /// One thread at a time, which may be in a callback.
     void start();
     void stop();
 
@@ -37,6 +38,7 @@ public:
     static void disown() { active = nullptr; }
 
     [[nodiscard]] const Cupti& cupti() const { return cupti_; }
+    CallRecorder& calls() { return calls_; }
 
 private:
     static void on_callback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
@@ -46,15 +48,20 @@ private:
 
     void enable_callbacks(bool tracing);
     void disable_activities() const;
+    [[nodiscard]] bool is_unwanted(const CUpti_Activity& record) const;
 
     static inline std::atomic<Capture*> active = nullptr;
-    static inline std::atomic<int> buffers_lent = 0;
 
     Cupti cupti_;
     EventLog* log_;
     CallRecorder calls_;
     CUpti_SubscriberHandle subscriber_ = nullptr;
+    std::span<const CUpti_ActivityKind> activities_;
     bool keeps_kernel_records_;
+    // To tell which of the kernel records that are kept on belong to a stretch.
+    std::atomic<std::uint32_t> newest_call_ = 0;
+    std::atomic<std::uint32_t> last_call_of_stretch_ = 0;
+    std::atomic<Nanos> started_at_ = Nanos::max();
     std::atomic<bool> has_seen_work_ = false;
 };
 

@@ -69,7 +69,12 @@ AskedCopy copy_of(const Box& box) {
             .bytes = bytes,
             .source_reach = reach(box.srcPitch, source_layer),
             .destination_reach = reach(box.dstPitch, destination_layer),
-            .host_end = host_end};
+            .host_end = host_end,
+            .shape = trace::CopyShape{{box.WidthInBytes},
+                                      box.Height,
+                                      layers,
+                                      {box.srcMemoryType != CU_MEMORYTYPE_ARRAY ? box.srcPitch : 0},
+                                      {box.dstMemoryType != CU_MEMORYTYPE_ARRAY ? box.dstPitch : 0}}};
 }
 
 template <class Parameters>

@@ -23,6 +23,7 @@ struct AskedCopy {
     bool is_alone = true;        ///< Not in a batch or a graph.
     bool reads_in_call = false;  ///< Its source is free again as the call returns, even if it is pinned.
     CUstream stream = nullptr;
+    std::optional<trace::CopyShape> shape{};
 
     [[nodiscard]] bool is_contiguous() const { return source_reach == bytes && destination_reach == bytes; }
 };

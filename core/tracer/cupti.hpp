@@ -24,7 +24,10 @@ namespace pinscope::capture {
     X(cuptiEnableCallback)               \
     X(cuptiGetCallbackState)             \
     X(cuptiGetCallbackName)              \
+    X(cuptiGetContextId)                 \
+    X(cuptiGetDeviceId)                  \
     X(cuptiGetGraphNodeId)               \
+    X(cuptiGetStreamIdEx)                \
     X(cuptiGetResultString)              \
     X(cuptiGetTimestamp)                 \
     X(cuptiGetVersion)                   \

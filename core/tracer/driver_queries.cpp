@@ -39,6 +39,14 @@ std::array<const void*, 2> owners_of(CUfunction function) {
     return owners;
 }
 
+bool is_capturing(CUstream stream) {
+    // The legacy stream never is, and to ask it during a capture is an error.
+    if (stream == nullptr || stream == CU_STREAM_LEGACY) return false;
+    static const auto ask = driver_function<decltype(cuStreamIsCapturing)>("cuStreamIsCapturing");
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    return ask != nullptr && ask(stream, &status) == CUDA_SUCCESS && status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
 bool driver_has(const char* function) {
     return driver_function<void()>(function) != nullptr;
 }

@@ -18,6 +18,8 @@ bool is_pageable(trace::Address address);
 /// The module and the library that a launch's kernel is from; null for what is unknown.
 std::array<const void*, 2> owners_of(CUfunction function);
 
+bool is_capturing(CUstream stream);
+
 bool driver_has(const char* function);
 
 /// The GPUs that this process sees. Not from a callback, and only once CUDA has started.

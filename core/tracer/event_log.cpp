@@ -49,10 +49,15 @@ std::string EventLog::drain() {
     const std::scoped_lock lock(threads_mutex_);
     threads_.remove_if([&](ThreadBuffer& buffer) {
         const bool has_ended = buffer.thread_has_ended;
+        // Two encoders take turns, so the thread neither waits for a copy nor grows a new buffer.
         std::unique_lock buffer_lock(buffer.mutex);
-        const std::string part = buffer.encoder.take();
+        std::swap(buffer.encoder, buffer.spare);
         buffer_lock.unlock();
-        drained += part;
+        if (buffer.spare.size() > 0) {
+            buffer.spare.move_to(drained);
+        } else {
+            buffer.spare = {};
+        }
         return has_ended;
     });
     return drained;

@@ -17,6 +17,7 @@ class EventLog {
     struct ThreadBuffer {
         std::mutex mutex;
         events::Encoder encoder;
+        events::Encoder spare;  ///< Of the thread that drains.
         std::atomic<bool> thread_has_ended = false;
     };
 

@@ -39,8 +39,11 @@ void scan_words(Memory memory, const BlockRegistry& blocks, std::vector<events::
     trace::Address word = 0;
     const auto route =
         memory.size() == sizeof word ? trace::PointerRoute::argument : trace::PointerRoute::inside_struct;
+    // A framework passes kilobytes of sizes and strides to a launch.
+    const auto [lowest, highest] = blocks.bounds();
     for (; memory.size() >= sizeof word; memory = memory.subspan(sizeof word)) {
         std::memcpy(&word, memory.data(), sizeof word);
+        if (word - lowest >= highest - lowest) continue;
         const std::uint32_t block = blocks.overlapping(word);
         if (block != 0 && std::ranges::find(found, block, &events::HostPointer::block) == found.end()) {
             found.push_back({.block = block, .address = word, .route = route});
@@ -121,19 +124,19 @@ LaunchReader launch_reader_for(const ApiName& name) {
     if (function == "cuLaunchKernel") {
         return [](const void* parameters) {
             const auto& call = as<cuLaunchKernel_params>(parameters);
-            return AskedLaunch{.function = call.f, .arguments = call.kernelParams, .extra = call.extra};
+            return AskedLaunch{call.f, call.kernelParams, call.extra, call.hStream};
         };
     }
     if (function == "cuLaunchKernelEx") {
         return [](const void* parameters) {
             const auto& call = as<cuLaunchKernelEx_params>(parameters);
-            return AskedLaunch{.function = call.f, .arguments = call.kernelParams, .extra = call.extra};
+            return AskedLaunch{call.f, call.kernelParams, call.extra, call.config->hStream};
         };
     }
     if (function == "cuLaunchCooperativeKernel") {
         return [](const void* parameters) {
             const auto& call = as<cuLaunchCooperativeKernel_params>(parameters);
-            return AskedLaunch{.function = call.f, .arguments = call.kernelParams};
+            return AskedLaunch{.function = call.f, .arguments = call.kernelParams, .stream = call.hStream};
         };
     }
     if (function == "cuGraphAddKernelNode") return read_kernel_node<cuGraphAddKernelNode_v2_params>;
@@ -152,43 +155,43 @@ bool ArgumentScanner::is_supported() {
     return parameter_queries().front() != nullptr;
 }
 
-const ArgumentScanner::Layout& ArgumentScanner::layout_of(CUfunction function) {
-    if (const std::uint64_t current = generation; std::exchange(seen_generation_, current) != current) {
-        layouts_.clear();
-    }
-    auto [entry, is_new] = layouts_.try_emplace(function);
-    Layout& layout = entry->second;
-    if (!is_new) return layout;
+ArgumentScanner::Layout ArgumentScanner::layout_of(CUfunction function) {
+    Layout layout;
     for (ParameterQuery* query : parameter_queries()) {
         if (query == nullptr) continue;
-        Parameter next;
+        std::size_t offset = 0;
+        std::size_t size = 0;
         CUresult result = CUDA_SUCCESS;
-        while ((result = query(function, layout.size(), &next.offset, &next.size)) == CUDA_SUCCESS) {
-            layout.push_back(next);
-        }
+        while ((result = query(function, layout.size(), &offset, &size)) == CUDA_SUCCESS)
+            layout.push_back({static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(size)});
         // This is how the right query says "no more parameters"; the wrong one refuses the handle.
         if (result == CUDA_ERROR_INVALID_VALUE || !layout.empty()) break;
     }
     return layout;
 }
 
-void ArgumentScanner::scan(const AskedLaunch& launch, const BlockRegistry& blocks,
+bool ArgumentScanner::scan(const AskedLaunch& launch, const BlockRegistry* blocks,
                            std::vector<events::HostPointer>& found) {
-    if (blocks.is_empty() || launch.function == nullptr) return;
-    const Layout& layout = layout_of(launch.function);
+    if (launch.function == nullptr) return false;
+    if (const std::uint64_t current = generation; std::exchange(seen_generation_, current) != current)
+        kernels_.clear();
+    const auto [kernel, is_new] = kernels_.try_emplace(launch.function);
+    if (blocks == nullptr || blocks->is_empty()) return is_new;
+    if (!kernel->second) kernel->second = layout_of(launch.function);
+    const Layout& layout = *kernel->second;
     if (launch.arguments != nullptr) {
         void** argument = launch.arguments;
         for (const Parameter& parameter : layout) {
-            scan_words({static_cast<const std::byte*>(*argument++), parameter.size}, blocks, found);
+            scan_words({static_cast<const std::byte*>(*argument++), parameter.size}, *blocks, found);
         }
-        return;
+    } else if (launch.extra != nullptr) {
+        const Memory packed = packed_arguments(launch.extra);
+        if (layout.empty()) scan_words(packed, *blocks, found);
+        for (const auto& [offset, size] : layout) {
+            if (offset + size <= packed.size()) scan_words(packed.subspan(offset, size), *blocks, found);
+        }
     }
-    if (launch.extra == nullptr) return;
-    const Memory packed = packed_arguments(launch.extra);
-    if (layout.empty()) scan_words(packed, blocks, found);
-    for (const auto& [offset, size] : layout) {
-        if (offset + size <= packed.size()) scan_words(packed.subspan(offset, size), blocks, found);
-    }
+    return is_new;
 }
 
 }  // namespace pinscope::capture

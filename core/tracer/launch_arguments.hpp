@@ -16,6 +16,7 @@ struct AskedLaunch {
     CUfunction function = nullptr;
     void** arguments = nullptr;
     void** extra = nullptr;
+    CUstream stream = nullptr;
 };
 
 using LaunchReader = AskedLaunch (*)(const void* parameters);
@@ -36,22 +37,24 @@ public:
     /// A handle may name another kernel once a module is unloaded.
     static void forget_kernels() { ++generation; }
 
-    /// Adds one pointer for each block that is found.
-    void scan(const AskedLaunch& launch, const BlockRegistry& blocks,
+    /// Adds one pointer for each block that is found; with no blocks, reads no argument.
+    /// Returns whether the kernel is new to this thread.
+    bool scan(const AskedLaunch& launch, const BlockRegistry* blocks,
               std::vector<events::HostPointer>& found);
 
 private:
     struct Parameter {
-        std::size_t offset = 0;
-        std::size_t size = 0;
+        std::uint32_t offset = 0;
+        std::uint32_t size = 0;
     };
     using Layout = std::vector<Parameter>;
 
-    const Layout& layout_of(CUfunction function);
+    static Layout layout_of(CUfunction function);
 
     static inline std::atomic<std::uint64_t> generation = 0;
     std::uint64_t seen_generation_ = 0;
-    std::unordered_map<CUfunction, Layout> layouts_;
+    /// The driver is asked for a layout only once there is a block to look for.
+    std::unordered_map<CUfunction, std::optional<Layout>> kernels_;
 };
 
 }  // namespace pinscope::capture

@@ -82,53 +82,56 @@ void LockedMemory::find_leaving(MemoryChange change, const void* parameters,
     }
 }
 
-bool LockedMemory::follow(MemoryChange change, const CUpti_CallbackData& call,
-                          const std::vector<LockedBlock>& leaving) {
+void LockedMemory::follow(MemoryChange change, const CUpti_CallbackData& call,
+                          const std::vector<LockedBlock>& leaving, BlockEffects& effects) {
     const void* asked = call.functionParams;
-    const events::Correlation correlation{call.correlationId};
     switch (change) {
         using enum MemoryChange;
-        case none: return false;
-        case host_alloc: pin(allocated_with_flags(as<cuMemHostAlloc_params>(asked)), call); return true;
-        case alloc_host: pin(allocated(as<cuMemAllocHost_v2_params>(asked)), call); return true;
-        case host_register: pin(registered(as<cuMemHostRegister_v2_params>(asked)), call); return true;
-        case device_pointer: return add_alias(call);
+        case none: return;
+        case host_alloc: return pin(allocated_with_flags(as<cuMemHostAlloc_params>(asked)), call, effects);
+        case alloc_host: return pin(allocated(as<cuMemAllocHost_v2_params>(asked)), call, effects);
+        case host_register: return pin(registered(as<cuMemHostRegister_v2_params>(asked)), call, effects);
+        case device_pointer: effects.is_any = add_alias(call); return;
         case free:
         case unmap:
-            for (const LockedBlock& block : leaving) this->release(block, correlation);
-            return !leaving.empty();
+            for (const LockedBlock& block : leaving)
+                this->release(block, events::Correlation{call.correlationId}, effects);
+            return;
         case pool_create:
         case pool_find:
         case pool_destroy:
-        case pool_alloc: return follow_pool(change, call);
-        default: return follow_physical(change, call);
+        case pool_alloc: return follow_pool(change, call, effects);
+        default: return follow_physical(change, call, effects);
     }
 }
 
-void LockedMemory::pin(LockedBlock block, const CUpti_CallbackData& call) {
+void LockedMemory::pin(LockedBlock block, const CUpti_CallbackData& call, BlockEffects& effects) {
+    effects.is_any = true;
     if (block.bytes == 0_B) return;
+    effects.pinned = true;
     block.correlation = events::Correlation{call.correlationId};
     block.block = blocks_.next_number();
     if (!block.outlives_context) block.context = call.context;
     blocks_.add(block);
-    log_->add(static_cast<const events::BlockPinned&>(block));
+    journal_.add(block);
 }
 
-void LockedMemory::release(const LockedBlock& block, events::Correlation call) {
+void LockedMemory::release(const LockedBlock& block, events::Correlation call, BlockEffects& effects) {
+    effects.is_any = true;
     blocks_.remove(block.address, block.block);
     const std::scoped_lock lock(mutex_);
-    if (const auto memory = physical_.find(block.block); memory != physical_.end()) {
-        --memory->second.mappings;
-        return release_if_unused(block.block, call);
-    }
-    log_->add(events::BlockReleased{.correlation = call, .block = block.block});
+    const auto memory = physical_.find(block.block);
+    if (memory != physical_.end()) --memory->second.mappings;
+    if (memory != physical_.end()
+            ? release_if_unused(block.block, call)
+            : journal_.add(events::BlockReleased{.correlation = call, .block = block.block}))
+        effects.logged_a_release = true;
 }
 
-bool LockedMemory::end_context(CUcontext context, events::Correlation call) {
-    auto owned = blocks_.blocks();
-    std::erase_if(owned, [&](const LockedBlock& block) { return block.context != context; });
-    for (const LockedBlock& block : owned) release(block, call);
-    return !owned.empty();
+void LockedMemory::end_context(CUcontext context, events::Correlation call, BlockEffects& effects) {
+    for (const LockedBlock& block : blocks_.blocks()) {
+        if (block.context == context) release(block, call, effects);
+    }
 }
 
 // On some systems the GPU has another address for write-combined or registered memory. Asking for it counts
@@ -141,12 +144,12 @@ bool LockedMemory::add_alias(const CUpti_CallbackData& call) {
     alias->address += *asked.pdptr - host;
     alias->is_alias = true;
     blocks_.add(*alias);
-    log_->add(events::HostPointer{
+    journal_.add(events::HostPointer{
         .correlation = events::Correlation{call.correlationId}, .block = alias->block, .address = host});
     return true;
 }
 
-bool LockedMemory::follow_pool(MemoryChange change, const CUpti_CallbackData& call) {
+void LockedMemory::follow_pool(MemoryChange change, const CUpti_CallbackData& call, BlockEffects& effects) {
     const std::scoped_lock lock(mutex_);
     if (change == MemoryChange::pool_create) {
         const auto& asked = as<cuMemPoolCreate_params>(call.functionParams);
@@ -160,45 +163,46 @@ bool LockedMemory::follow_pool(MemoryChange change, const CUpti_CallbackData& ca
     } else if (const auto& asked = as<cuMemAllocFromPoolAsync_params>(call.functionParams);
                host_pools_.contains(asked.pool)) {
         pin({{.address = *asked.dptr, .bytes = {asked.bytesize}, .flavour = Flavour::pinned}, false, true},
-            call);
-        return true;
+            call, effects);
     }
-    return false;
 }
 
-bool LockedMemory::follow_physical(MemoryChange change, const CUpti_CallbackData& call) {
+void LockedMemory::follow_physical(MemoryChange change, const CUpti_CallbackData& call,
+                                   BlockEffects& effects) {
     const void* asked = call.functionParams;
     const events::Correlation correlation{call.correlationId};
     const std::scoped_lock lock(mutex_);
     if (change == MemoryChange::create) {
         const auto& made = as<cuMemCreate_params>(asked);
-        if (!is_pinned_on_the_host(made.prop->type, made.prop->location)) return false;
+        if (!is_pinned_on_the_host(made.prop->type, made.prop->location)) return;
         const events::BlockPinned block{.correlation = correlation,
                                         .block = blocks_.next_number(),
                                         .bytes = {made.size},
                                         .flavour = Flavour::pinned};
         handles_[*made.handle] = block.block;
         physical_[block.block] = {.block = {block}};
-        log_->add(block);
-        return true;
+        journal_.add(block);
+        effects.is_any = effects.pinned = true;
+        return;
     }
     auto handle = as<CUmemGenericAllocationHandle>(asked);
     if (change == MemoryChange::map) handle = as<cuMemMap_params>(asked).handle;
     if (change == MemoryChange::share) handle = as<cuMemExportToShareableHandle_params>(asked).handle;
     const auto known = handles_.find(handle);
-    if (known == handles_.end()) return false;
+    if (known == handles_.end()) return;
+    effects.is_any = true;
     const std::uint32_t block = known->second;
     if (change == MemoryChange::map) {
         map(physical_.at(block), as<cuMemMap_params>(asked).ptr, Bytes{as<cuMemMap_params>(asked).size});
     } else if (change == MemoryChange::share) {
-        notes_->add(trace::NoteKind::use_unknown,
-                    "Pinned memory is shared with another process, whose use of it is not followed.");
+        notes_->add({"pinned-shared",
+                     "Pinned memory is shared with another process, whose use of it is not followed.",
+                     trace::NoteKind::use_unknown});
     } else {
         handles_.erase(known);
         physical_.at(block).is_released = true;
-        release_if_unused(block, correlation);
+        effects.logged_a_release = release_if_unused(block, correlation);
     }
-    return true;
 }
 
 void LockedMemory::map(Physical& memory, trace::Address address, Bytes bytes) {
@@ -206,22 +210,24 @@ void LockedMemory::map(Physical& memory, trace::Address address, Bytes bytes) {
     const bool has_neighbour = physical_.contains(blocks_.overlapping(address - 1)) ||
                                physical_.contains(blocks_.overlapping(address + bytes.count));
     if (!is_first || has_neighbour) {
-        notes_->add(trace::NoteKind::use_unknown,
-                    "Memory from cuMemCreate is mapped twice, or joined into a larger array, so which of its "
-                    "blocks are used is not known.");
+        notes_->add(
+            {"pinned-joined",
+             "Memory from cuMemCreate is mapped twice, or joined into a larger array, so which of its "
+             "blocks are used is not known.",
+             trace::NoteKind::use_unknown});
     }
     ++memory.mappings;
     LockedBlock mapped = memory.block;
     mapped.address = address;
-    if (is_first) log_->add(static_cast<const events::BlockPinned&>(memory.block = mapped));
+    if (is_first) journal_.add(memory.block = mapped);
     mapped.bytes = bytes;
     blocks_.add(mapped);
 }
 
-void LockedMemory::release_if_unused(std::uint32_t block, events::Correlation call) {
-    if (!physical_.at(block).is_released || physical_.at(block).mappings > 0) return;
+bool LockedMemory::release_if_unused(std::uint32_t block, events::Correlation call) {
+    if (!physical_.at(block).is_released || physical_.at(block).mappings > 0) return false;
     physical_.erase(block);
-    log_->add(events::BlockReleased{.correlation = call, .block = block});
+    return journal_.add(events::BlockReleased{.correlation = call, .block = block});
 }
 
 }  // namespace pinscope::capture

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/tracer/block_journal.hpp"
 #include "core/tracer/block_registry.hpp"
 #include "core/tracer/notes.hpp"
 
@@ -31,19 +32,27 @@ enum class MemoryChange : std::uint8_t {
 /// For a driver function's name without its suffixes.
 MemoryChange memory_change_of(std::string_view function);
 
+/// What a call did to host blocks.
+struct BlockEffects {
+    bool is_any = false;
+    bool pinned = false;
+    bool logged_a_release = false;
+};
+
 /// Follows every way in which host memory is locked and given back. Any thread may use it.
 class LockedMemory {
 public:
-    LockedMemory(EventLog& log, Notes& notes) : log_(&log), notes_(&notes) {}
+    LockedMemory(EventLog& log, Notes& notes) : notes_(&notes), journal_(log) {}
 
     /// The blocks that a call is about to take away. Once it is over, another thread may have been given the
     /// same addresses.
     void find_leaving(MemoryChange change, const void* parameters, std::vector<LockedBlock>& leaving) const;
-    /// After a call that worked. False if it had nothing to do with host memory.
-    bool follow(MemoryChange change, const CUpti_CallbackData& call, const std::vector<LockedBlock>& leaving);
-    /// False if the context had no block.
-    bool end_context(CUcontext context, events::Correlation call);
+    /// After a call that worked.
+    void follow(MemoryChange change, const CUpti_CallbackData& call, const std::vector<LockedBlock>& leaving,
+                BlockEffects& effects);
+    void end_context(CUcontext context, events::Correlation call, BlockEffects& effects);
 
+    BlockJournal& journal() { return journal_; }
     [[nodiscard]] const BlockRegistry& blocks() const { return blocks_; }
 
 private:
@@ -54,16 +63,17 @@ private:
         bool is_released = false;
     };
 
-    void pin(LockedBlock block, const CUpti_CallbackData& call);
-    void release(const LockedBlock& block, events::Correlation call);
+    void pin(LockedBlock block, const CUpti_CallbackData& call, BlockEffects& effects);
+    void release(const LockedBlock& block, events::Correlation call, BlockEffects& effects);
     bool add_alias(const CUpti_CallbackData& call);
-    bool follow_pool(MemoryChange change, const CUpti_CallbackData& call);
-    bool follow_physical(MemoryChange change, const CUpti_CallbackData& call);
+    void follow_pool(MemoryChange change, const CUpti_CallbackData& call, BlockEffects& effects);
+    void follow_physical(MemoryChange change, const CUpti_CallbackData& call, BlockEffects& effects);
     void map(Physical& memory, trace::Address address, Bytes bytes);
-    void release_if_unused(std::uint32_t block, events::Correlation call);
+    /// Whether a release was logged.
+    bool release_if_unused(std::uint32_t block, events::Correlation call);
 
-    EventLog* log_;
     Notes* notes_;
+    BlockJournal journal_;
     BlockRegistry blocks_;
     std::mutex mutex_;
     std::set<CUmemoryPool> host_pools_;

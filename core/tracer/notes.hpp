@@ -13,9 +13,9 @@ public:
     /// With no log, nothing is told.
     explicit Notes(EventLog* log) : log_(log) {}
 
-    void add(trace::NoteKind kind, const std::string& text) {
+    void add(const trace::Note& note) {
         const std::scoped_lock lock(mutex_);
-        if (log_ != nullptr && told_.insert(text).second) log_->add(events::Note{kind, text});
+        if (log_ != nullptr && told_.insert(note.text).second) log_->add(events::Note{note});
     }
 
 private:

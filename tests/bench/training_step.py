@@ -1,12 +1,12 @@
-"""A launch-bound PyTorch training step. Prints its mean nanoseconds; `profiler` runs it under torch.profiler."""
+"""A launch-bound PyTorch training step, for record_bench.py. `profiler` runs it under torch.profiler."""
 
-import contextlib
+import os
 import sys
-import time
 
 import torch
+from turns import Turns
 
-WIDTH, STEPS = 128, 400
+WIDTH = 128
 layers = [layer for _ in range(12) for layer in (torch.nn.Linear(WIDTH, WIDTH), torch.nn.LayerNorm(WIDTH), torch.nn.GELU())]
 model = torch.nn.Sequential(*layers).cuda()
 optimizer = torch.optim.AdamW(model.parameters())
@@ -21,11 +21,15 @@ def step() -> float:
     return loss.item()
 
 
-with torch.profiler.profile(with_stack=True) if "profiler" in sys.argv else contextlib.nullcontext():
-    for _ in range(30):
+if "profiler" in sys.argv:
+    torch.profiler.profile(with_stack=True).start()
+for _ in range(30):
+    step()
+turns = Turns()
+try:
+    while True:
+        turns()
         step()
-    steps = STEPS // 8 if "profiler" in sys.argv else STEPS
-    start = time.perf_counter_ns()
-    for _ in range(steps):
-        step()
-    print("RESULT", (time.perf_counter_ns() - start) // steps, 0, flush=True)
+finally:
+    if "profiler" in sys.argv:
+        os._exit(0)  # Stopping it would take minutes, and is not what is measured.

@@ -1,4 +1,5 @@
 // The driver's side of the fake.
+#include <cudaProfiler.h>
 #include <dlfcn.h>
 
 #include <atomic>
@@ -8,6 +9,7 @@
 #include <map>
 #include <mutex>
 #include <thread>
+#include <vector>
 
 #include "tests/fake/fake.hpp"
 #include "tests/fake/ranges.hpp"
@@ -18,7 +20,8 @@ namespace {
 
 constexpr std::size_t device_memory = std::size_t{1} << 30U;
 
-std::atomic<int> live_objects = 0;
+using fake::live_objects;
+
 std::atomic<CUmodule> last_module = nullptr;
 
 CUresult made(auto* handle, auto* object) {
@@ -44,7 +47,7 @@ CUresult answer(auto* where, auto value) {
 }
 
 /// The quirks that strike at copies of 1 MiB let a sweep measure its small points first.
-CUresult copy(void* to, const void* from, std::size_t bytes, CUpti_ActivityMemcpyKind kind) {
+CUresult copy(void* to, const void* from, std::size_t bytes, CUpti_ActivityMemcpyKind kind, CUstream stream) {
     const bool is_large = bytes == std::size_t{1} << 20U;
     if (is_large && fake::has_quirk("crash-on-large")) std::abort();
     if (is_large && fake::has_quirk("fault-on-large")) return CUDA_ERROR_ILLEGAL_ADDRESS;
@@ -52,11 +55,12 @@ CUresult copy(void* to, const void* from, std::size_t bytes, CUpti_ActivityMemcp
     const std::size_t locked =
         fake::Ranges::locked().room_at(kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? from : to);
     if (locked > 0 && locked < bytes) return CUDA_ERROR_INVALID_VALUE;
-    const std::uint64_t start = fake::now();
-    // The CPU may not read managed memory here.
-    if (!fake::has_quirk("moves-no-data"))
-        std::memcpy(to, from, fake::has_quirk("short-copies") ? bytes - 1 : bytes);
-    fake::record_copy(kind, locked > 0, bytes, start);
+    fake::queue_copy(stream, kind, locked > 0, bytes, [=] {
+        // The CPU may not read managed memory here.
+        if (!fake::has_quirk("moves-no-data"))
+            std::memcpy(to, from, fake::has_quirk("short-copies") ? bytes - 1 : bytes);
+    });
+    if (locked == 0) fake::wait_for(stream);
     return CUDA_SUCCESS;
 }
 
@@ -140,44 +144,11 @@ CUresult cuDevicePrimaryCtxRelease(CUdevice) {
 CUresult cuCtxSetCurrent(CUcontext) {
     return CUDA_SUCCESS;
 }
-CUresult cuCtxSynchronize() {
-    return fake::traced("cuCtxSynchronize", nullptr, [] { return CUDA_SUCCESS; });
+CUresult cuProfilerStart() {
+    return fake::traced("cuProfilerStart", nullptr, [] { return CUDA_SUCCESS; });
 }
-
-CUresult cuStreamCreate(CUstream* stream, unsigned) {
-    return made(stream, allocate(1));
-}
-CUresult cuStreamDestroy(CUstream stream) {
-    return destroyed(stream);
-}
-CUresult cuStreamWaitEvent(CUstream, CUevent, unsigned) {
-    return CUDA_SUCCESS;
-}
-CUresult cuStreamSynchronize(CUstream stream) {
-    const cuStreamSynchronize_params parameters{stream};
-    return fake::traced("cuStreamSynchronize", &parameters, [] { return CUDA_SUCCESS; });
-}
-
-CUresult cuEventCreate(CUevent* event, unsigned) {
-    return made(event, allocate(sizeof(std::uint64_t)));
-}
-CUresult cuEventDestroy(CUevent event) {
-    return destroyed(event);
-}
-CUresult cuEventRecord(CUevent event, CUstream) {
-    return answer(reinterpret_cast<std::uint64_t*>(event), fake::now());
-}
-CUresult cuEventSynchronize(CUevent) {
-    return CUDA_SUCCESS;
-}
-CUresult cuEventQuery(CUevent) {
-    static std::atomic<unsigned> queries = 0;
-    return ++queries % 3 == 0 ? CUDA_SUCCESS : CUDA_ERROR_NOT_READY;
-}
-#undef cuEventElapsedTime
-extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
-    const auto time = [](CUevent event) { return *reinterpret_cast<std::int64_t*>(event); };
-    return answer(milliseconds, static_cast<float>(time(end) - time(start)) / 1e6F);
+CUresult cuProfilerStop() {
+    return fake::traced("cuProfilerStop", nullptr, [] { return CUDA_SUCCESS; });
 }
 
 CUresult cuMemAlloc(CUdeviceptr* pointer, std::size_t bytes) {
@@ -190,8 +161,11 @@ CUresult cuMemAlloc(CUdeviceptr* pointer, std::size_t bytes) {
     });
 }
 CUresult cuMemFree(CUdeviceptr pointer) {
-    fake::Ranges::on_device().remove(std::bit_cast<void*>(pointer));
-    return destroyed(std::bit_cast<void*>(pointer));
+    return fake::traced("cuMemFree_v2", &pointer, [&] {
+        fake::wait_for_all();
+        fake::Ranges::on_device().remove(std::bit_cast<void*>(pointer));
+        return destroyed(std::bit_cast<void*>(pointer));
+    });
 }
 CUresult cuMemHostAlloc(void** pointer, std::size_t bytes, unsigned flags) {
     const cuMemHostAlloc_params parameters{pointer, bytes, flags};
@@ -237,13 +211,21 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr* device, void* host, unsigned fla
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream stream) {
     const cuMemcpyHtoDAsync_v2_params parameters{to, from, bytes, stream};
     return fake::traced("cuMemcpyHtoDAsync_v2", &parameters, [&] {
-        return copy(std::bit_cast<void*>(to), from, bytes, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD);
+        return copy(std::bit_cast<void*>(to), from, bytes, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, stream);
     });
 }
 CUresult cuMemcpyDtoHAsync(void* to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
     const cuMemcpyDtoHAsync_v2_params parameters{to, from, bytes, stream};
     return fake::traced("cuMemcpyDtoHAsync_v2", &parameters, [&] {
-        return copy(to, std::bit_cast<void*>(from), bytes, CUPTI_ACTIVITY_MEMCPY_KIND_DTOH);
+        return copy(to, std::bit_cast<void*>(from), bytes, CUPTI_ACTIVITY_MEMCPY_KIND_DTOH, stream);
+    });
+}
+CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, std::size_t bytes) {
+    const cuMemcpyHtoD_v2_params parameters{to, from, bytes};
+    return fake::traced("cuMemcpyHtoD_v2", &parameters, [&] {
+        const CUresult result =
+            copy(std::bit_cast<void*>(to), from, bytes, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, nullptr);
+        return fake::wait_for(nullptr), result;
     });
 }
 CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, std::size_t bytes, CUstream) {
@@ -320,10 +302,16 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
                                            block_z,  shared, stream, arguments, extra};
     return fake::traced("cuLaunchKernel", &parameters, [&] {
         const auto& kernel = *std::bit_cast<const fake::Function*>(function);
-        const std::uint64_t start = fake::now();
         if (kernel.name == "faulty") return CUDA_ERROR_ILLEGAL_ADDRESS;
-        fake::run_function(kernel, arguments);
-        fake::record_kernel(kernel.name.c_str(), start);
+        std::vector<std::uint64_t> values(kernel.parameters);
+        for (std::size_t at = 0; at < values.size(); ++at)
+            std::memcpy(&values[at], arguments[at], sizeof values[at]);
+        fake::queue_kernel(stream, kernel.name.c_str(), kernel.name == "spin" ? values.front() : 0,
+                           [&kernel, values]() mutable {
+                               std::vector<void*> places;
+                               for (auto& value : values) places.push_back(&value);
+                               fake::run_function(kernel, places.data());
+                           });
         return CUDA_SUCCESS;
     });
 }

@@ -2,14 +2,19 @@
 
 #include <cupti.h>
 
+#include <atomic>
 #include <functional>
 #include <span>
 #include <string>
 #include <string_view>
 
-// The fake's parts. "Device" memory is the heap, and all work is done by the time that its call returns.
+#include "tests/fake/streams.hpp"
+
+// The fake's parts. "Device" memory is the heap. Work takes no time of its own, but for the kernel "spin".
 // FAKE_CUDA holds words that change its behaviour; has_quirk's callers show which.
 namespace fake {
+
+inline std::atomic<int> live_objects = 0;
 
 bool has_quirk(std::string_view word);
 
@@ -20,9 +25,10 @@ CUresult traced(const char* name, const void* parameters, const std::function<CU
 CUcontext context();
 void end_context();
 
-/// Activity records for the call in progress on this thread.
-void record_copy(CUpti_ActivityMemcpyKind kind, bool host_is_locked, std::size_t bytes, std::uint64_t start);
-void record_kernel(const char* name, std::uint64_t start);
+/// Queues work for the call in progress on this thread, with its activity record.
+void queue_copy(CUstream stream, CUpti_ActivityMemcpyKind kind, bool host_is_locked, std::size_t bytes,
+                std::function<void()> work);
+void queue_kernel(CUstream stream, const char* name, std::uint64_t duration, std::function<void()> work);
 std::uint64_t now();
 
 struct Function {

@@ -21,7 +21,7 @@ const KernelInfo* kernel_of(const Function& function) {
 
 /// Those of tests/programs/own_kernels.cu.
 void run_own(const std::string& name, void** arguments) {
-    if (name == "idle" || name == "lazy") return;
+    if (name == "idle" || name == "spin" || name == "lazy") return;
     const auto n = *static_cast<std::size_t*>(arguments[name == "through_global" ? 0 : 2]);
     float* out = name == "through_global" ? global_pointer : *static_cast<float**>(arguments[1]);
     const float* in = name == "through_global" ? out : *static_cast<float**>(arguments[0]);
@@ -39,6 +39,7 @@ const Function* find_function(const std::string& name) {
         auto* all = new std::map<std::string, Function>{{"idle", {.name = "idle", .parameters = 1}}};
         for (const char* own : {"scale", "chatty", "faulty", "slow", "unsteady", "lazy"})
             (*all)[own] = {.name = own, .parameters = 3};
+        (*all)["spin"] = {.name = "spin", .parameters = 1};  // For that many nanoseconds.
         (*all)["through_global"] = {.name = "through_global", .parameters = 1};
         for (const auto& kernel : pinscope::kernels::catalog()) {
             const std::size_t moves = kernel.inputs + (kernel.has_output() ? 1 : 0);

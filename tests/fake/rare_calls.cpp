@@ -9,13 +9,36 @@
 #include "tests/fake/ranges.hpp"
 
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
-CUresult cuPointerGetAttributes(unsigned /*count*/, CUpointer_attribute* /*wanted*/, void** answers,
+CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* wanted, void** answers,
                                 CUdeviceptr pointer) {
-    const auto* place = std::bit_cast<const void*>(pointer);
-    unsigned type = fake::Ranges::locked().room_at(place) > 0 ? unsigned{CU_MEMORYTYPE_HOST} : 0;
-    if (fake::Ranges::on_device().room_at(place) > 0) type = CU_MEMORYTYPE_DEVICE;
-    *static_cast<unsigned*>(*answers) = type;
-    return CUDA_SUCCESS;
+    const cuPointerGetAttributes_params parameters{count, wanted, answers, pointer};
+    return fake::traced("cuPointerGetAttributes", &parameters, [&] {
+        const auto* place = std::bit_cast<const void*>(pointer);
+        unsigned type = fake::Ranges::locked().room_at(place) > 0 ? unsigned{CU_MEMORYTYPE_HOST} : 0;
+        if (fake::Ranges::on_device().room_at(place) > 0) type = CU_MEMORYTYPE_DEVICE;
+        *static_cast<unsigned*>(*answers) = type;
+        return CUDA_SUCCESS;
+    });
+}
+
+// Only an upload, and it moves no data.
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* box, CUstream stream) {
+    const cuMemcpy2DAsync_v2_params parameters{box, stream};
+    return fake::traced("cuMemcpy2DAsync_v2", &parameters, [&] {
+        fake::queue_copy(stream, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, false, box->WidthInBytes * box->Height,
+                         [] {});
+        return CUDA_SUCCESS;
+    });
+}
+
+// Every graph is two kernels of a millisecond.
+CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
+    const cuGraphLaunch_params parameters{graph, stream};
+    return fake::traced("cuGraphLaunch", &parameters, [&] {
+        for (const char* name : {"first_node", "second_node"})
+            fake::queue_kernel(stream, name, 1'000'000, [] {});
+        return CUDA_SUCCESS;
+    });
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 
@@ -35,7 +58,9 @@ void fake::reset_device() {
 void* fake::allocate_managed(std::size_t bytes) {
     void* memory = mmap(nullptr, bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     Ranges::on_device().add(memory, bytes);
-    traced("cuMemAllocManaged", nullptr, [] { return CUDA_SUCCESS; });
+    auto address = std::bit_cast<CUdeviceptr>(memory);
+    const cuMemAllocManaged_params parameters{&address, bytes, 0};
+    traced("cuMemAllocManaged", &parameters, [] { return CUDA_SUCCESS; });
     return memory;
 }
 
@@ -45,7 +70,7 @@ void fake::prefetch() {
 
 void fake::upload_through(const char* function, const void* parameters, std::size_t bytes) {
     traced(function, parameters, [&] {
-        record_copy(CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, true, bytes, now());
+        queue_copy(nullptr, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, true, bytes, [] {});
         return CUDA_SUCCESS;
     });
 }

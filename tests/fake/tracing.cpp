@@ -14,28 +14,41 @@
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 namespace {
 
-constexpr std::array<std::string_view, 22> callback_names{"",
-                                                          "cuMemHostAlloc",
-                                                          "cuMemFreeHost",
-                                                          "cuMemHostRegister_v2",
-                                                          "cuMemHostUnregister",
-                                                          "cuMemcpyHtoDAsync_v2",
-                                                          "cuMemcpyDtoHAsync_v2",
-                                                          "cuLaunchKernel",
-                                                          "cuStreamSynchronize",
-                                                          "cuCtxSynchronize",
-                                                          "cuModuleUnload",
-                                                          "cuMemAlloc_v2",
-                                                          "cuModuleGetGlobal_v2",
-                                                          "cuDevicePrimaryCtxReset_v2",
-                                                          "cuMemAllocManaged",
-                                                          "cuMemPrefetchAsync_v2",
-                                                          "cuMemcpyWithAttributesAsync",
-                                                          "cuMemcpyOfTomorrowAsync",
-                                                          "cuMemcpyBatchAsync_v2",
-                                                          "cuMemcpy3DBatchAsync_v2",
-                                                          "cuMemHostGetDevicePointer_v2",
-                                                          "cuMemcpyNotInThisDriver"};
+constexpr auto callback_names = std::to_array<std::string_view>({"",
+                                                                 "cuMemHostAlloc",
+                                                                 "cuMemFreeHost",
+                                                                 "cuMemHostRegister_v2",
+                                                                 "cuMemHostUnregister",
+                                                                 "cuMemcpyHtoDAsync_v2",
+                                                                 "cuMemcpyDtoHAsync_v2",
+                                                                 "cuLaunchKernel",
+                                                                 "cuStreamSynchronize",
+                                                                 "cuCtxSynchronize",
+                                                                 "cuModuleUnload",
+                                                                 "cuMemAlloc_v2",
+                                                                 "cuModuleGetGlobal_v2",
+                                                                 "cuDevicePrimaryCtxReset_v2",
+                                                                 "cuMemAllocManaged",
+                                                                 "cuMemPrefetchAsync_v2",
+                                                                 "cuMemcpyWithAttributesAsync",
+                                                                 "cuMemcpyOfTomorrowAsync",
+                                                                 "cuMemcpyBatchAsync_v2",
+                                                                 "cuMemcpy3DBatchAsync_v2",
+                                                                 "cuMemHostGetDevicePointer_v2",
+                                                                 "cuMemcpyNotInThisDriver",
+                                                                 "cuMemFree_v2",
+                                                                 "cuMemcpyHtoD_v2",
+                                                                 "cuMemcpy2DAsync_v2",
+                                                                 "cuGraphLaunch",
+                                                                 "cuStreamCreate",
+                                                                 "cuStreamQuery",
+                                                                 "cuStreamWaitEvent",
+                                                                 "cuEventRecord",
+                                                                 "cuEventSynchronize",
+                                                                 "cuEventQuery",
+                                                                 "cuPointerGetAttributes",
+                                                                 "cuProfilerStart",
+                                                                 "cuProfilerStop"});
 
 constexpr std::size_t record_size = 256;
 
@@ -46,6 +59,7 @@ std::array<std::atomic<bool>, CUPTI_ACTIVITY_KIND_COUNT> enabled_activities;
 std::atomic<bool> reports_context_ends = false;
 std::atomic<std::uint32_t> last_correlation = 0;
 thread_local std::uint32_t correlation = 0;
+thread_local bool is_in_callback = false;
 
 std::mutex buffer_mutex;
 CUpti_BuffersCallbackRequestFunc request_buffer = nullptr;
@@ -53,25 +67,46 @@ CUpti_BuffersCallbackCompleteFunc return_buffer = nullptr;
 std::uint8_t* buffer = nullptr;
 std::size_t buffer_size = 0;
 std::size_t buffer_used = 0;
+std::size_t unfinished_records = 0;
 
 void hand_over_buffer() {
     if (buffer == nullptr) return;
     return_buffer(nullptr, 0, std::exchange(buffer, nullptr), buffer_size, std::exchange(buffer_used, 0));
 }
 
-void add_record(auto record, std::uint64_t start) {
-    static_assert(sizeof record <= record_size);
-    if (!enabled_activities.at(record.kind)) return;
-    record.start = start;
-    record.end = fake::now() + 1;
-    record.correlationId = correlation;
-    record.deviceId = fake::has_quirk("on-second-gpu") ? 1 : 0;
-    const std::scoped_lock lock(buffer_mutex);
+/// With the mutex held.
+void make_room() {
     if (buffer_used + record_size > buffer_size) hand_over_buffer();
     std::size_t most_records = 0;
     if (buffer == nullptr) request_buffer(&buffer, &buffer_size, &most_records);
+}
+
+void add_record(const auto& record) {
+    static_assert(sizeof record <= record_size);
+    make_room();
     std::memcpy(buffer + buffer_used, &record, sizeof record);
     buffer_used += record_size;
+}
+
+void queue(auto record, CUstream stream, std::uint64_t duration, std::function<void()> work) {
+    const bool is_recorded = enabled_activities.at(record.kind);
+    record.correlationId = correlation;
+    record.streamId = fake::number_of(stream);
+    cuptiGetDeviceId(nullptr, &record.deviceId);
+    if (is_recorded) {
+        const std::scoped_lock lock(buffer_mutex);
+        make_room();
+        ++unfinished_records;
+    }
+    fake::enqueue(stream, duration, [=, work = std::move(work)](fake::Times times) mutable {
+        work();
+        record.start = times.start;
+        record.end = times.end != 0 ? times.end : fake::now() + 1;
+        const std::scoped_lock lock(buffer_mutex);
+        if (!is_recorded || unfinished_records == 0) return;
+        --unfinished_records;
+        add_record(record);
+    });
 }
 
 /// A copy of this library under such a name is a CUPTI that the driver refuses.
@@ -102,6 +137,7 @@ std::uint64_t fake::now() {
 CUresult fake::traced(const char* name, const void* parameters, const std::function<CUresult()>& work) {
     const auto id =
         static_cast<CUpti_CallbackId>(std::ranges::find(callback_names, name) - callback_names.begin());
+    if (is_in_callback) return work();
     correlation = ++last_correlation;
     const CUpti_CallbackFunc callback = subscriber;
     if (callback == nullptr || !enabled_callbacks.at(id)) return work();
@@ -114,30 +150,37 @@ CUresult fake::traced(const char* name, const void* parameters, const std::funct
                             .context = context(),
                             .correlationData = &carried,
                             .correlationId = correlation};
-    callback(subscriber_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    const auto call_back = [&] {
+        is_in_callback = true;
+        callback(subscriber_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+        is_in_callback = false;
+    };
+    call_back();
     result = work();
     data.callbackSite = CUPTI_API_EXIT;
-    callback(subscriber_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
+    call_back();
     return result;
 }
 
-void fake::record_copy(CUpti_ActivityMemcpyKind kind, bool host_is_locked, std::size_t bytes,
-                       std::uint64_t start) {
+void fake::queue_copy(CUstream stream, CUpti_ActivityMemcpyKind kind, bool host_is_locked, std::size_t bytes,
+                      std::function<void()> work) {
     const bool locked = host_is_locked && !has_quirk("all-pageable");
     const std::uint8_t host =
         locked ? CUPTI_ACTIVITY_MEMORY_KIND_PINNED : CUPTI_ACTIVITY_MEMORY_KIND_PAGEABLE;
     const std::uint8_t device = CUPTI_ACTIVITY_MEMORY_KIND_DEVICE;
     const bool is_upload = kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD;
-    add_record(CUpti_ActivityMemcpy5{.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
-                                     .copyKind = static_cast<std::uint8_t>(kind),
-                                     .srcKind = is_upload ? host : device,
-                                     .dstKind = is_upload ? device : host,
-                                     .bytes = bytes},
-               start);
+    queue(CUpti_ActivityMemcpy5{.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
+                                .copyKind = static_cast<std::uint8_t>(kind),
+                                .srcKind = is_upload ? host : device,
+                                .dstKind = is_upload ? device : host,
+                                .bytes = bytes},
+          stream, 0, std::move(work));
 }
 
-void fake::record_kernel(const char* name, std::uint64_t start) {
-    add_record(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .name = name}, start);
+void fake::queue_kernel(CUstream stream, const char* name, std::uint64_t duration,
+                        std::function<void()> work) {
+    queue(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL, .name = name}, stream,
+          duration, std::move(work));
 }
 
 CUptiResult cuptiSubscribe(CUpti_SubscriberHandle* /*handle*/, CUpti_CallbackFunc callback, void* data) {
@@ -187,9 +230,13 @@ CUptiResult cuptiActivityRegisterCallbacks(CUpti_BuffersCallbackRequestFunc requ
     return_buffer = complete;
     return CUPTI_SUCCESS;
 }
-CUptiResult cuptiActivityFlushAll(std::uint32_t /*flags*/) {
+// A buffer comes back only when all its work has ended, unless it is forced; and then the rest has no times.
+CUptiResult cuptiActivityFlushAll(std::uint32_t flags) {
+    fake::catch_up();
     const std::scoped_lock lock(buffer_mutex);
-    hand_over_buffer();
+    for (; flags != 0 && unfinished_records > 0; --unfinished_records)
+        add_record(CUpti_ActivityKernel9{.kind = CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL});
+    if (unfinished_records == 0) hand_over_buffer();
     return CUPTI_SUCCESS;
 }
 CUptiResult cuptiActivityGetNextRecord(std::uint8_t* records, std::size_t size, CUpti_Activity** record) {
@@ -220,6 +267,19 @@ CUptiResult cuptiGetResultString(CUptiResult /*result*/, const char** text) {
 }
 CUptiResult cuptiGetTimestamp(std::uint64_t* time) {
     *time = fake::now();
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiGetContextId(CUcontext /*context*/, std::uint32_t* id) {
+    *id = 1;
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiGetDeviceId(CUcontext /*context*/, std::uint32_t* id) {
+    *id = fake::has_quirk("on-second-gpu") ? 1 : 0;
+    return CUPTI_SUCCESS;
+}
+CUptiResult cuptiGetStreamIdEx(CUcontext /*context*/, CUstream stream, std::uint8_t /*is_per_thread*/,
+                               std::uint32_t* id) {
+    *id = fake::number_of(stream);
     return CUPTI_SUCCESS;
 }
 CUptiResult cuptiGetGraphNodeId(CUgraphNode /*node*/, std::uint64_t* /*id*/) {

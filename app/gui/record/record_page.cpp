@@ -40,15 +40,18 @@ bool take_variable(const std::string& word, Command& command) {
     return true;
 }
 
-QString describe_totals(const record::LiveTotals& totals) {
+QString describe_totals(const record::LiveTotals& totals, bool waits_for_capture, bool is_light) {
     if (totals.processes == 0) return "The program has not started CUDA.";
+    if (waits_for_capture && !totals.has_stretch)
+        return "The program uses CUDA, and the capture has not begun.";
     std::vector<std::string> parts;
     for (const auto& [kind, copies] : totals.copies) {
         const std::string noun = kind == trace::HostKind::none ? "device" : std::string(trace::name(kind));
         parts.push_back(counted(copies.count, noun + " copy", noun + " copies") + " (" +
                         format_bytes(copies.bytes) + ")");
     }
-    parts.push_back(counted(totals.kernels, "kernel", "kernels"));
+    if (!is_light) parts.push_back(counted(totals.kernels, "kernel", "kernels"));
+    if (parts.empty()) parts.emplace_back("No copies so far");
     if (totals.lost_records > 0)
         parts.insert(parts.begin(), counted(totals.lost_records, "lost record", "lost records"));
     return qt(join_as_prose(parts) + '.');
@@ -68,9 +71,11 @@ void drain(const File& pipe, QByteArray& output) {
 
 RecordPage::RecordPage() : totals_(headline_label("totals", 1.2)), notes_(notice_label("notes")) {
     const std::initializer_list<std::pair<QWidget*, const char*>> names{
-        {command_, "command"}, {folder_, "folder"}, {environment_, "environment"},
-        {file_, "file"},       {deep_, "deep"},     {link_, "link"},
-        {start_, "start"},     {stop_, "stop"},     {output_, "output"}};
+        {command_, "command"}, {folder_, "folder"},   {environment_, "environment"},
+        {file_, "file"},       {deep_, "deep"},       {link_, "link"},
+        {start_, "start"},     {stop_, "stop"},       {output_, "output"},
+        {light_, "light"},     {capture_, "capture"}, {range_, "range"},
+        {stretch_, "stretch"}};
     for (const auto& [widget, name] : names) widget->setObjectName(name);
     command_->setText(QSettings().value("record/command").toString());
     folder_->setText(QSettings().value("record/folder", QDir::currentPath()).toString());
@@ -78,6 +83,12 @@ RecordPage::RecordPage() : totals_(headline_label("totals", 1.2)), notes_(notice
     connect(start_, &QPushButton::clicked, this, &RecordPage::start);
     connect(command_, &QLineEdit::returnPressed, this, &RecordPage::start);
     connect(stop_, &QPushButton::clicked, this, &RecordPage::stop);
+    connect(light_, &QCheckBox::toggled, this, &RecordPage::show_choices);
+    connect(capture_, &QComboBox::currentIndexChanged, this, &RecordPage::show_choices);
+    connect(stretch_, &QPushButton::clicked, this, [this] {
+        wants_stretch_ = !wants_stretch_;
+        show_choices();
+    });
     totals_->setText(
         "Trace any CUDA program, unchanged: each transfer with its kind, its cost and your line.");
     show_running(false);
@@ -99,18 +110,33 @@ void RecordPage::lay_out() {
     auto* folder_label = new QLabel("F&older");
     folder_label->setBuddy(folder_);
 
+    // In the order of CaptureTrigger::Kind.
+    capture_->addItems({"The whole run", "From cudaProfilerStart to cudaProfilerStop", "Inside an NVTX range",
+                        "When I say, for a server"});
+    range_->setPlaceholderText("The range's name");
+    range_->setAccessibleName("The range's name");
+    auto* when = new QHBoxLayout;
+    when->addWidget(capture_);
+    when->addWidget(range_, 1);
+    when->addStretch();
+    auto* capture_label = new QLabel("Ca&pture");
+    capture_label->setBuddy(capture_);
+
     auto* form = new QFormLayout(form_);
     form->setContentsMargins(0, 6, 0, 0);
     form->addRow("&Command", command_);
     form->addRow(folder_label, place);
     form->addRow("&Environment", environment_);
     form->addRow("Save &as", file_);
+    form->addRow(capture_label, when);
+    form->addRow("", light_);
     form->addRow("", deep_);
     form->addRow("", link_);
 
     auto* buttons = new QHBoxLayout;
     buttons->addWidget(start_);
     buttons->addWidget(stop_);
+    buttons->addWidget(stretch_);
     buttons->addStretch();
     output_->setReadOnly(true);
     output_->setFont(fixed_font(font()));
@@ -124,8 +150,18 @@ void RecordPage::lay_out() {
     layout->addWidget(output_, 1);
 }
 
+trace::CaptureTrigger::Kind RecordPage::chosen_capture() const {
+    return static_cast<trace::CaptureTrigger::Kind>(capture_->currentIndex());
+}
+
 record::Options RecordPage::options() const {
-    record::Options asked{.deep = deep_->isChecked(), .link = link_->isChecked()};
+    const bool is_light = light_->isChecked();
+    record::Options asked{.deep = deep_->isChecked() && !is_light,
+                          .light = is_light,
+                          .link = link_->isChecked() && !is_light,
+                          .capture = {chosen_capture(), range_->text().toStdString()}};
+    if (asked.capture.kind == trace::CaptureTrigger::Kind::range && asked.capture.range.empty())
+        throw InputError("type the name of the NVTX range to capture");
     Command& command = asked.command;
     for (const auto& word : shell_words(environment_->text())) {
         if (!take_variable(word, command))
@@ -176,19 +212,22 @@ void RecordPage::run(record::Options asked, const std::stop_token& closing) {
                                  {STDOUT_FILENO, pipe.writer.descriptor()},
                                  {STDERR_FILENO, pipe.writer.descriptor()}};
 
+    const bool waits_for_capture = asked.capture.kind != trace::CaptureTrigger::Kind::none;
+    const bool is_light = asked.light;
     QByteArray output;
     int stops_sent = 0;
+    bool is_in_stretch = false;
     Clock::time_point shown;
     Clock::time_point last_open = Clock::now();
     const auto show = [&](const record::Session& session) {
         drain(pipe.reader, output);
-        job_.post([this, totals = session.totals(), text = std::exchange(output, {})] {
-            show_progress(totals, text);
-        });
+        job_.post([this, totals = describe_totals(session.totals(), waits_for_capture, is_light),
+                   text = std::exchange(output, {})] { show_progress(totals, text); });
         shown = Clock::now();
     };
     const auto tick = [&](record::Session& session) {
         if (!closing.stop_requested()) last_open = Clock::now();
+        if (wants_stretch_ != is_in_stretch) session.set_capturing(is_in_stretch = !is_in_stretch);
         const int for_closing = Clock::now() > last_open + 2s ? 2 : 1;
         // First as Ctrl-C would, so that the program can tidy up.
         for (const int wanted = closing.stop_requested() ? for_closing : stops_asked_.load();
@@ -210,17 +249,29 @@ void RecordPage::run(record::Options asked, const std::stop_token& closing) {
     if (!files.isEmpty()) job_.post([this, files] { emit open_requested(files); });
 }
 
-void RecordPage::show_progress(const record::LiveTotals& totals, const QByteArray& output) {
+void RecordPage::show_progress(const QString& totals, const QByteArray& output) {
     static const QRegularExpression terminal_codes(R"(\x1b\[[0-9;?]*[A-Za-z]|[\x00-\x08\x0b\x0c\x0e-\x1f])");
-    totals_->setText(describe_totals(totals));
+    totals_->setText(totals);
     if (output.isEmpty()) return;
     output_->moveCursor(QTextCursor::End);
     output_->insertPlainText(QString(decoder_(output)).remove(terminal_codes));
     output_->ensureCursorVisible();
 }
 
+void RecordPage::show_choices() {
+    for (QCheckBox* fuller : {deep_, link_}) fuller->setEnabled(!light_->isChecked());
+    range_->setVisible(chosen_capture() == trace::CaptureTrigger::Kind::range);
+    stretch_->setVisible(chosen_capture() == trace::CaptureTrigger::Kind::signal);
+    stretch_->setText(wants_stretch_ ? "Pause cap&turing" : "Start cap&turing");
+}
+
 void RecordPage::show_running(bool running) {
-    if (!running) stops_asked_ = 0;
+    if (!running) {
+        stops_asked_ = 0;
+        wants_stretch_ = false;
+    }
+    stretch_->setEnabled(running);
+    show_choices();
     form_->setEnabled(!running);
     start_->setEnabled(!running);
     stop_->setEnabled(running);

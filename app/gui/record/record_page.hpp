@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QCheckBox>
+#include <QComboBox>
 #include <QLabel>
 #include <QLineEdit>
 #include <QPlainTextEdit>
@@ -32,18 +33,24 @@ private:
     void start();
     void stop();
     void run(record::Options asked, const std::stop_token& closing);
-    void show_progress(const record::LiveTotals& totals, const QByteArray& output);
+    void show_progress(const QString& totals, const QByteArray& output);
     void show_running(bool running);
+    void show_choices();
+    [[nodiscard]] trace::CaptureTrigger::Kind chosen_capture() const;
 
     QWidget* form_ = new QWidget;
     QLineEdit* command_ = new QLineEdit;
     QLineEdit* folder_ = new QLineEdit;
     QLineEdit* environment_ = new QLineEdit("PYTHONUNBUFFERED=1");
     QLineEdit* file_ = new QLineEdit;
+    QCheckBox* light_ = new QCheckBox("L&ight: only copies and waits, at almost no cost");
     QCheckBox* deep_ =
         new QCheckBox("Fingerprint host &data, to find duplicates, round trips and races (slower)");
     QCheckBox* link_ =
         new QCheckBox("Measure the bytes on the &link, which shows mapped traffic (usually needs root)");
+    QComboBox* capture_ = new QComboBox;
+    QLineEdit* range_ = new QLineEdit;
+    QPushButton* stretch_ = new QPushButton;
     QPushButton* start_ = new QPushButton("&Record");
     QPushButton* stop_ = new QPushButton;
     QLabel* totals_;
@@ -52,6 +59,7 @@ private:
     QStringDecoder decoder_{QStringDecoder::Utf8};
     QStringList told_;
     std::atomic<int> stops_asked_ = 0;
+    std::atomic<bool> wants_stretch_ = false;
     Job job_;
 };
 

@@ -77,7 +77,7 @@ void RecordingPage::lay_out() {
 
     QLabel* warnings = notice_label("warnings");
     QStringList lines;
-    for (const auto& warning : recording().warnings) lines.append(qt(printable(warning)));
+    for (const auto& warning : recording().warnings) lines.append(qt(printable(warning.text)));
     show_notes(warnings, lines);
     whole_run_->setObjectName("whole-run");
     auto* answer = new QHBoxLayout;

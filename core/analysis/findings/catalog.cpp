@@ -49,17 +49,21 @@ void list_what_cannot_be_judged(Inquiry& inquiry) {
     const auto& recording = inquiry.subject.recording;
     const auto& copies = inquiry.trace.copies;
     if (copies.empty() && inquiry.trace.launches.empty() &&
-        (inquiry.ledger.rows.empty() || !recording.is_complete())) {
+        (inquiry.ledger.rows.empty() || !recording.is_complete() || recording.start.is_partial())) {
+        const char* why_empty =
+            recording.capture_never_fired() ? "the capture never fired" : "no GPU activity was recorded";
         for (const auto& finding : all_findings)
             inquiry.skip({finding.name.begin()},
                          recording.is_imported() ? "the trace holds no GPU activity: use `pinscope record`"
-                                                 : "no GPU activity was recorded");
+                                                 : why_empty);
     }
-    if (recording.is_imported()) {
+    if (!recording.has(trace::Capability::kernels))
+        inquiry.skip({"small-transfers", "sync-readback", "no-overlap", "slow-link"}, lacks_kernels);
+    if (!recording.has(trace::Capability::host_addresses)) {
         inquiry.skip({"copy-of-mapped", "partial-registration", "hidden-staging"},
                      "an imported trace has no host addresses: use `pinscope record`");
     }
-    if (!recording.start.deep) {
+    if (!recording.has(trace::Capability::fingerprints)) {
         inquiry.skip({"duplicate-transfer", "round-trip", "host-buffer-race"},
                      "host data was not fingerprinted: use `pinscope record --deep`");
     }
@@ -99,7 +103,9 @@ Findings find_faults(const Subject& subject, const Ledger& ledger) {
          {host_buffer_race, partial_registration, copy_of_mapped, round_trip, duplicate_transfer, pin_churn,
           hidden_staging, small_transfers, sync_readback, pageable_copies, slow_link, no_overlap,
           pinned_unused, pinned_oversize, waiting_notes}) {
-        run(inquiry);
+        const bool needs_kernels =
+            run == small_transfers || run == sync_readback || run == slow_link || run == no_overlap;
+        if (!needs_kernels || subject.recording.has(trace::Capability::kernels)) run(inquiry);
     }
 
     Findings findings = std::move(inquiry.findings);

@@ -23,6 +23,8 @@ std::vector<std::vector<Nanos>> moments_of_knowing(const Inquiry& inquiry) {
     for (const auto& copy : trace.copies) {
         if (copy.call && copy.host_kind == trace::HostKind::pageable) add(trace.calls[copy.call]);
     }
+    // What it waited for outside a stretch was not seen.
+    for (const auto& stretch : trace.stretches) moments[stretch.process.index].push_back(stretch.span.end);
     for (auto& times : moments) std::ranges::sort(times);
     return moments;
 }

@@ -22,9 +22,10 @@ bool Inquiry::matters(Nanos saving, Nanos stretch) const {
 }
 
 std::string why_use_is_unknown(const format::Recording& recording) {
-    if (recording.is_imported())
+    if (!recording.has(trace::Capability::host_addresses))
         return "an imported trace does not say which memory was pinned or used: use `pinscope record`";
-    if (!recording.start.reads_arguments)
+    if (!recording.has(trace::Capability::kernels)) return lacks_kernels;
+    if (!recording.has(trace::Capability::kernel_arguments))
         return "kernels' arguments were not read: record without --no-kernel-arguments";
     if (!recording.saw_whole_run())
         return "a part of the run is missing, and may have used the memory: record a whole run that ends by "
@@ -226,7 +227,7 @@ void Inquiry::weigh(std::vector<Candidate> candidates) {
         const auto dropped = std::erase_if(candidates, [&](const Candidate& it) {
             if (matters(share(it) - it.cost, it.stretch)) return false;
             if (matters(share(it), it.stretch) && !it.if_too_dear.empty())
-                findings.notes.push_back({it.finding.site, it.if_too_dear});
+                findings.notes.push_back({"fix-too-dear", it.finding.site, it.if_too_dear});
             return true;
         });
         if (dropped > 0) continue;

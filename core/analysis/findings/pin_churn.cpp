@@ -19,6 +19,7 @@ std::vector<const trace::HostBlock*> needless_blocks(const Inquiry& inquiry, con
         // A pool keeps its blocks pinned, and none can be kept past the end of its context.
         const trace::HostBlock& block = trace.blocks[id];
         if (block.pinned_by && trace.calls[block.pinned_by].kind == trace::CallKind::pin &&
+            !trace.calls[block.pinned_by].is_outside &&
             (!block.released_by || trace.calls[block.released_by].kind == trace::CallKind::unpin))
             blocks.push_back(&block);
     }
@@ -75,7 +76,7 @@ void churn_from_calls(Inquiry& inquiry) {
 }  // namespace
 
 void pin_churn(Inquiry& inquiry) {
-    if (inquiry.subject.recording.is_imported()) return churn_from_calls(inquiry);
+    if (!inquiry.subject.recording.has(trace::Capability::host_addresses)) return churn_from_calls(inquiry);
     const auto& trace = inquiry.trace;
     std::vector<Candidate> candidates;
     for (const LedgerRow& row : inquiry.ledger.rows) {

@@ -56,11 +56,11 @@ void waiting_notes(Inquiry& inquiry) {
                 ? "earlier kernels, above all"
                 : fmt::format("the GPU. Earlier kernels ran for only {} of that, above all",
                               format_duration(kernel_time));
-        notes.emplace(
-            sum.held.waiting,
-            Note{group.site, fmt::format("{} only looked slow: {} of {} went on waiting for {} {}.", sum.noun,
-                                         format_duration(sum.held.waiting), format_duration(sum.held.total()),
-                                         cause, join_as_prose(names))});
+        notes.emplace(sum.held.waiting,
+                      Note{"only-waited", group.site,
+                           fmt::format("{} only looked slow: {} of {} went on waiting for {} {}.", sum.noun,
+                                       format_duration(sum.held.waiting), format_duration(sum.held.total()),
+                                       cause, join_as_prose(names))});
     }
     for (const auto& [time, note] : notes | std::views::take(most_notes))
         inquiry.findings.notes.push_back(note);

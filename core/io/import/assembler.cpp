@@ -189,10 +189,11 @@ void Assembler::note_unanswered_calls(std::span<const trace::Call> calls) {
     if (unanswered < fewest_telling) return;
     if (last_wait < covered.start && covered.duration() < (covered.end - first_call) / 10) return;
     trace.add_note(
-        {trace::NoteKind::work_missing,
+        {"records-stop-early",
          fmt::format("Incomplete: the GPU's records stop before the program's calls do. {} later copies "
                      "and launches have none, as when a profiler's buffer is full: trace a shorter run.",
-                     unanswered)});
+                     unanswered),
+         trace::NoteKind::work_missing});
 }
 
 format::RunDigest Assembler::end_file(const GpuNames& names, Nanos time_base) {

@@ -32,12 +32,13 @@ public:
                                  (records_ >= 100'000 && after_the_last(operators_) >= 1000);
         if (!was_logged_ && !is_inferred) return std::nullopt;
         return trace::Note{
-            trace::NoteKind::work_missing,
+            "records-stop-early",
             std::string(was_logged_ ? "Incomplete: PyTorch's profiler says that it stopped recording the GPU "
                                       "early, since its buffer was full"
                                     : "Incomplete: operators go on after the last record of the GPU, as when "
                                       "the buffer of PyTorch's profiler is full") +
-                ". Profile fewer steps, or use `pinscope record`."};
+                ". Profile fewer steps, or use `pinscope record`.",
+            trace::NoteKind::work_missing};
     }
 
 private:

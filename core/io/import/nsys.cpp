@@ -96,7 +96,8 @@ private:
                 shown.size() < most_shown)
                 shown.insert(text);
         });
-        for (const auto& text : shown) assembler_->trace.add_note({.text = "Nsight Systems warned: " + text});
+        for (const auto& text : shown)
+            assembler_->trace.add_note({.id = "profiler-warning", .text = "Nsight Systems warned: " + text});
     }
 
     void read_stacks() {
@@ -175,7 +176,8 @@ private:
                                  .name = assembler_->text(fmt::format("CUDA graph {}", row.id(6)))};
         });
         if (has_whole_graphs) {
-            assembler_->trace.add_note({.text = "Each launch of a CUDA graph counts as one kernel, and "
+            assembler_->trace.add_note({.id = "whole-graphs",
+                                        .text = "Each launch of a CUDA graph counts as one kernel, and "
                                                 "copies inside it are not in this trace. "
                                                 "To see them, run nsys with --cuda-graph-trace=node."});
         }

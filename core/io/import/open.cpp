@@ -132,7 +132,8 @@ private:
         }
         if (database.may_lack_its_log()) {
             assembler_->trace.add_note(
-                {.text = "The database came packed or through a pipe, so rows that were still in its "
+                {.id = "log-missing",
+                 .text = "The database came packed or through a pipe, so rows that were still in its "
                          "write-ahead log, the -wal file, are not here."});
         }
         return digest;

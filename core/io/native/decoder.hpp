@@ -12,10 +12,12 @@ namespace pinscope::events {
 /// Reads what an Encoder wrote. Anything malformed throws InputError.
 class Decoder {
 public:
-    /// Calls `visitor(event)` for each event.
-    static void each(std::string_view data, auto&& visitor) {
+    /// Calls `visitor(event)` for each event. Returns how many it skipped, since only a later release knows
+    /// them.
+    static std::uint64_t each(std::string_view data, auto&& visitor) {
         Decoder decoder(data);
         while (!decoder.data_.empty()) decoder.dispatch(decoder.number(), visitor);
+        return decoder.skipped_;
     }
 
     void operator()(auto&... fields) { (get(fields), ...); }
@@ -32,16 +34,30 @@ private:
     template <std::size_t index = 0>
     void dispatch(std::uint64_t tag, auto& visitor) {
         if constexpr (index == std::variant_size_v<Event>) {
-            throw InputError("it holds an event of an unknown type");
+            take_sized();
+            ++skipped_;
         } else if (tag != index) {
             dispatch<index + 1>(tag, visitor);
         } else if constexpr (std::is_same_v<std::variant_alternative_t<index, Event>, Restart>) {
             time_ = correlation_ = 0;
-        } else {
-            std::variant_alternative_t<index, Event> event;
+        } else if constexpr (std::variant_alternative_t<index, Event> event; index < first_sized_tag) {
             decltype(event)::fields(event, *this);
+            if (skipped_a_value_) throw InputError("an event holds a value that is out of range");
             visitor(event);
+        } else {
+            Decoder own = take_sized();
+            decltype(event)::fields(event, own);
+            own.skipped_a_value_ ? void(++skipped_) : void(visitor(event));
         }
+    }
+
+    Decoder take_sized() {
+        const std::uint64_t length = number();
+        if (length > data_.size()) throw InputError("an event is cut short");
+        Decoder own = *this;
+        own.data_ = data_.substr(0, length);
+        data_.remove_prefix(length);
+        return own;
     }
 
     std::uint64_t number() {
@@ -87,7 +103,10 @@ private:
     template <class Field>
     void get(Field& field) {
         if constexpr (std::is_enum_v<Field>) {
-            field = static_cast<Field>(at_most(static_cast<std::uint64_t>(Field::last), number()));
+            const std::uint64_t value = number();
+            const bool is_known = value <= static_cast<std::uint64_t>(Field::last);
+            field = is_known ? static_cast<Field>(value) : Field{};
+            skipped_a_value_ = skipped_a_value_ || !is_known;
         } else {
             Field::fields(field, *this);
         }
@@ -96,6 +115,8 @@ private:
     std::string_view data_;
     std::uint64_t time_ = 0;
     std::uint64_t correlation_ = 0;
+    std::uint64_t skipped_ = 0;
+    bool skipped_a_value_ = false;
 };
 
 }  // namespace pinscope::events

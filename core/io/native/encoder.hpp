@@ -1,7 +1,9 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <string>
+#include <tuple>
 #include <type_traits>
 #include <utility>
 
@@ -17,7 +19,15 @@ public:
         make_room(largest_without_text);
         if (used_ == 0) put(tag_of<Restart>());
         put(tag_of<EventType>());
-        EventType::fields(event, *this);
+        if constexpr (tag_of<EventType>() < first_sized_tag) {
+            EventType::fields(event, *this);
+        } else {
+            const auto differences = std::pair(time_, correlation_);
+            const std::size_t start = ++used_;
+            EventType::fields(event, *this);
+            put_length_before(start);
+            std::tie(time_, correlation_) = differences;
+        }
     }
 
     [[nodiscard]] std::size_t size() const { return used_; }
@@ -28,6 +38,12 @@ public:
         taken.resize(used_);
         *this = {};
         return taken;
+    }
+
+    /// Likewise, but keeps its memory for what comes next.
+    void move_to(std::string& text) {
+        text.append(buffer_, 0, std::exchange(used_, 0));
+        time_ = correlation_ = 0;
     }
 
     void operator()(const auto&... fields) { (put(fields), ...); }
@@ -46,6 +62,16 @@ private:
 
     void make_room(std::size_t bytes) {
         if (buffer_.size() - used_ < bytes) buffer_.resize(std::max(buffer_.size() * 2, used_ + bytes));
+    }
+
+    /// One byte was left for it, which nearly always does.
+    void put_length_before(std::size_t start) {
+        const std::size_t length = used_ - start;
+        const std::size_t more = static_cast<std::size_t>(std::bit_width(length | 1U) - 1) / 7;
+        if (more > 0) buffer_.insert(start, more, '\0');
+        used_ = start - 1;
+        put(std::uint64_t{length});
+        used_ += length;
     }
 
     void put(std::uint64_t value) {

@@ -232,7 +232,8 @@ struct PlainNote {
     static void fields(auto& self, auto& codec) { codec(self.text); }
 };
 
-struct Note {
+/// Only in files that do not say what they show.
+struct UnnamedNote {
     trace::NoteKind kind{};
     std::string text;
     static void fields(auto& self, auto& codec) { codec(self.kind, self.text); }
@@ -257,10 +258,129 @@ struct DevicesVisible {
     static void fields(auto& self, auto& codec) { codec(self.assignments); }
 };
 
+struct Note : trace::Note {
+    static void fields(auto& self, auto& codec) { codec(self.id, self.kind, self.text); }
+};
+
+struct StreamMade {
+    std::uint32_t device = 0;
+    std::uint32_t stream = 0;
+    std::uint32_t context = 0;
+    trace::StreamKind kind{};
+    static void fields(auto& self, auto& codec) { codec(self.device, self.stream, self.context, self.kind); }
+};
+
+/// After a Call. What it does not act on is 0.
+struct CallTarget {
+    std::uint32_t device = 0;
+    std::uint32_t stream = 0;
+    std::uint64_t event = 0;  ///< The program's handle.
+    std::uint32_t context = 0;
+    static void fields(auto& self, auto& codec) { codec(self.device, self.stream, self.event, self.context); }
+};
+
+/// After a Call that allocates it or, with no size, frees it.
+struct DeviceMemory {
+    trace::Address address = 0;
+    Bytes bytes;
+    static void fields(auto& self, auto& codec) { codec(self.address, self.bytes); }
+};
+
+/// After a Call on a thread that Python did not start, once for each thread that may have caused it.
+struct CallCause {
+    std::uint32_t thread = 0;
+    std::uint32_t stack = 0;
+    trace::CauseKind kind{};
+    static void fields(auto& self, auto& codec) { codec(self.thread, self.stack, self.kind); }
+};
+
+/// After a CopyRequest.
+struct CopyShape {
+    trace::CopyShape shape;
+    static void fields(auto& self, auto& codec) {
+        auto& it = self.shape;
+        codec(it.width, it.height, it.depth, it.source_pitch, it.destination_pitch);
+    }
+};
+
+/// The chunks of the data that has this hash: all of them, or those that differ from the data with the hash
+/// `base`, which are at `places`.
+struct ChunkHashes {
+    std::uint64_t hash = 0;
+    std::uint64_t base = 0;
+    Bytes chunk;
+    std::vector<std::uint32_t> places{};
+    std::vector<std::uint32_t> hashes{};
+    static void fields(auto& self, auto& codec) {
+        codec(self.hash, self.base, self.chunk, self.places, self.hashes);
+    }
+};
+
+struct HostSample {
+    trace::Span span;
+    std::uint32_t thread = 0;
+    std::uint32_t stack = 0;
+    static void fields(auto& self, auto& codec) { codec(self.thread, self.stack, self.span); }
+};
+
+/// Told again, with a later end, for as long as it lasts.
+struct Stretch {
+    trace::Span span;
+    static void fields(auto& self, auto& codec) { codec(self.span); }
+};
+
+/// Since the last one.
+struct TracerTime {
+    std::uint64_t nanoseconds = 0;
+    static void fields(auto& self, auto& codec) { codec(self.nanoseconds); }
+};
+
+// The last three are for the launcher alone, which never stores them.
+
+/// Becomes a HostSample. The launcher unwinds `memory`, which is the stack from `stack_pointer` on.
+struct RawSample {
+    trace::Span span;
+    std::uint32_t thread = 0;
+    std::vector<std::uint32_t> python{};  ///< Frames' numbers, innermost first.
+    std::uint64_t instruction = 0;        ///< 0 if there is no native stack.
+    std::uint64_t stack_pointer = 0;
+    std::uint64_t frame_pointer = 0;  ///< 0 if unknown.
+    std::string memory{};             ///< Empty if it is as in the thread's last sample.
+    static void fields(auto& self, auto& codec) {
+        codec(self.thread, self.span, self.python, self.instruction, self.stack_pointer, self.frame_pointer,
+              self.memory);
+    }
+};
+
+/// The code of a program or library lies from `start` to `end`, which is `bias` more than its file says.
+struct ModuleLoaded {
+    std::string path;
+    std::uint64_t bias = 0;
+    std::uint64_t start = 0;
+    std::uint64_t end = 0;
+    static void fields(auto& self, auto& codec) { codec(self.path, self.bias, self.start, self.end); }
+};
+
+/// Source code that is in no file, as a notebook's is. Becomes SourceLines.
+struct CellText {
+    std::string file;
+    std::string text;
+    static void fields(auto& self, auto& codec) { codec(self.file, self.text); }
+};
+
 /// An event's tag in a file is its position here: add at the end.
-using Event = std::variant<Restart, Text, Call, CopyRequest, Copy, Kernel, BlockPinned, BlockReleased,
-                           HostPointer, LinkSample, Loss, CallStack, CopyDetail, FromGraph, GraphNode, Memset,
-                           Range, Pause, Fingerprint, Frame, Stack, SourceLine, ProcessBegan, ProcessEnded,
-                           PlainNote, Note, Gpu, ProcessExited, DevicesVisible>;
+using Event =
+    std::variant<Restart, Text, Call, CopyRequest, Copy, Kernel, BlockPinned, BlockReleased, HostPointer,
+                 LinkSample, Loss, CallStack, CopyDetail, FromGraph, GraphNode, Memset, Range, Pause,
+                 Fingerprint, Frame, Stack, SourceLine, ProcessBegan, ProcessEnded, PlainNote, UnnamedNote,
+                 Gpu, ProcessExited, DevicesVisible, Note, StreamMade, CallTarget, DeviceMemory, CallCause,
+                 CopyShape, ChunkHashes, HostSample, Stretch, TracerTime, RawSample, ModuleLoaded, CellText>;
+
+/// From this tag on, an event's length follows its tag, and its differences do not count for the next event:
+/// so a reader can skip it, or fields at its end.
+inline constexpr std::uint64_t first_sized_tag = 29;
+
+template <class EventType, class... Kinds>
+inline constexpr bool is_one_of = (std::is_same_v<EventType, Kinds> || ...);
 
 }  // namespace pinscope::events

@@ -8,9 +8,16 @@
 
 namespace pinscope::format {
 
-void FileReader::take_lab_chunk(const Chunk& chunk, std::size_t earlier_runs) {
+void FileReader::take_lab_chunk(const Chunk& chunk, std::size_t earlier_runs, bool is_first) {
     const auto message = to_lab_message(chunk);
-    if (!message) throw InputError(fmt::format("it holds a chunk of the unknown kind '{}'", chunk.tag));
+    if (!message && is_first)
+        throw InputError(fmt::format("it begins with a chunk of the unknown kind '{}'", chunk.tag));
+    if (!message && document_.runs.size() == earlier_runs) return recordings_.note_skipped_data();
+    if (!message) {
+        auto& notes = document_.runs.back().notes;
+        if (std::ranges::count(notes, events::skipped_data) == 0) notes.emplace_back(events::skipped_data);
+        return;
+    }
     if (std::holds_alternative<lab::RunStart>(*message)) document_.runs.emplace_back();
     if (document_.runs.size() == earlier_runs) throw InputError("it holds results that belong to no run");
     document_.runs.back().apply(*message);
@@ -30,7 +37,8 @@ RunDigest FileReader::add(const std::function<std::string()>& next) {
         read += part.size();
         while (const auto chunk = reader.next()) {
             // A recording's first chunk says when it began, and a process's first which one it is.
-            if (!std::exchange(any, true) || (chunk->channel != 0 && !std::exchange(has_process, true)))
+            const bool is_first = !std::exchange(any, true);
+            if (is_first || (chunk->channel != 0 && !std::exchange(has_process, true)))
                 digest.add_identity(chunk->payload);
             digest.add(chunk->payload);
             unpacked += chunk->payload.size();
@@ -38,7 +46,7 @@ RunDigest FileReader::add(const std::function<std::string()>& next) {
                 throw InputError(
                     fmt::format("it unpacks to more than the limit of {} times its size", largest_ratio));
             }
-            if (!recordings_.take(*chunk)) take_lab_chunk(*chunk, earlier_runs);
+            if (!recordings_.take(*chunk)) take_lab_chunk(*chunk, earlier_runs, is_first);
         }
     }
     if (!any) throw InputError(read > 0 ? "it is cut off before its first result" : "it is empty");

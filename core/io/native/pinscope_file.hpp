@@ -18,7 +18,7 @@ public:
     Document finish() &&;
 
 private:
-    void take_lab_chunk(const Chunk& chunk, std::size_t earlier_runs);
+    void take_lab_chunk(const Chunk& chunk, std::size_t earlier_runs, bool is_first);
 
     Document document_;
     RecordingReader recordings_;

@@ -26,6 +26,9 @@ RecordingStart start_in(const Chunk& chunk) {
     return read_json(chunk.payload, "a recording's chunk", [](const nlohmann::json& fields) {
         auto start = fields.get<RecordingStart>();
         if (fields.contains("began")) fields["began"].get_to(start.began);
+        start.light = fields.value("light", false);
+        start.capture = trace::CaptureTrigger::parse(fields.value("capture", ""));
+        if (fields.contains("shows")) start.shows = trace::Capabilities::named(fields["shows"]);
         return start;
     });
 }
@@ -35,6 +38,9 @@ RecordingStart start_in(const Chunk& chunk) {
 Chunk to_chunk(const RecordingStart& start) {
     nlohmann::json fields(start);
     fields["began"] = start.began;
+    fields["light"] = start.light;
+    fields["capture"] = start.capture.text();
+    if (start.shows) fields["shows"] = start.shows->names();
     return {.tag = start_tag, .payload = dump(fields)};
 }
 
@@ -61,6 +67,10 @@ bool RecordingReader::take(const Chunk& chunk) {
         auto& merged = recording_.start;
         if (begun_++ == 0) merged = start;
         // Merged files can answer only what all of them can.
+        merged.shows = merged.capabilities();
+        *merged.shows &= start.capabilities();
+        merged.light = merged.light || start.light;
+        if (start.capture.kind != trace::CaptureTrigger::Kind::none) merged.capture = start.capture;
         merged.deep = merged.deep && start.deep;
         merged.reads_arguments = merged.reads_arguments && start.reads_arguments;
         merged.delay = std::max(merged.delay, start.delay);

@@ -18,6 +18,7 @@ class RecordingReader {
 public:
     /// False if the chunk is of another kind. Throws InputError.
     bool take(const Chunk& chunk);
+    void note_skipped_data() { builder_.note_skipped_data(); }
     [[nodiscard]] std::uint64_t files_cut() const { return begun_ - std::min(begun_, ended_); }
     /// None if no recording was taken.
     std::optional<Recording> finish() &&;

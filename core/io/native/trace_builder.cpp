@@ -4,63 +4,18 @@
 #include <unordered_map>
 
 #include "core/base/text.hpp"
+#include "core/io/native/chunk_lists.hpp"
 #include "core/io/native/code_builder.hpp"
 #include "core/io/native/decoder.hpp"
 #include "core/io/native/graph_nodes.hpp"
+#include "core/io/native/handles.hpp"
+#include "core/io/native/joins.hpp"
+#include "core/model/inferred_sites.hpp"
 
 namespace pinscope::events {
 namespace {
 
 using trace::Id;
-
-/// Turns a process's own numbers into rows of the trace, making a row when a number is first met.
-template <class Row>
-class Numbering {
-public:
-    explicit Numbering(trace::Table<Row>& table) : table_(&table) {}
-
-    Id<Row> row_for(std::uint64_t number, const Row& fresh) {
-        auto [entry, is_new] = rows_.try_emplace(number);
-        if (is_new) entry->second = table_->add(fresh);
-        return entry->second;
-    }
-    Id<Row> row_or_none(std::uint32_t number, const Row& fresh = {}) {
-        return number == 0 ? Id<Row>{} : row_for(number, fresh);
-    }
-    [[nodiscard]] const auto& rows() const { return rows_; }
-
-private:
-    trace::Table<Row>* table_;
-    std::unordered_map<std::uint64_t, Id<Row>> rows_;
-};
-
-/// Rows that wait for the call with their correlation, which may arrive before or after them.
-class Awaiting {
-public:
-    void add(Correlation correlation, std::size_t row) {
-        if (correlation != Correlation::none)
-            rows_.emplace_back(correlation, static_cast<std::uint32_t>(row));
-    }
-
-    /// Calls `link(row, other's row)` for each row with a match; of several matches, the last.
-    void join(Awaiting& others, auto link) {
-        sort();
-        others.sort();
-        auto next = others.rows_.begin();
-        for (const auto& [correlation, row] : rows_) {
-            while (next != others.rows_.end() && next->first <= correlation) ++next;
-            if (next != others.rows_.begin() && (next - 1)->first == correlation)
-                link(row, (next - 1)->second);
-        }
-    }
-
-private:
-    void sort() {
-        if (!std::ranges::is_sorted(rows_)) std::ranges::stable_sort(rows_);
-    }
-
-    std::vector<std::pair<Correlation, std::uint32_t>> rows_;
-};
 
 /// A call can ask for many copies. Each copy takes the next of its call's requests that has its size.
 void match_requests(trace::Trace& trace,
@@ -85,12 +40,13 @@ void match_requests(trace::Trace& trace,
     }
 }
 
-/// Version 1 gave its notes no kind, and its words for these never changed.
-trace::NoteKind kind_of_plain_note(std::string_view text) {
-    if (text.starts_with("The program runs untraced") || text.starts_with("The recording stopped early"))
-        return trace::NoteKind::work_missing;
-    return contains(text, "mapped access is not seen") ? trace::NoteKind::use_unknown
-                                                       : trace::NoteKind::remark;
+/// Older files give their notes no id, and version 1 no kind. Their words for these never changed.
+trace::Note note_from_words(const std::string& text) {
+    using enum trace::NoteKind;
+    if (text.starts_with("The program runs untraced")) return {"untraced", text, work_missing};
+    if (text.starts_with("The recording stopped early")) return {"stopped-early", text, work_missing};
+    if (contains(text, "mapped access is not seen")) return {"arguments-unknown", text, use_unknown};
+    return {"other", text};
 }
 
 }  // namespace
@@ -233,19 +189,74 @@ public:
     void operator()(const ProcessExited& event) {
         trace_->processes[process()].exit_code = static_cast<int>(event.code & 0xFFU);
     }
-    void operator()(const PlainNote& event) { (*this)(Note{kind_of_plain_note(event.text), event.text}); }
+    void operator()(const PlainNote& event) { (*this)(Note{note_from_words(event.text)}); }
+    void operator()(const UnnamedNote& event) {
+        (*this)(Note{{note_from_words(event.text).id, event.text, event.kind}});
+    }
 
     void operator()(const Note& event) {
-        trace_->add_note({event.kind, event.text});
+        trace_->add_note(event);
         if (process_ && event.kind == trace::NoteKind::work_missing)
             trace_->processes[process_].lost_work = true;
     }
 
+    void operator()(const StreamMade& event) {
+        trace::Stream& made = trace_->streams[stream(event)];
+        made.context = event.context;
+        made.kind = event.kind;
+    }
+
+    void operator()(const CallTarget& event) {
+        if (!last_call_) return;
+        if (event.event != 0) handles_.add_event(*trace_, last_call_, event.event);
+        trace_->targets.push_back({.call = last_call_,
+                                   .stream = event.stream != 0 ? stream(event) : Id<trace::Stream>{},
+                                   .context = event.context});
+    }
+
+    void operator()(const DeviceMemory& event) {
+        if (last_call_) handles_.add_memory(last_call_, event);
+    }
+
+    void operator()(const CallCause& event) {
+        if (last_call_)
+            causes_.push_back({last_call_, thread(event.thread), code_.stack(event.stack), event.kind});
+    }
+
+    void operator()(const CopyShape& event) {
+        if (!last_request_) return;
+        auto& row = shapes_[event.shape];
+        if (!row) row = trace_->shapes.add(event.shape);
+        trace_->requests[last_request_].shape = row;
+    }
+
+    void operator()(const ChunkHashes& event) { chunks_.add(event); }
+
+    void operator()(const HostSample& event) {
+        trace_->samples.push_back({event.span, thread(event.thread), code_.stack(event.stack)});
+    }
+
+    void operator()(const Stretch& event) {
+        process();
+        stretch_ends_[event.span.start] = std::max(stretch_ends_[event.span.start], event.span.end);
+    }
+
+    void operator()(const TracerTime& event) {
+        auto& time = trace_->processes[process()].tracer_time;
+        constexpr std::uint64_t longest = std::uint64_t{1} << 56U;
+        time = std::min(time.value_or(Nanos::zero()) + Nanos(std::min(event.nanoseconds, longest)),
+                        Nanos(longest));
+    }
+
     void operator()(const Gpu& event) { gpus_[event.device] = event; }
-    void operator()(const DevicesVisible& /*event*/) {}
+
+    template <class Event>
+        requires is_one_of<Event, DevicesVisible, RawSample, ModuleLoaded, CellText>
+    void operator()(const Event& /*event*/) {}
 
     [[nodiscard]] Id<trace::Process> known_process() const { return process_; }
     [[nodiscard]] std::size_t invocation() const { return invocation_; }
+    [[nodiscard]] std::span<const trace::Cause> causes() const { return causes_; }
 
     /// Without an address, as in version 1, a device's number is all there is to go by.
     void link_gpus(std::map<std::pair<std::size_t, std::string>, Id<trace::Gpu>>& cards) {
@@ -274,7 +285,14 @@ public:
         pinnings_.join(calls_, [&](Row row, Row call) { trace.blocks[{row}].pinned_by = {call}; });
         releases_.join(calls_, [&](Row row, Row call) { trace.blocks[{row}].released_by = {call}; });
         memsets_.join(calls_, [&](Row row, Row call) { trace.memsets[row].call = {call}; });
-        fingerprints_.join(calls_, [&](Row row, Row call) { trace.fingerprints[row].call = {call}; });
+        const auto lists = chunks_.finish(trace);
+        fingerprints_.join(calls_, [&](Row row, Row call) {
+            trace::Fingerprint& print = trace.fingerprints[row];
+            print.call = {call};
+            if (const auto list = lists.find(print.hash); list != lists.end()) print.chunks = list->second;
+        });
+        handles_.finish(trace);
+        add_stretches();
         nodes_.sort();
         Awaiting origins;
         for (std::size_t at = 0; at < graph_work_.size(); ++at)
@@ -293,6 +311,18 @@ private:
         Correlation launch{};
     };
 
+    void add_stretches() {
+        if (stretch_ends_.empty()) return;
+        for (const auto& [start, end] : stretch_ends_) trace_->stretches.push_back({{start, end}, process_});
+        const auto mark = [&](std::uint32_t /*block*/, std::uint32_t row) {
+            trace::Call& call = trace_->calls[{row}];
+            const auto after = stretch_ends_.upper_bound(call.span.start);
+            call.is_outside = after == stretch_ends_.begin() || std::prev(after)->second < call.span.start;
+        };
+        pinnings_.join(calls_, mark);
+        releases_.join(calls_, mark);
+    }
+
     /// Made on first use, since the launcher's own events are about no process.
     Id<trace::Process> process() {
         if (!process_) process_ = trace_->processes.add({});
@@ -307,7 +337,7 @@ private:
         return blocks_.row_or_none(number, {.process = process()});
     }
 
-    Id<trace::Stream> stream(const DeviceWork& work) {
+    Id<trace::Stream> stream(const auto& work) {
         return streams_.row_for((std::uint64_t{work.device} << 32U) | work.stream,
                                 {.process = process(), .device = work.device, .number = work.stream});
     }
@@ -326,6 +356,11 @@ private:
     std::optional<Work> last_work_;
     std::vector<std::pair<Work, std::uint64_t>> graph_work_;
     GraphNodes nodes_;
+    Handles handles_;
+    ChunkLists chunks_;
+    std::vector<trace::Cause> causes_;
+    std::map<trace::CopyShape, Id<trace::CopyShape>> shapes_;
+    std::map<Nanos, Nanos> stretch_ends_;  ///< By their starts.
     std::map<std::uint32_t, Gpu> gpus_;
     std::vector<trace::LinkSample> link_;
 };
@@ -336,7 +371,11 @@ TraceBuilder::~TraceBuilder() = default;
 void TraceBuilder::add_events(std::uint64_t channel, std::string_view encoded, std::size_t invocation) {
     auto& process = processes_[channel];
     if (!process) process = std::make_unique<ProcessEvents>(trace_, invocation);
-    Decoder::each(encoded, *process);
+    if (Decoder::each(encoded, *process) > 0) note_skipped_data();
+}
+
+void TraceBuilder::note_skipped_data() {
+    trace_.add_note({"newer-file", std::string(skipped_data)});
 }
 
 std::multimap<std::size_t, Id<trace::Process>> TraceBuilder::processes_by_invocation() const {
@@ -360,9 +399,14 @@ trace::Trace TraceBuilder::finish() && {
     };
     trace::sort_by(trace_.link, moment);
     trace_.link.erase(std::ranges::unique(trace_.link, {}, moment).begin(), trace_.link.end());
+    std::vector<trace::Cause> causes;
+    for (const auto& [channel, process] : processes_)
+        std::ranges::copy(process->causes(), std::back_inserter(causes));
     processes_.clear();
     match_requests(trace_, origins_of_copies);
     trace_.sort();
+    trace::adopt_causes(trace_, causes);
+    trace::pass_over_copy_wrappers(trace_);
     return std::move(trace_);
 }
 

@@ -9,6 +9,10 @@
 
 namespace pinscope::events {
 
+inline constexpr std::string_view skipped_data =
+    "A later pinscope wrote this file, and what this one does not know was skipped: update pinscope to see "
+    "all of it.";
+
 /// Joins the events of any number of processes, in any order, into one Trace.
 class TraceBuilder {
 public:
@@ -19,6 +23,7 @@ public:
 
     /// Each process has a channel of its own. Throws InputError on malformed events.
     void add_events(std::uint64_t channel, std::string_view encoded, std::size_t invocation = 0);
+    void note_skipped_data();
     [[nodiscard]] std::multimap<std::size_t, trace::Id<trace::Process>> processes_by_invocation() const;
     trace::Trace finish() &&;
 

@@ -5,6 +5,7 @@
 
 #include <chrono>
 #include <cstdint>
+#include <iomanip>
 #include <sstream>
 #include <string>
 
@@ -18,14 +19,18 @@ struct Settings {
 
     std::string socket;
     bool deep = false;
+    bool light = false;
     bool reads_arguments = true;
     Clock::time_point begin{};
     Clock::time_point end = Clock::time_point::max();
+    bool is_partial = false;
+    std::string capture{};  ///< As `--capture` takes it.
 
     [[nodiscard]] std::string encode() const {
         std::ostringstream text;
-        text << socket << ' ' << deep << ' ' << reads_arguments << ' ' << begin.time_since_epoch().count()
-             << ' ' << end.time_since_epoch().count();
+        text << socket << ' ' << deep << ' ' << light << ' ' << reads_arguments << ' '
+             << begin.time_since_epoch().count() << ' ' << end.time_since_epoch().count() << ' ' << is_partial
+             << ' ' << std::quoted(capture);
         return text.str();
     }
 
@@ -33,13 +38,16 @@ struct Settings {
         Settings settings;
         Clock::rep first = 0;
         Clock::rep last = 0;
-        std::istringstream(encoded) >> settings.socket >> settings.deep >> settings.reads_arguments >>
-            first >> last;
+        std::istringstream(encoded) >> settings.socket >> settings.deep >> settings.light >>
+            settings.reads_arguments >> first >> last >> settings.is_partial >> std::quoted(settings.capture);
         settings.begin += Clock::duration(first);
         settings.end = Clock::time_point(Clock::duration(last));
         return settings;
     }
 };
+
+/// All that the launcher sends, under `--capture signal`: one as a process connects, and one at each change.
+enum class Order : char { stop = '0', start = '1' };
 
 /// A local name in the abstract namespace, which leaves no file behind and needs no writable folder.
 inline sockaddr_un address_of(const std::string& name) {
@@ -48,8 +56,9 @@ inline sockaddr_un address_of(const std::string& name) {
     return address;
 }
 
-/// Both carry encoded events. The launcher acts on those of `control`, and stores the others as they are.
-enum class Lane : std::uint32_t { control, events };
+/// All carry encoded events. The launcher acts on those of `control`, stores `events` as they are, and
+/// unwinds `samples`.
+enum class Lane : std::uint32_t { control, events, samples };
 
 struct Header {
     Lane lane = Lane::control;

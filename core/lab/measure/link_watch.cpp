@@ -48,8 +48,9 @@ std::list<capture::LinkCounters> start_counters(const capture::Cupti& cupti, eve
     }
     if (counters.empty() && !refusals.empty()) throw GpuError(refusals.front().second);
     for (const auto& [device, why] : refusals)
-        events.add(events::Note{
-            .text = fmt::format("The PCIe bytes of GPU {} were not measured: {}.", device, why)});
+        events.add(
+            events::Note{{"link-not-measured",
+                          fmt::format("The PCIe bytes of GPU {} were not measured: {}.", device, why)}});
     return counters;
 }
 
@@ -75,7 +76,8 @@ void watch_link(const File& output, const std::function<bool()>& should_stop) {
             output.write(wire::framed(wire::Lane::events, events.take()));
         }
     } catch (const GpuError& error) {
-        events.add(events::Note{.text = std::string("PCIe bytes were not measured: ") + error.what() + "."});
+        events.add(events::Note{
+            {"link-not-measured", std::string("PCIe bytes were not measured: ") + error.what() + "."}});
         output.write(wire::framed(wire::Lane::control, events.take()));
     }
 }

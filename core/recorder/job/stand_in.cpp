@@ -52,7 +52,7 @@ bool is_ignored(int signal) {
 
 }  // namespace
 
-StandIn::StandIn(Command& program) {
+StandIn::StandIn(Command& program, bool takes_orders) : takes_orders_(takes_orders) {
     member_.emplace(program.arguments, std::nullopt);
     outsider_.emplace(program.arguments, member_->pid());
     sigset_t blocked = all_signals();
@@ -120,6 +120,10 @@ void StandIn::read_signals() {
         const bool is_our_own = read->ssi_code > 0 && (signal == SIGCHLD || signal == SIGXCPU);
         if (signal == SIGCONT) outsider_->tell(WitnessMessage::Kind::running);
         if (is_our_own || arrival.sender == getpid() || arrival.sender == outsider_->pid()) continue;
+        if (takes_orders_ && (signal == SIGUSR1 || signal == SIGUSR2)) {
+            is_ordered_on_ = signal == SIGUSR1;
+            continue;
+        }
         if (read->ssi_code == SI_QUEUE) arrival.value = std::bit_cast<sigval>(read->ssi_ptr);
         arrival.is_from_program = is_of_program(arrival.sender);
 

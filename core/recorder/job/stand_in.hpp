@@ -18,7 +18,8 @@ namespace pinscope::record {
 class StandIn {
 public:
     /// Sets the command up to run with what this process has inherited.
-    explicit StandIn(Command& program);
+    /// If it `takes_orders`, SIGUSR1 and SIGUSR2 are for this process, and are not passed on.
+    explicit StandIn(Command& program, bool takes_orders = false);
     StandIn(const StandIn&) = delete;
     StandIn& operator=(const StandIn&) = delete;
     ~StandIn();
@@ -28,6 +29,8 @@ public:
     /// Whether a signal has come that usually ends a job.
     [[nodiscard]] bool was_asked_to_stop() const { return was_asked_to_stop_; }
     [[nodiscard]] bool has_program_ended() const { return has_program_ended_; }
+    /// Whether SIGUSR1 has come, and no SIGUSR2 since.
+    [[nodiscard]] bool is_ordered_on() const { return is_ordered_on_; }
     /// From now on, such a signal ends this process, once the program has ended.
     void allow_exit() { may_exit_from_ = Clock::now(); }
 
@@ -50,6 +53,8 @@ private:
     void follow_stop();
     void stop_by(int signal);
 
+    bool takes_orders_;
+    std::atomic<bool> is_ordered_on_ = false;
     sigset_t inherited_mask_{};
     pid_t parent_ = getppid();
     pid_t program_ = 0;

@@ -54,12 +54,21 @@ std::string FrameResolver::as_stored(const std::string& path) const {
     return fs::path(path).lexically_relative((package.empty() ? fs::path(path) : package).parent_path());
 }
 
+void FrameResolver::resolve(const events::CellText& cell, events::Encoder& resolved) const {
+    // Libraries keep the code that they generate there too.
+    if (trace::owner_of_python_file(cell.file) != Owner::user) return;
+    const std::string file = as_stored(fs::path(cell.file).lexically_normal());
+    std::uint32_t line = 0;
+    for (auto& text : source_lines(cell.text))
+        resolved.add(events::SourceLine{file, ++line, std::move(text)});
+}
+
 void FrameResolver::resolve(const events::Frame& raw, events::Encoder& resolved) {
     std::vector frames{raw.frame};
     if (raw.frame.is_python()) {
         frames.front().file = fs::path(raw.frame.file).lexically_normal();
     } else if (trace::owner_of_native_code(raw.frame.module, "") != Owner::driver) {
-        frames = modules_.try_emplace(raw.frame.module, raw.frame.module).first->second.resolve(raw.frame);
+        frames = symbols_of(raw.frame.module).resolve(raw.frame);
     }
     for (trace::Frame& frame : frames) {
         frame.owner = owner_of(frame);

@@ -18,6 +18,10 @@ public:
         : private_base_(std::move(private_base)) {}
 
     void resolve(const events::Frame& raw, events::Encoder& resolved);
+    void resolve(const events::CellText& cell, events::Encoder& resolved) const;
+    const ModuleSymbols& symbols_of(const std::string& module) {
+        return modules_.try_emplace(module, module).first->second;
+    }
 
 private:
     [[nodiscard]] std::string as_stored(const std::string& path) const;

@@ -4,6 +4,7 @@
 #include <elfutils/libdwfl.h>
 
 #include <algorithm>
+#include <array>
 #include <filesystem>
 #include <span>
 
@@ -57,6 +58,21 @@ void find_inlined(Dwarf_Die& parent, Dwarf_Addr address, std::vector<Dwarf_Die>&
     } while (dwarf_siblingof(&child, &child) == 0);
 }
 
+/// DWARF's numbers for the registers of x86-64.
+constexpr int frame_pointer_register = 6;
+constexpr int stack_pointer_register = 7;
+
+/// Where a register was saved, from the caller's stack pointer.
+std::optional<std::int64_t> saved_at(Dwarf_Frame* frame, int number) {
+    std::array<Dwarf_Op, 3> room{};
+    Dwarf_Op* steps = nullptr;
+    std::size_t count = 0;
+    if (dwarf_frame_register(frame, number, room.data(), &steps, &count) != 0 || count != 2 ||
+        steps[0].atom != DW_OP_call_frame_cfa || steps[1].atom != DW_OP_plus_uconst)
+        return std::nullopt;
+    return static_cast<std::int64_t>(steps[1].number);
+}
+
 }  // namespace
 
 // libdw looks symbols up one by one, and finds no unit without .debug_aranges, which clang leaves out.
@@ -65,6 +81,8 @@ struct ModuleSymbols::Index {
     std::vector<Stretch<const char*>> functions;
     std::vector<Stretch<Dwarf_Die>> units;
     Dwarf_Addr bias = 0;
+    Dwarf_CFI* unwinding = nullptr;
+    Dwarf_Addr unwinding_bias = 0;
 
     void add_functions(Dwfl_Module* module) {
         for (int at = 0, count = dwfl_module_getsymtab(module); at < count; ++at) {
@@ -100,9 +118,31 @@ ModuleSymbols::ModuleSymbols(const std::string& path) : index_(std::make_unique<
     if (module == nullptr) return;
     index_->add_functions(module);
     index_->add_units(module);
+    index_->unwinding = dwfl_module_eh_cfi(module, &index_->unwinding_bias);
 }
 
 ModuleSymbols::~ModuleSymbols() = default;
+
+std::optional<UnwindRule> ModuleSymbols::unwind_rule(std::uint64_t offset) const {
+    Dwarf_Frame* found = nullptr;
+    if (dwarf_cfi_addrframe(index_->unwinding, offset - index_->unwinding_bias, &found) != 0)
+        return std::nullopt;
+    const std::unique_ptr<Dwarf_Frame, void (*)(void*)> frame(found, std::free);
+    Dwarf_Op* base = nullptr;
+    std::size_t count = 0;
+    if (dwarf_frame_cfa(found, &base, &count) != 0 || count != 1 || base->atom != DW_OP_bregx ||
+        (base->number != frame_pointer_register && base->number != stack_pointer_register))
+        return std::nullopt;
+    return UnwindRule{.counts_from_frame_pointer = base->number == frame_pointer_register,
+                      .callers_stack = static_cast<std::int64_t>(base->number2),
+                      .return_address = saved_at(found, dwarf_frame_info(found, nullptr, nullptr, nullptr)),
+                      .frame_pointer = saved_at(found, frame_pointer_register)};
+}
+
+std::string_view ModuleSymbols::function_at(std::uint64_t offset) const {
+    const auto* name = covering(index_->functions, offset);
+    return name != nullptr ? *name : "";
+}
 
 std::vector<trace::Frame> ModuleSymbols::resolve(const trace::Frame& raw) const {
     std::vector<trace::Frame> frames{raw};
@@ -127,8 +167,9 @@ std::vector<trace::Frame> ModuleSymbols::resolve(const trace::Frame& raw) const 
             caller.line = static_cast<std::uint32_t>(number_of(call, DW_AT_call_line));
         }
     }
-    if (const auto* name = covering(index_->functions, raw.offset))
-        frames.back().function = short_function_name(*name);
+    // Without a version, or the mark of a part that the compiler split off.
+    if (const auto name = function_at(raw.offset); !name.empty())
+        frames.back().function = short_function_name(std::string(name.substr(0, name.find_first_of("@."))));
     return frames;
 }
 

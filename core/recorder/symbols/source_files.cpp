@@ -12,13 +12,18 @@ constexpr std::uint32_t context_lines = 3;
 constexpr std::size_t longest_line = 400;
 constexpr Bytes largest_source = 16_MiB;
 
-/// Compilers and Python end a line at CR, LF or both.
 std::vector<std::string> read_lines(const std::string& path) {
     std::error_code problem;
     if (!std::filesystem::is_regular_file(path, problem) ||
         std::filesystem::file_size(path, problem) > largest_source.count)
         return {};
-    const std::string content = try_read_file(path).value_or("");
+    return source_lines(try_read_file(path).value_or(""));
+}
+
+}  // namespace
+
+// Compilers and Python end a line at CR, LF or both.
+std::vector<std::string> source_lines(std::string_view content) {
     std::vector<std::string> lines;
     for (std::string_view rest = without_byte_order_mark(content); !rest.empty();) {
         const std::size_t end = std::min(rest.find_first_of("\r\n"), rest.size());
@@ -27,8 +32,6 @@ std::vector<std::string> read_lines(const std::string& path) {
     }
     return lines;
 }
-
-}  // namespace
 
 std::map<std::uint32_t, std::string> SourceFiles::around(const std::string& path, std::uint32_t line) {
     const auto [entry, is_new] = files_.try_emplace(path);

@@ -6,6 +6,9 @@
 
 namespace pinscope::symbols {
 
+/// As they are stored: in UTF-8, and cut short if they are very long.
+std::vector<std::string> source_lines(std::string_view content);
+
 /// Reads each source file once.
 class SourceFiles {
 public:

@@ -11,18 +11,17 @@
 namespace pinscope::inject {
 namespace {
 
+constexpr Bytes backlog_for_samples = 2_MiB;
 constexpr Bytes full_backlog = 16_MiB;
 constexpr Bytes largest_backlog = 24_MiB;
-
-template <class Event, class... Kinds>
-constexpr bool is_one_of = (std::is_same_v<Event, Kinds> || ...);
 
 std::string definitions_in(std::string_view encoded) {
     using namespace events;
     Encoder kept;
     Loss loss;
     Decoder::each(encoded, [&]<class Event>(const Event& event) {
-        if constexpr (is_one_of<Event, Text, Stack, BlockPinned, BlockReleased, GraphNode, Loss>) {
+        if constexpr (is_one_of<Event, Text, Stack, BlockPinned, BlockReleased, GraphNode, Loss, StreamMade,
+                                Stretch, TracerTime>) {
             kept.add(event);
         } else if constexpr (is_one_of<Event, Call, Copy, Kernel, Memset, Range>) {
             ++loss.records;
@@ -70,8 +69,17 @@ void Connection::close() {
 
 void Connection::queue(wire::Lane lane, std::string_view events) {
     if (backlog_.size() > largest_backlog.count) throw Error("`pinscope record` has stopped reading");
+    if (lane == wire::Lane::samples && backlog_.size() > backlog_for_samples.count) return;
     const bool must_drop = lane == wire::Lane::events && backlog_.size() > full_backlog.count;
     backlog_ += must_drop ? wire::framed(lane, definitions_in(events)) : wire::framed(lane, events);
+}
+
+std::optional<wire::Order> Connection::take_order(std::chrono::milliseconds patience) {
+    std::optional<wire::Order> newest;
+    pollfd readable{.fd = socket_, .events = POLLIN};
+    if (!is_still_ours() || poll(&readable, 1, static_cast<int>(patience.count())) <= 0) return newest;
+    for (wire::Order order{}; recv(socket_, &order, sizeof order, MSG_DONTWAIT) > 0;) newest = order;
+    return newest;
 }
 
 void Connection::send(std::chrono::milliseconds patience) {

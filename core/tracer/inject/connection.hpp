@@ -2,6 +2,8 @@
 
 #include <sys/types.h>
 
+#include <optional>
+
 #include "core/io/native/wire.hpp"
 
 namespace pinscope::inject {
@@ -16,9 +18,12 @@ public:
     ~Connection() { close(); }
 
     /// While the backlog is full, only definitions are kept, and the other events are counted as lost.
+    /// Samples go only while it is nearly empty.
     void queue(wire::Lane lane, std::string_view events);
     /// Sends for as long as the launcher takes something within `patience`.
     void send(std::chrono::milliseconds patience);
+    /// The launcher's newest, if one has come or comes within `patience`.
+    std::optional<wire::Order> take_order(std::chrono::milliseconds patience);
     /// Safe in a child of fork().
     void close();
 

@@ -21,6 +21,7 @@ struct OpenRange {
     std::int64_t start;
     std::uint32_t name;
     std::uint32_t thread;
+    bool is_trigger;
 };
 
 /// With nothing to destroy, since ranges are still pushed from static destructors.
@@ -71,19 +72,26 @@ OpenRange open_range(const void* domain, const auto* message) {
     thread_local const Tracer* known_under = nullptr;
     thread_local std::uint32_t thread = 0;
     if (std::exchange(known_under, &tracer) != &tracer) thread = static_cast<std::uint32_t>(gettid());
+    if (!tracer.looks_at_ranges()) return {.tracer = &tracer, .domain = domain};
+    const std::string name = name_of(message);
+    const bool is_trigger = tracer.open_trigger(name);
     return {.tracer = &tracer,
             .domain = domain,
             .start = tracer.now().count(),
-            .name = tracer.range_name(name_of(message)),
-            .thread = thread};
+            .name = tracer.range_name(name),
+            .thread = thread,
+            .is_trigger = is_trigger};
 }
 
 void close_range(const OpenRange& range) {
     Tracer& tracer = Tracer::instance();
-    if (range.name == 0 || range.tracer != &tracer) return;
-    tracer.add_range({.span = {.start = Nanos(range.start), .end = tracer.now()},
-                      .thread = range.thread,
-                      .name = range.name});
+    if (range.tracer != &tracer) return;
+    if (range.name != 0) {
+        tracer.add_range({.span = {.start = Nanos(range.start), .end = tracer.now()},
+                          .thread = range.thread,
+                          .name = range.name});
+    }
+    if (range.is_trigger) tracer.close_trigger();
 }
 
 template <class Message>
@@ -117,9 +125,11 @@ nvtxRangeId_t start_in(const void* domain, const Message* message) {
 
 void end_in(const void* /*domain*/, nvtxRangeId_t id) {
     auto& shared = SharedRanges::all();
-    const auto lock = shared.lock();
+    auto lock = shared.lock();
     if (!lock) return;
-    if (const auto entry = shared.started.extract(id)) close_range(entry.mapped());
+    const auto entry = shared.started.extract(id);
+    lock.unlock();
+    if (entry) close_range(entry.mapped());
 }
 
 /// The handle of a string or a domain is its text, which lives as long as the process.

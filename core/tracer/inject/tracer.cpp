@@ -1,13 +1,12 @@
 #include "core/tracer/inject/tracer.hpp"
 
-#include <csignal>
 #include <cstdio>
-#include <thread>
 
 #include "core/base/device_view.hpp"
 #include "core/base/error.hpp"
 #include "core/base/job_identity.hpp"
 #include "core/tracer/driver_queries.hpp"
+#include "core/tracer/own_thread.hpp"
 
 namespace pinscope::inject {
 namespace {
@@ -16,6 +15,9 @@ using namespace std::chrono_literals;
 using Clock = wire::Settings::Clock;
 
 constexpr auto flush_interval = 100ms;
+constexpr auto order_interval = 10ms;
+/// For the launcher to say whether a stretch is under way.
+constexpr auto patience_for_first_order = 1s;
 /// Work that is still queued at the end is given this long, and is then counted as lost.
 constexpr auto patience_for_last_work = 500ms;
 /// Ranges are kept from before CUDA starts, in case it does.
@@ -25,23 +27,15 @@ void complain(const char* what, const std::exception& error) {
     std::fprintf(stderr, "pinscope: process %d %s: %s.\n", getpid(), what, error.what());
 }
 
-/// The program's signals must go to its own threads.
-void start_without_signals(auto work) {
-    sigset_t all;
-    sigset_t before;
-    sigfillset(&all);
-    pthread_sigmask(SIG_SETMASK, &all, &before);
-    const std::unique_ptr<sigset_t, void (*)(sigset_t*)> restore(
-        &before, [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
-    std::thread(work).detach();
+wire::Settings inherited_settings() {
+    const char* settings = std::getenv(wire::settings_variable);
+    return settings != nullptr ? wire::Settings::decode(settings) : wire::Settings();
 }
 
 }  // namespace
 
-Tracer::Tracer() {
-    const char* settings = std::getenv(wire::settings_variable);
-    if (settings != nullptr) settings_ = wire::Settings::decode(settings);
-}
+Tracer::Tracer()
+    : settings_(inherited_settings()), trigger_(trace::CaptureTrigger::parse(settings_.capture)) {}
 
 Tracer& Tracer::instance() {
     [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, forget_in_child);
@@ -57,43 +51,107 @@ void Tracer::forget_in_child() {
     if (parents != nullptr && parents->connection_) parents->connection_->close();
 }
 
+bool Tracer::is_due() const {
+    return trigger_.is_on() && Clock::now() >= settings_.begin;
+}
+
+bool Tracer::keeps_ranges() const {
+    return !settings_.light &&
+           (is_tracing_ || (!was_attached_ && early_ranges_ < most_early_ranges && is_due()));
+}
+
 std::uint32_t Tracer::range_name(std::string_view name) {
-    const bool is_early =
-        !was_attached_ && early_ranges_ < most_early_ranges && Clock::now() >= settings_.begin;
-    if (is_early) ++early_ranges_;
-    return is_tracing_ || is_early ? log_.number_of(name.substr(0, 1024)) : 0;
+    if (!keeps_ranges()) return 0;
+    if (!was_attached_) ++early_ranges_;
+    return log_.number_of(name.substr(0, 1024));
+}
+
+bool Tracer::open_trigger(std::string_view range) {
+    if (!trigger_.open_range(range)) return false;
+    follow_trigger();
+    return true;
+}
+
+void Tracer::close_trigger() {
+    trigger_.close_range();
+    follow_trigger();
+}
+
+void Tracer::log_stretch() {
+    if (settings_.is_partial) log_.add(events::Stretch{{stretch_start_, capture_->cupti().now()}});
+}
+
+void Tracer::follow_trigger() {
+    const std::scoped_lock lock(switch_mutex_);
+    if (!may_switch_ || is_due() == is_tracing_) return;
+    try {
+        if (is_tracing_.exchange(!is_tracing_)) {
+            if (sampler_ != nullptr) sampler_->stop();
+            log_stretch();
+            capture_->stop();
+        } else {
+            stretch_start_ = capture_->cupti().now();
+            capture_->start();
+            if (sampler_ != nullptr) sampler_->start();
+        }
+    } catch (const std::exception& error) {
+        may_switch_ = false;
+        failed_switch_ = error.what();
+    }
 }
 
 void Tracer::start_capture() {
-    const capture::CaptureOptions options{
-        .frames = &control_, .deep = settings_.deep, .reads_arguments = settings_.reads_arguments};
+    capture::CaptureOptions options{.frames = &control_,
+                                    .deep = settings_.deep,
+                                    .light = settings_.light,
+                                    .reads_arguments = settings_.reads_arguments};
+    if (trigger_.kind() == Trigger::Kind::profiler_api) {
+        options.on_profiler_call = [this](bool starts) {
+            trigger_.set(starts);
+            follow_trigger();
+        };
+    }
+    if (trigger_.kind() == Trigger::Kind::signal)
+        trigger_.set(connection_->take_order(patience_for_first_order) == wire::Order::start);
+
+    const std::scoped_lock lock(switch_mutex_);
+    const bool starts = is_due();
     const std::string refusal = capture::Cupti::try_each([&](const capture::Cupti& cupti) {
         auto tried = std::make_unique<capture::Capture>(cupti, log_, options);
-        const bool is_due = Clock::now() >= settings_.begin;
-        if (is_due) tried->start();
+        stretch_start_ = cupti.now();
+        if (starts) tried->start();
         capture_ = tried.release();
-        is_tracing_ = is_due;
     });
     clock_offset_ = capture_->cupti().now() - now();
-    if (!refusal.empty()) {
-        control_.add(events::Note{
-            .text = "CUPTI " + std::to_string(capture_->cupti().version()) +
-                    " is used, since the first that was found does not work here: " + refusal + "."});
+    capture::CallRecorder& calls = capture_->calls();
+    calls.meet_thread();
+    if (!settings_.light) {
+        sampler_ =
+            new capture::HostSampler(capture_->cupti(), calls.threads(), calls.stack_table(), calls.notes());
+        if (starts) sampler_->start();
     }
-    if (settings_.reads_arguments && !capture::ArgumentScanner::is_supported()) {
-        control_.add(events::Note{trace::NoteKind::use_unknown,
-                                  "This driver cannot describe a kernel's arguments, so mapped access is not "
-                                  "seen: it needs CUDA 12.4."});
+    is_tracing_ = starts;
+    may_switch_ = true;
+    if (!refusal.empty()) {
+        calls.notes().add(
+            {"other-cupti", "CUPTI " + std::to_string(capture_->cupti().version()) +
+                                " is used, since the first that was found does not work here: " + refusal +
+                                "."});
+    }
+    if (settings_.reads_arguments && !settings_.light && !capture::ArgumentScanner::is_supported()) {
+        calls.notes().add({"arguments-unknown",
+                           "This driver cannot describe a kernel's arguments, so mapped access is not "
+                           "seen: it needs CUDA 12.4.",
+                           trace::NoteKind::use_unknown});
     }
 }
 
 // Through the launcher, so that it is in the recording too.
-void Tracer::give_up(const char* what, const std::exception& error) {
-    is_tracing_ = false;
+void Tracer::give_up(const char* id, const char* what, const std::exception& error) {
     try {
         if (!connection_) return complain(what, error);
-        control_.add(events::Note{trace::NoteKind::work_missing,
-                                  std::string("The program ") + what + ": " + error.what() + "."});
+        control_.add(events::Note{{id, std::string("The program ") + what + ": " + error.what() + ".",
+                                   trace::NoteKind::work_missing}});
         send(true);
     } catch (const std::exception&) {
         complain(what, error);
@@ -111,10 +169,11 @@ void Tracer::attach() {
         control_.add(events::DevicesVisible{DeviceView::of_this_process().encode()});
         // First of all, whichever thread logs next.
         connection_->queue(wire::Lane::control, control_.drain());
+        connection_->send(50ms);
         start_capture();
         send(false);
         is_running_ = true;
-        start_without_signals([this] { run(); });
+        capture::start_own_thread("pinscope", [this] { run(); }).detach();
         // Registered after CUPTI was loaded, so it runs while CUPTI still works.
         on_exit(
             [](int code, void* /*unused*/) {
@@ -123,32 +182,53 @@ void Tracer::attach() {
             nullptr);
     } catch (const std::exception& error) {
         capture::Capture::disown();
-        give_up("runs untraced", error);
+        end_for_good(true);
+        give_up("untraced", "runs untraced", error);
         if (connection_) connection_->close();
     }
 }
 
+void Tracer::end_for_good(bool leaves_cupti_alone) {
+    const std::scoped_lock lock(switch_mutex_);
+    may_switch_ = false;
+    if (sampler_ != nullptr) sampler_->retire();
+    if (!is_tracing_.exchange(false)) return;
+    log_stretch();
+    if (!leaves_cupti_alone) capture_->stop();
+}
+
 void Tracer::tick(bool is_last) {
     if (!capture_->is_subscribed()) throw Error("another profiler has shut CUPTI down or taken it over");
-    if (!is_tracing_ && !is_last && Clock::now() >= settings_.begin) {
-        capture_->start();
-        is_tracing_ = true;
-    } else if (is_tracing_ && is_last) {
+    {
+        const std::scoped_lock lock(switch_mutex_);
+        if (!failed_switch_.empty()) throw Error(failed_switch_);
+        if (is_tracing_) log_stretch();
+    }
+    if (is_last) {
         capture_->flush_within(patience_for_last_work);
         capture_->flush_for_good();
-    } else if (is_tracing_) {
+    } else {
         capture_->flush();
     }
     if (capture_->has_seen_work() && !std::exchange(has_named_gpus_, true)) {
         for (const auto& gpu : capture::visible_gpus()) control_.add(gpu);
     }
+    if (const Nanos time = capture_->calls().threads().take_tracer_time(); time > Nanos::zero())
+        log_.add(events::TracerTime{static_cast<std::uint64_t>(time.count())});
+    if (const std::string seen = is_last ? trigger_.ranges_seen_instead() : ""; !seen.empty()) {
+        control_.add(
+            events::Note{{"other-ranges", "A process opened no range of that name, only " + seen + "."}});
+    }
     send(is_last);
 }
 
 void Tracer::send(bool is_last) {
-    // Events first, so that every frame they refer to goes in the same round.
+    // These first, so that every frame and module that they refer to goes in the same round.
     const std::string events = log_.drain();
+    const std::string samples = sampler_ != nullptr ? sampler_->drain() : "";
+    if (!samples.empty()) modules_.report_new(control_);
     connection_->queue(wire::Lane::control, control_.drain());
+    connection_->queue(wire::Lane::samples, samples);
     connection_->queue(wire::Lane::events, events);
     if (is_last) {
         control_.add(events::ProcessEnded{});
@@ -158,23 +238,30 @@ void Tracer::send(bool is_last) {
 }
 
 void Tracer::run() {
-    pthread_setname_np(pthread_self(), "pinscope");
+    const bool takes_orders = trigger_.kind() == Trigger::Kind::signal;
     bool is_exiting = false;
     try {
-        while (!is_exiting && Clock::now() < settings_.end) {
-            tick(false);
-            const auto next = std::min({Clock::now() + flush_interval, settings_.end,
-                                        is_tracing_ ? settings_.end : settings_.begin});
+        for (auto next_flush = Clock::now(); !is_exiting && Clock::now() < settings_.end;) {
+            if (const auto order = takes_orders ? connection_->take_order(0ms) : std::nullopt)
+                trigger_.set(order == wire::Order::start);
+            follow_trigger();
+            if (Clock::now() >= next_flush) {
+                tick(false);
+                next_flush = Clock::now() + flush_interval;
+            }
+            const auto now = Clock::now();
+            const auto next = std::min({takes_orders ? now + order_interval : next_flush,
+                                        now < settings_.begin ? settings_.begin : settings_.end});
             std::unique_lock lock(mutex_);
             is_exiting = changed_.wait_until(lock, next, [&] { return should_finish_.load(); });
         }
-        if (!is_exiting) capture_->stop();
+        end_for_good(is_exiting);
         if (is_exiting) control_.add(events::ProcessExited{static_cast<std::uint32_t>(exit_code_)});
         tick(true);
     } catch (const std::exception& error) {
-        give_up("is no longer recorded", error);
+        end_for_good(true);
+        give_up("stopped-early", "is no longer recorded", error);
     }
-    is_tracing_ = false;
     // CUPTI is left alone once the process is ending, or if it now serves another.
     if (!should_finish_ && capture_->is_subscribed()) capture_->retire();
     capture::Capture::disown();

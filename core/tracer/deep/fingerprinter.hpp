@@ -5,6 +5,7 @@
 #include "core/tracer/block_registry.hpp"
 #include "core/tracer/copy_parameters.hpp"
 #include "core/tracer/cupti.hpp"
+#include "core/tracer/deep/chunk_log.hpp"
 #include "core/tracer/event_log.hpp"
 #include "core/tracer/notes.hpp"
 #include "core/tracer/ordering.hpp"
@@ -36,7 +37,6 @@ public:
     }
     /// Returns once nothing reads the block; 0 stands for every block.
     void before_release(std::uint32_t block);
-    [[nodiscard]] bool has_pending() const { return has_pending_; }
 
 private:
     struct Pending {
@@ -57,7 +57,8 @@ private:
     const BlockRegistry* blocks_;
     EventLog* log_;
     Notes* notes_;
-    std::uint64_t seed_;  ///< Never stored, so that a small buffer cannot be guessed from its hash.
+    ChunkHasher hasher_;
+    ChunkLog chunks_;
     std::mutex mutex_;
     std::deque<Pending> pending_;
     std::unordered_map<const void*, std::pair<StreamKey, std::uint64_t>> events_;

@@ -1,4 +1,4 @@
-#include "core/tracer/native_stack.hpp"
+#include "core/tracer/stacks/native_stack.hpp"
 
 #include <unwind.h>
 

@@ -1,12 +1,5 @@
-#include "core/tracer/fingerprinter.hpp"
+#include "core/tracer/deep/fingerprinter.hpp"
 
-#include <bit>
-#include <random>
-
-#define XXH_INLINE_ALL
-#include <xxhash.h>
-
-#include "core/tracer/careful_read.hpp"
 #include "core/tracer/driver_queries.hpp"
 
 namespace pinscope::capture {
@@ -16,25 +9,10 @@ using trace::Moment;
 
 constexpr std::size_t most_pending = 4096;
 
-std::optional<std::uint64_t> hash_with_care(trace::Address address, Bytes bytes, std::uint64_t seed) {
-    std::vector<char> piece(std::min(bytes, 256_KiB).count);
-    XXH3_state_t state{};
-    XXH3_64bits_reset_withSeed(&state, seed);
-    for (std::uint64_t done = 0; done < bytes.count; done += piece.size()) {
-        const std::size_t length = std::min<std::size_t>(piece.size(), bytes.count - done);
-        if (!read_with_care(address + done, std::span(piece).first(length))) return std::nullopt;
-        XXH3_64bits_update(&state, piece.data(), length);
-    }
-    return XXH3_64bits_digest(&state);
-}
-
 }  // namespace
 
 Fingerprinter::Fingerprinter(const Cupti& cupti, const BlockRegistry& blocks, EventLog& log, Notes& notes)
-    : cupti_(&cupti), blocks_(&blocks), log_(&log), notes_(&notes) {
-    std::random_device random;
-    seed_ = (std::uint64_t{random()} << 32U) | random();
-}
+    : cupti_(&cupti), blocks_(&blocks), log_(&log), notes_(&notes), chunks_(log) {}
 
 bool Fingerprinter::take(events::Fingerprint& range, std::uint32_t thread, std::uint32_t block) {
     const auto locked = block != 0 ? blocks_->find(range.address) : std::nullopt;
@@ -43,21 +21,19 @@ bool Fingerprinter::take(events::Fingerprint& range, std::uint32_t thread, std::
         return false;
     }
     const auto give_up = [&] {
-        notes_->add(
-            trace::NoteKind::remark,
-            "Some pinned memory is write-combined or closed to the CPU, so --deep did not look at its data.");
+        notes_->add({"data-not-read",
+                     "Some pinned memory is write-combined or closed to the CPU, so --deep did not look at "
+                     "its data."});
         return false;
     };
     if (locked && (locked->is_alias || !locked->is_quick_to_read())) return give_up();
     range.span.start = cupti_->now();
-    const auto hash =
-        locked && !locked->is_safe_to_read
-            ? hash_with_care(range.address, range.bytes, seed_)
-            : XXH3_64bits_withSeed(std::bit_cast<const void*>(range.address), range.bytes.count, seed_);
+    auto data = hasher_.hash(range.address, range.bytes, locked && !locked->is_safe_to_read);
+    range.hash = data ? data->hash : 0;
+    if (data && range.moment == Moment::queued) chunks_.add(range.address, range.bytes, std::move(*data));
     range.span.end = cupti_->now();
     log_->add(events::Pause{.span = range.span, .thread = thread});
-    if (!hash) return give_up();
-    range.hash = *hash;
+    if (!data) return give_up();
     log_->add(range);
     return true;
 }

@@ -1,0 +1,98 @@
+#include "core/analysis/call_tables.hpp"
+
+#include "core/analysis/dependencies.hpp"
+#include "core/base/text.hpp"
+
+namespace pinscope::analysis {
+namespace {
+
+using trace::Id;
+
+template <class Key, class Row>
+std::vector<Row> by_falling_time(std::map<Key, Row> rows) {
+    std::vector<Row> all;
+    all.reserve(rows.size());
+    for (auto& [key, row] : rows) all.push_back(std::move(row));
+    std::ranges::stable_sort(all, std::greater(), &Row::time);
+    return all;
+}
+
+}  // namespace
+
+std::vector<KernelRow> kernels_by_name(const trace::Trace& trace) {
+    std::map<std::string, KernelRow> rows;
+    std::vector<KernelRow*> row_of_text(trace.texts.size() + 1);
+    for (const trace::Launch& launch : trace.launches) {
+        KernelRow*& row = row_of_text[launch.name ? launch.name.index : trace.texts.size()];
+        if (row == nullptr) {
+            const std::string name = short_function_name(std::string(trace.text(launch.name)));
+            row = &rows.try_emplace(name, KernelRow{name}).first->second;
+        }
+        ++row->count;
+        row->time += launch.span.duration();
+        // A graph's kernel has the line that captured it, or else the graph's.
+        const auto site = trace.site_of(trace.site_of(launch.origin) ? launch.origin : launch.call);
+        if (site) ++row->sites[site];
+    }
+    return by_falling_time(std::move(rows));
+}
+
+Ordering ordering_of(const Subject& subject) {
+    const auto& trace = subject.trace();
+    // A wait that follows a copy at once has the copy's line.
+    std::vector<Id<trace::Site>> sites(trace.calls.size());
+    for (const CopyFacts& facts : subject.copies) {
+        if (facts.wait) sites[facts.wait.index] = facts.site;
+    }
+    std::map<std::pair<Id<trace::Site>, std::string_view>, WaitRow> rows;
+    const auto row_of = [&](Id<trace::Call> wait) -> WaitRow& {
+        const WaitRow fresh{sites[wait.index] ? sites[wait.index] : trace.site_of(wait),
+                            trace.text(trace.calls[wait].name)};
+        return rows.try_emplace({fresh.site, fresh.call}, fresh).first->second;
+    };
+    const auto is_wait = [](const trace::Call& call) {
+        return (call.kind == trace::CallKind::wait || call.kind == trace::CallKind::poll) && !call.error;
+    };
+    for (const trace::Call& call : trace.calls) {
+        if (!is_wait(call)) continue;
+        WaitRow& row = row_of(trace.calls.id_of(call));
+        ++row.count;
+        row.time += call.span.duration();
+    }
+
+    Ordering ordering;
+    for (const ProcessWork& work : subject.work) {
+        const Dependencies found = dependencies_of(trace, work);
+        for (const auto& edge : found.edges)
+            ++(edge.reason == Dependencies::Reason::event ? ordering.by_events : ordering.by_default_stream);
+        for (auto next = found.awaited.begin(); next != found.awaited.end();) {
+            const auto wait = next->wait;
+            std::uint32_t last = 0;
+            for (; next != found.awaited.end() && next->wait == wait; ++next) last = std::max(last, next->op);
+            if (!is_wait(trace.calls[wait]) || work.ops[last].span.end <= trace.calls[wait].span.start)
+                continue;
+            ++(work.ops[last].kind == DeviceOp::Kind::copy ? row_of(wait).for_copies
+                                                           : row_of(wait).for_kernels);
+        }
+    }
+    ordering.waits = by_falling_time(std::move(rows));
+    return ordering;
+}
+
+std::vector<DeviceMemoryRow> device_memory_by_site(const trace::Trace& trace) {
+    std::map<std::pair<Id<trace::Site>, Id<trace::Site>>, DeviceMemoryRow> rows;
+    for (const trace::DeviceBlock& block : trace.device_blocks) {
+        if (!block.allocated_by) continue;
+        const DeviceMemoryRow fresh{trace.site_of(block.allocated_by), trace.site_of(block.freed_by)};
+        DeviceMemoryRow& row = rows.try_emplace({fresh.site, fresh.freed_at}, fresh).first->second;
+        ++row.count;
+        row.bytes += block.bytes;
+        row.time += trace.calls[block.allocated_by].span.duration();
+        if (!block.freed_by) continue;
+        ++row.freed;
+        row.time += trace.calls[block.freed_by].span.duration();
+    }
+    return by_falling_time(std::move(rows));
+}
+
+}  // namespace pinscope::analysis

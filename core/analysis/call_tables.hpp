@@ -1,0 +1,49 @@
+#pragma once
+
+#include "core/analysis/copy_facts.hpp"
+
+// Kernels, waits and device memory, each by line.
+namespace pinscope::analysis {
+
+struct KernelRow {
+    std::string name;
+    std::uint64_t count = 0;
+    Nanos time{};
+    std::map<trace::Id<trace::Site>, std::uint64_t> sites{};  ///< Of the launches whose stack was taken.
+};
+
+/// The longest first.
+std::vector<KernelRow> kernels_by_name(const trace::Trace& trace);
+
+struct WaitRow {
+    trace::Id<trace::Site> site;  ///< None for the waits whose stack was not taken.
+    std::string_view call;
+    std::uint64_t count = 0;
+    Nanos time{};
+    // By the work that ended last of all that a wait covered. The rest found it over already.
+    std::uint64_t for_kernels = 0;
+    std::uint64_t for_copies = 0;
+};
+
+struct Ordering {
+    std::vector<WaitRow> waits;  ///< The longest first.
+    // How often work had to come after that of another stream.
+    std::uint64_t by_events = 0;
+    std::uint64_t by_default_stream = 0;
+};
+
+Ordering ordering_of(const Subject& subject);
+
+struct DeviceMemoryRow {
+    trace::Id<trace::Site> site;
+    trace::Id<trace::Site> freed_at;
+    std::uint64_t count = 0;
+    std::uint64_t freed = 0;
+    Bytes bytes{};
+    Nanos time{};  ///< In the calls that allocated and freed it.
+};
+
+/// The dearest first.
+std::vector<DeviceMemoryRow> device_memory_by_site(const trace::Trace& trace);
+
+}  // namespace pinscope::analysis

@@ -1,0 +1,23 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace pinscope::trace {
+
+/// What starts and stops the stretches of a run that are recorded.
+struct CaptureTrigger {
+    enum class Kind : std::uint8_t { none, profiler_api, range, signal };
+
+    Kind kind = Kind::none;
+    std::string range{};
+
+    /// As `--capture` takes it; empty for none. Throws InputError.
+    static CaptureTrigger parse(std::string_view text);
+    [[nodiscard]] std::string text() const;
+    /// Says that it never fired, and what would have made it.
+    [[nodiscard]] std::string describe_silence() const;
+};
+
+}  // namespace pinscope::trace

@@ -1,0 +1,59 @@
+#pragma once
+
+#include "core/tracer/api_table.hpp"
+#include "core/tracer/deep/fingerprinter.hpp"
+
+namespace pinscope::capture {
+
+/// A program may wait by asking again and again. Those polls are logged as one, when the answer is yes.
+class PollRun {
+public:
+    /// The whole run's span, unless it goes on, or only repeats the last answer.
+    std::optional<trace::Span> add(const void* subject, trace::Span poll, bool is_over) {
+        constexpr Nanos longest_pause = std::chrono::microseconds(50);
+        const bool is_same = std::exchange(subject_, subject) == subject && is_unbroken_;
+        if (!is_same || was_over_ || poll.start > span_.end + longest_pause) span_.start = poll.start;
+        span_.end = poll.end;
+        const bool repeats = std::exchange(was_over_, is_over) && is_same;
+        is_unbroken_ = true;
+        return is_over && !repeats ? std::optional(span_) : std::nullopt;
+    }
+    void interrupt() { is_unbroken_ = false; }
+
+private:
+    const void* subject_ = nullptr;
+    trace::Span span_;
+    bool was_over_ = false;
+    bool is_unbroken_ = false;
+};
+
+/// What the tracer keeps for one of the program's threads, most of it about the call in progress.
+struct CallingThread {
+    std::shared_ptr<TracedThread> shared = std::make_shared<TracedThread>();
+    std::uint32_t number = shared->number;
+    CUpti_CallbackId open_callback = 0;
+    events::Correlation correlation{};
+    std::uint32_t stretch = 0;  ///< In which the call began; 0 outside.
+    std::uint32_t launches = 0;
+    trace::CallKind last_kind = trace::CallKind::other;
+    bool made_graph_node = false;
+    BlockEffects blocks;
+    PollRun polls;
+    std::vector<events::HostPointer> pointers;
+    ArgumentScanner scanner;
+    StreamTable::ThreadPart streams;
+    std::optional<std::int64_t> page_faults;
+    std::vector<LockedBlock> leaving;
+    std::vector<AskedCopy> copies;
+    GraphTracker::Clones clones;
+    CallStacks::ThreadPart stacks;
+
+    [[nodiscard]] Fingerprinter::Subject subject(const ApiInfo& api, const AskedCopy& copy) const {
+        return {.correlation = correlation,
+                .thread = number,
+                .stream = key_of(copy.stream, api.is_per_thread),
+                .is_blocking = api.kind == trace::CallKind::copy};
+    }
+};
+
+}  // namespace pinscope::capture

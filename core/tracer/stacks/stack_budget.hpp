@@ -1,0 +1,27 @@
+#pragma once
+
+#include <algorithm>
+
+#include "core/base/units.hpp"
+
+namespace pinscope::capture {
+
+/// Decides which of a thread's launches and waits get a stack: all of them while that takes a small share of
+/// its time, and otherwise as many as fit in that share.
+class StackBudget {
+public:
+    [[nodiscard]] bool allows(Nanos now) const { return now >= paid_until_; }
+
+    void spend(Nanos now, Nanos time) {
+        paid_until_ = std::max(paid_until_, now - longest_saved) + time * one_part_in;
+    }
+
+private:
+    static constexpr int one_part_in = 400;
+    /// What a quiet thread does not use is saved for its next burst, up to this.
+    static constexpr Nanos longest_saved = std::chrono::milliseconds(500);
+
+    Nanos paid_until_{};
+};
+
+}  // namespace pinscope::capture
