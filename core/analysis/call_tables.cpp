@@ -46,7 +46,7 @@ Ordering ordering_of(const Subject& subject) {
     }
     std::map<std::pair<Id<trace::Site>, std::string_view>, WaitRow> rows;
     const auto row_of = [&](Id<trace::Call> wait) -> WaitRow& {
-        const WaitRow fresh{sites[wait.index] ? sites[wait.index] : trace.site_of(wait),
+        const WaitRow fresh{trace.site_of(wait) ? trace.site_of(wait) : sites[wait.index],
                             trace.text(trace.calls[wait].name)};
         return rows.try_emplace({fresh.site, fresh.call}, fresh).first->second;
     };

@@ -2,8 +2,6 @@
 
 #include <utility>
 
-#include "core/analysis/unseen_work.hpp"
-
 namespace pinscope::analysis {
 namespace {
 
@@ -63,6 +61,14 @@ TimeSplit split_of(const Subject& subject, const trace::Copy& copy, const CopyFa
     const ProcessWork& work = subject.work[facts.process.index];
     const auto& trace = subject.trace();
     TimeSplit split;
+    if (!trace.times_copies) {
+        // What this machine needs for such a copy is its own part, and the rest is put down to waiting.
+        const Nanos held = facts.held.duration();
+        if (copy.host_kind == HostKind::pageable && crosses_link(copy))
+            split.staging = std::min(held, subject.costs.pageable_copy(copy.direction, copy.bytes));
+        split.waiting = held - split.staging;
+        return split;
+    }
     const auto earlier = work.ending_in({facts.held.start, std::min(copy.span.start, facts.held.end)});
     // Only work that was queued before this call can have been in its way.
     for (const DeviceOp& op : earlier.last(std::min<std::size_t>(earlier.size(), 8))) {
@@ -89,9 +95,6 @@ Subject::Subject(format::Recording recorded)
       work(work_by_process(trace())),
       extent(trace().extent().value_or(trace::Span{})) {
     const auto& traced = trace();
-    if (!recording.has(trace::Capability::kernels)) {
-        for (ProcessWork& each : work) add_unseen_work(traced, costs, each);
-    }
     const auto waits = waits_at_once(*this);
     // A batch has one call for many copies, and each is charged for the part up to its own end.
     std::vector<std::uint32_t> copies_left(traced.calls.size());

@@ -175,9 +175,8 @@ std::vector<trace::Note> limits_of(const format::Recording& recording) {
     }
     if (!recording.has(trace::Capability::kernels)) {
         limits.push_back({"light",
-                          "A light recording has no kernels. The time that a copy waited for them is "
-                          "inferred from its late "
-                          "start, and a saving may be too high if kernels ran beside the copies."});
+                          "A light recording has no kernels, and no times from the GPU: only how long each "
+                          "copy held its thread. Its savings rest on the usual speed of a pageable copy."});
     }
     return limits;
 }

@@ -9,8 +9,8 @@ using trace::Id;
 
 /// The interpreter's ways of making a call, and PyTorch's decorators.
 bool only_calls_on(std::string_view function) {
-    constexpr std::array prefixes{"_Py",  "Py",      "cfunction_",    "method_",         "slot_",
-                                  "wrap", "do_call", "call_function", "decorate_context"};
+    constexpr std::array prefixes{"_Py",  "Py",      "cfunction_",    "method_",          "slot_",
+                                  "wrap", "do_call", "call_function", "decorate_context", "reraise_"};
     return function.empty() ||
            std::ranges::any_of(prefixes, [&](const char* it) { return function.starts_with(it); });
 }
@@ -21,7 +21,9 @@ Id<trace::Frame> callee_of(const trace::Code& code, const trace::Stack& stack) {
     for (std::size_t depth = stack.site_depth; depth-- > 0;) {
         const trace::Frame& frame = code.frames[stack.frames[depth]];
         if (only_calls_on(frame.function)) continue;
-        if (frame.owner == trace::Owner::framework) return stack.frames[depth];
+        // A private function is a wrapper round the one that the user knows.
+        const bool is_private = frame.function.starts_with('_') && !frame.function.ends_with("__");
+        if (frame.owner == trace::Owner::framework && !is_private) return stack.frames[depth];
         if (!nearest) nearest = stack.frames[depth];
     }
     return nearest;
@@ -133,8 +135,9 @@ std::vector<GapRow> gaps_by_site(const Subject& subject) {
                 lay_to(sample->stack, sample->span);
             const auto start = [&](Id<trace::Call> call) { return trace.calls[call].span.start; };
             for (const auto* calls : {&work.calls, &work.bookkeeping}) {
-                for (auto id = std::ranges::lower_bound(*calls, gap.start, {}, start);
-                     id != calls->end() && start(*id) < gap.end; ++id) {
+                auto id = std::ranges::lower_bound(*calls, gap.start, {}, start);
+                // A pageable download goes on in its call after the GPU is done.
+                for (id -= id != calls->begin() ? 1 : 0; id != calls->end() && start(*id) < gap.end; ++id) {
                     const trace::Call& call = trace.calls[*id];
                     if (call.thread == feeder && trace.site_of(*id)) lay_to(call.stack, call.span);
                 }

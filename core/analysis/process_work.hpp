@@ -6,8 +6,7 @@ namespace pinscope::analysis {
 
 /// A copy, kernel or memset.
 struct DeviceOp {
-    /// `unseen` is inferred, in a recording with no kernels, from how long a copy or a wait was held up.
-    enum class Kind : std::uint8_t { copy, kernel, memset, unseen };
+    enum class Kind : std::uint8_t { copy, kernel, memset };
 
     trace::Span span;
     trace::Id<trace::Call> call;

@@ -82,7 +82,8 @@ std::vector<SizeClass> size_classes(const Subject& subject) {
         const TimeSplit& held = subject.copies[row].split;
         ++size.count;
         size.bytes += copy.bytes;
-        size.time += std::max(copy.span.duration(), held.total() - held.waiting);
+        if (subject.trace().times_copies)
+            size.time += std::max(copy.span.duration(), held.total() - held.waiting);
     }
     std::vector<SizeClass> all;
     all.reserve(classes.size());

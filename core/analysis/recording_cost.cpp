@@ -6,7 +6,9 @@ namespace pinscope::analysis {
 namespace {
 
 /// Of a copy, kernel or memset. docs/figures.md holds this against what recording is measured to cost.
-constexpr Nanos cupti_for_each_record = std::chrono::microseconds(1);
+constexpr Nanos cupti_for_each_record = std::chrono::microseconds(4);
+/// For the callbacks of a copy and its wait.
+constexpr Nanos cupti_for_each_untimed_copy = std::chrono::microseconds(2);
 
 }  // namespace
 
@@ -30,13 +32,13 @@ std::optional<RecordingCost> cost_of_recording(const Subject& subject) {
         const ProcessWork& work = subject.work[process];
         const auto in_callbacks = trace.processes[{process}].tracer_time;
         if (!in_callbacks || work.calls.empty()) continue;
-        const auto records = std::ranges::count_if(
-            work.ops, [](const DeviceOp& op) { return op.kind != DeviceOp::Kind::unseen; });
+        const auto records = std::ssize(work.ops);
         const trace::Span life{trace.calls[work.calls.front()].span.start,
                                trace.calls[work.calls.back()].span.end};
-        const RecordingCost cost{.measured = *in_callbacks + hashing[process],
-                                 .inferred = records * cupti_for_each_record,
-                                 .recorded = work.programs_time(life) + hashing[process]};
+        const RecordingCost cost{
+            .measured = *in_callbacks + hashing[process],
+            .inferred = records * (trace.times_copies ? cupti_for_each_record : cupti_for_each_untimed_copy),
+            .recorded = work.programs_time(life) + hashing[process]};
         if (records > 0 && cost.recorded > Nanos::zero() && (!dearest || cost.total() > dearest->total()))
             dearest = cost;
     }

@@ -74,7 +74,7 @@ void Timeline::add_traffic() {
     std::array<TimelineRow, 4> added{
         {{"link up"}, {"link down"}, {"PCIe up, measured"}, {"PCIe down, measured"}}};
     for (const auto& copy : trace_->copies) {
-        if (arrangement_ == Rows::by_place && crosses_link(copy) && copy.is_sized)
+        if (arrangement_ == Rows::by_place && crosses_link(copy) && copy.is_sized && trace_->times_copies)
             added.at(copy.direction == Direction::h2d ? 0 : 1)
                 .traffic[copy.host_kind]
                 .add(copy.span, copy.bytes);
@@ -173,7 +173,9 @@ std::string Timeline::label(TimelineItem item) const {
 
 std::string Timeline::details(TimelineItem item) const {
     const trace::Span span = span_of(item);
-    std::string text = fmt::format("{}: {}", label(item), format_duration(span.duration()));
+    const bool is_timed = item.kind != ItemKind::copy || trace_->times_copies;
+    std::string text =
+        fmt::format("{}: {}", label(item), is_timed ? format_duration(span.duration()) : "an unknown time");
     if (item.kind == ItemKind::copy) {
         const trace::Copy& copy = trace_->copies[item.row];
         if (crosses_link(copy)) text += copy.direction == Direction::h2d ? " to upload" : " to download";

@@ -46,19 +46,20 @@ private:
 }  // namespace
 
 void Totals::add(trace::Direction direction, trace::HostKind kind, std::optional<Bytes> bytes,
-                 Nanos duration) {
+                 std::optional<Nanos> duration) {
     const TransferRow empty{.direction = direction, .host_kind = kind, .bytes = 0_B};
     TransferRow& row = rows_.try_emplace({direction, kind}, empty).first->second;
     ++row.count;
     row.bytes = row.bytes && bytes ? std::optional(*row.bytes + *bytes) : std::nullopt;
-    row.duration += duration;
+    row.duration += duration.value_or(Nanos::zero());
+    row.is_timed = row.is_timed && duration;
 }
 
 void Totals::share_out(const trace::Trace& trace, std::optional<trace::Span> within, const auto& totals_of) {
     for (const auto& copy : trace::starting_in(trace.copies, within)) {
         totals_of(copy.stream)
             .add(copy.direction, copy.host_kind, copy.is_sized ? std::optional(copy.bytes) : std::nullopt,
-                 copy.span.duration());
+                 trace.times_copies ? std::optional(copy.span.duration()) : std::nullopt);
     }
     std::optional<LinkShare> link;
     for (const auto& launch : trace::starting_in(trace.launches, within)) {
@@ -88,7 +89,8 @@ std::vector<TransferRow> Totals::by_kind() const {
     Totals merged;
     for (const auto& [key, row] : rows_) {
         if (row.host_kind == trace::HostKind::none || row.direction == trace::Direction::h2h) continue;
-        merged.add(trace::Direction::unknown, row.host_kind, row.bytes, row.duration);
+        merged.add(trace::Direction::unknown, row.host_kind, row.bytes,
+                   row.is_timed ? std::optional(row.duration) : std::nullopt);
         merged.rows_[{trace::Direction::unknown, row.host_kind}].count += row.count - 1;
     }
     return merged.transfers();

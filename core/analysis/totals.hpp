@@ -12,6 +12,7 @@ struct TransferRow {
     std::uint64_t count = 0;
     std::optional<Bytes> bytes{};  ///< For mapped launches, known only where the link was measured.
     Nanos duration{};              ///< The device's time.
+    bool is_timed = true;
 };
 
 /// Copies by direction and host kind, and launches that were given host memory, over any number of traces.
@@ -31,7 +32,8 @@ public:
 private:
     static void share_out(const trace::Trace& trace, std::optional<trace::Span> within,
                           const auto& totals_of);
-    void add(trace::Direction direction, trace::HostKind kind, std::optional<Bytes> bytes, Nanos duration);
+    void add(trace::Direction direction, trace::HostKind kind, std::optional<Bytes> bytes,
+             std::optional<Nanos> duration);
 
     std::map<std::pair<trace::Direction, trace::HostKind>, TransferRow> rows_;
     std::uint64_t kernel_count_ = 0;

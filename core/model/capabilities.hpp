@@ -12,6 +12,7 @@ namespace pinscope::trace {
 /// Something that a recording is able to show. Where it lacks one, an empty table means "not known".
 enum class Capability : std::uint8_t {
     kernels,
+    copy_times,
     host_addresses,
     kernel_arguments,
     fingerprints,
@@ -24,9 +25,9 @@ enum class Capability : std::uint8_t {
 };
 
 /// In the enum's order. Files and the JSON report hold these names.
-inline constexpr std::array<std::string_view, 10> capability_names{
-    "kernels",     "host-addresses", "kernel-arguments",   "fingerprints",  "chunk-hashes",
-    "copy-shapes", "ordering",       "device-allocations", "launch-stacks", "host-samples"};
+inline constexpr std::array<std::string_view, 11> capability_names{
+    "kernels",     "copy-times", "host-addresses",     "kernel-arguments", "fingerprints", "chunk-hashes",
+    "copy-shapes", "ordering",   "device-allocations", "launch-stacks",    "host-samples"};
 
 class Capabilities {
 public:

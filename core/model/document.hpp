@@ -23,7 +23,7 @@ struct RecordingStart {
     [[nodiscard]] trace::Capabilities capabilities() const {
         using enum trace::Capability;
         return shows.value_or(trace::Capabilities()
-                                  .add_if(true, {kernels, host_addresses})
+                                  .add_if(true, {kernels, copy_times, host_addresses})
                                   .add_if(reads_arguments, {kernel_arguments})
                                   .add_if(deep, {fingerprints}));
     }
@@ -61,7 +61,8 @@ struct Recording {
 
     [[nodiscard]] bool is_imported() const { return format != "pinscope"; }
     [[nodiscard]] trace::Capabilities capabilities() const {
-        return is_imported() ? trace::Capabilities().add_if(true, {trace::Capability::kernels})
+        return is_imported() ? trace::Capabilities().add_if(
+                                   true, {trace::Capability::kernels, trace::Capability::copy_times})
                              : start.capabilities();
     }
     [[nodiscard]] bool has(trace::Capability capability) const { return capabilities().has(capability); }

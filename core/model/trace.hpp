@@ -272,6 +272,7 @@ struct Trace {
     Code code;
     std::vector<Note> notes;
     std::uint64_t lost_records = 0;
+    bool times_copies = true;  ///< Otherwise a copy is an instant, as its call returned.
 
     /// Empty for no text.
     [[nodiscard]] std::string_view text(TextId id) const;

@@ -17,7 +17,7 @@ void RecordAudit::operator()(const events::Call& call) {
     if (call.error != 0) return;
     if (call.kind == copy || call.kind == async_copy) open_copy_ = call.correlation;
     if (call.kind == launch) mark(call.correlation, &Marks::asked);
-    if (call.kind == graph_launch && has_kernels_ && call.span.start > newest_record_)
+    if (call.kind == graph_launch && call.span.start > newest_record_)
         graph_launches_.push_back(call.span.start);
 }
 

@@ -11,9 +11,6 @@ namespace pinscope::record {
 /// and CUPTI says nothing when another profiler has switched them off or taken them.
 class RecordAudit {
 public:
-    /// Without kernels' records, a graph may well leave none.
-    explicit RecordAudit(bool has_kernels = true) : has_kernels_(has_kernels) {}
-
     void operator()(const events::Call& call);
     void operator()(const events::CopyRequest& request);
     void operator()(const events::Copy& copy) { answer(copy.work); }
@@ -39,7 +36,6 @@ private:
     void mark(events::Correlation correlation, std::uint64_t Marks::* bits);
     void answer(const events::DeviceWork& work);
 
-    bool has_kernels_;
     std::unordered_map<std::uint32_t, Marks> marks_;
     events::Correlation open_copy_{};
     Nanos newest_record_{};

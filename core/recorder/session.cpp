@@ -49,8 +49,8 @@ format::RecordingStart start_of(const Options& options) {
             .capture = options.capture,
             .shows = trace::Capabilities()
                          .add_if(true, {host_addresses})
-                         .add_if(!options.light, {kernels, copy_shapes, ordering, device_allocations,
-                                                  launch_stacks, host_samples})
+                         .add_if(!options.light, {kernels, copy_times, copy_shapes, ordering,
+                                                  device_allocations, launch_stacks, host_samples})
                          .add_if(reads_arguments, {kernel_arguments})
                          .add_if(options.deep, {fingerprints, chunk_hashes})};
 }
@@ -93,8 +93,7 @@ Session::Session(Options options, Hooks hooks)
               .program = name_of_program(options_.command.arguments),
               .writing = {options_.may_replace, inputs_of(options_.command), hooks_.should_give_up},
               .folder = options_.command.folder},
-             opening_chunk(options_)),
-      traffic_(!options_.light) {
+             opening_chunk(options_)) {
     const auto folder =
         std::filesystem::weakly_canonical(std::filesystem::current_path() / options_.command.folder / "");
     if (options_.link) start_link_sampler();

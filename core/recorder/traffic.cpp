@@ -6,7 +6,7 @@ namespace pinscope::record {
 
 void Traffic::begin(std::uint32_t channel) {
     ++totals_.processes;
-    live_[channel] = {.audit = RecordAudit(has_kernels_), .has_begun = true};
+    live_[channel].has_begun = true;
 }
 
 void Traffic::count(std::uint32_t channel, std::string_view encoded) {

@@ -24,8 +24,6 @@ struct LiveTotals {
 /// Keeps count of the events as they pass through the launcher.
 class Traffic {
 public:
-    explicit Traffic(bool has_kernels) : has_kernels_(has_kernels) {}
-
     void begin(std::uint32_t channel);
     void set_view(std::uint32_t channel, DeviceView view) { live_[channel].view = std::move(view); }
     void name_gpu(std::uint32_t channel, const events::Gpu& gpu) {
@@ -57,7 +55,6 @@ private:
         sweep::ChosenGpu busiest;
     };
 
-    bool has_kernels_;
     LiveTotals totals_;
     std::map<std::uint32_t, Process> live_;
     std::map<std::string, Model> models_;

@@ -53,15 +53,16 @@ std::string site_lines(const analysis::RecordingAnalysis& recording) {
             if (finding.site == row.site) ids.push_back(finding.id);
         }
         const auto part = [&](Nanos analysis::TimeSplit::* time) {
-            return row.held ? csv_time(*row.held.*time) : "";
+            return row.held && trace.times_copies ? csv_time(*row.held.*time) : "";
         };
         text += join({csv_site(trace, row.site), std::string(trace::name(row.direction)),
                       std::string(trace::name(row.host_kind)),
                       row.host_kind == trace::HostKind::none ? "" : std::string(trace::name(row.flavour)),
                       std::to_string(row.count), row.bytes ? std::to_string(row.bytes->count) : "",
-                      csv_time(row.device_time), row.held ? csv_time(row.held->total()) : "",
-                      part(&analysis::TimeSplit::waiting), part(&analysis::TimeSplit::staging),
-                      part(&analysis::TimeSplit::transfer), csv_site(trace, row.buffer_site), join(ids, " "),
+                      trace.times_copies ? csv_time(row.device_time) : "",
+                      row.held ? csv_time(row.held->total()) : "", part(&analysis::TimeSplit::waiting),
+                      part(&analysis::TimeSplit::staging), part(&analysis::TimeSplit::transfer),
+                      csv_site(trace, row.buffer_site), join(ids, " "),
                       csv_text(row.site ? trim(trace.code.source_at(trace.code.sites[row.site])) : "")},
                      ",") +
                 '\n';

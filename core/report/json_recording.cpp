@@ -16,7 +16,7 @@ Json shape_json(const trace::CopyShape* shape) {
 
 Json site_row_json(const trace::Trace& trace, const analysis::SiteRow& row) {
     const auto part = [&](Nanos analysis::TimeSplit::* time) {
-        return row.held ? Json(*row.held.*time) : Json();
+        return row.held && trace.times_copies ? Json(*row.held.*time) : Json();
     };
     const auto usual =
         std::ranges::max_element(row.stacks, {}, [](const auto& entry) { return entry.second; });
@@ -28,7 +28,7 @@ Json site_row_json(const trace::Trace& trace, const analysis::SiteRow& row) {
             {"allocation_site", site_json(trace, row.buffer_site)},
             {"count", row.count},
             {"bytes", row.bytes},
-            {"duration_ns", row.device_time},
+            {"duration_ns", trace.times_copies ? Json(row.device_time) : Json()},
             {"held_ns", row.held ? Json(row.held->total()) : Json()},
             {"waiting_ns", part(&analysis::TimeSplit::waiting)},
             {"staging_ns", part(&analysis::TimeSplit::staging)},
@@ -98,7 +98,7 @@ Json transfers_json(const analysis::Totals& totals) {
                     {"host_kind", trace::name(row.host_kind)},
                     {"count", row.count},
                     {"bytes", row.bytes},
-                    {"duration_ns", row.duration}};
+                    {"duration_ns", row.is_timed ? Json(row.duration) : Json()}};
     });
 }
 

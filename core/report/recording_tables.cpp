@@ -33,7 +33,8 @@ Table transfer_table(const analysis::Totals& totals) {
         table.rows.push_back({is_mapped ? "by kernels" : direction_label(row.direction),
                               std::string(trace::name(row.host_kind)), std::to_string(row.count),
                               row.bytes ? format_bytes(*row.bytes) + (is_mapped ? " measured" : "") : unknown,
-                              time_cell(row.duration), rate_cell(row.bytes, row.duration)});
+                              row.is_timed ? time_cell(row.duration) : "-",
+                              rate_cell(row.bytes, row.duration)});
     }
     return table;
 }
@@ -52,7 +53,7 @@ Table site_table(const analysis::RecordingAnalysis& recording, std::span<const a
                             {"buffer from", to_left}}};
     for (const auto& row : rows) {
         const auto part = [&](Nanos analysis::TimeSplit::* time) {
-            return row.held ? time_cell(*row.held.*time) : "-";
+            return row.held && recording.trace().times_copies ? time_cell(*row.held.*time) : "-";
         };
         table.rows.push_back(
             {recording.label(row.site) + (row.is_inferred ? " (inferred)" : ""),
@@ -112,7 +113,8 @@ Table process_table(const analysis::RecordingAnalysis& recording) {
         table.rows.push_back({process.rank ? std::to_string(*process.rank) : "-", std::to_string(process.pid),
                               process.host, recording.kernels ? std::to_string(totals.kernel_count()) : "-",
                               std::to_string(copies), format_bytes(bytes[trace::HostKind::pageable]),
-                              format_bytes(bytes[trace::HostKind::pinned]), time_cell(time),
+                              format_bytes(bytes[trace::HostKind::pinned]),
+                              recording.trace().times_copies ? time_cell(time) : "-",
                               process.is_complete() ? "" : "incomplete"});
     }
     return table;

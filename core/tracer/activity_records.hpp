@@ -8,7 +8,6 @@
 
 namespace pinscope::capture {
 
-/// The first two are those of copies.
 inline constexpr std::array device_activities{CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_ACTIVITY_KIND_MEMCPY2,
                                               CUPTI_ACTIVITY_KIND_MEMSET,
                                               CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL};

@@ -31,7 +31,7 @@ struct ApiInfo {
     bool asks_about_pointer = false;
     bool switches_profiler = false;
     bool is_per_thread = false;         ///< Its null stream is the thread's own.
-    bool is_chatter = false;            ///< Called so often, to no effect on memory, that it is not watched.
+    bool is_chatter = true;             ///< Called so often, to no effect on memory, that it is not watched.
     std::optional<trace::Note> note{};  ///< What the user must know once it has been called.
 
     /// Whether it changes which memory is locked or which code and streams exist, and so must be seen at all

@@ -7,6 +7,7 @@
 
 #include "core/tracer/deep/watched_calls.hpp"
 #include "core/tracer/driver_queries.hpp"
+#include "core/tracer/untimed_copy.hpp"
 
 namespace pinscope::capture {
 namespace {
@@ -16,6 +17,9 @@ using trace::CallKind;
 constexpr CUpti_CallbackId most_callbacks = 2048;
 /// Below this, asking the kernel for the count would cost a noticeable part of the copy.
 constexpr Bytes least_for_page_faults = 1_MiB;
+/// A call that takes this long may be what leaves the GPU idle, and beside it a stack costs nothing.
+constexpr Nanos long_call = std::chrono::microseconds(500);
+constexpr Nanos at_once = std::chrono::microseconds(100);
 /// To read the clock once more in every launch would be a good part of what it measures.
 constexpr std::uint32_t launches_for_each_timed = 16;
 
@@ -47,7 +51,9 @@ CallRecorder::CallRecorder(const Cupti& cupti, EventLog& log, const CaptureOptio
       graphs_(cupti, log),
       streams_(cupti, log),
       memory_(log, notes_) {
-    for (CUpti_CallbackId id = 0; id < most_callbacks; ++id) {
+    // Number 0 has a name and is no call. To enable it hooks every call, and a framework makes thousands a
+    // step.
+    for (CUpti_CallbackId id = 1; id < most_callbacks; ++id) {
         const char* name = nullptr;
         const bool exists =
             cupti.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS;
@@ -70,7 +76,7 @@ CallRecorder::~CallRecorder() {
 bool CallRecorder::wants(CUpti_CallbackId id, bool while_tracing) const {
     const ApiInfo& api = apis_[id].info;
     if (api.switches_profiler) return static_cast<bool>(options_.on_profiler_call);
-    if (api.stream_change != StreamChange::none) return follows_order_;
+    if (api.stream_change != StreamChange::none) return stacks_.has_value();
     if (api.changes_state() || !while_tracing) return api.changes_state();
     if (api.asks_about_pointer) return stacks_ && stacks_->has_python() && options_.reads_arguments;
     if (api.is_chatter) return false;
@@ -79,15 +85,14 @@ bool CallRecorder::wants(CUpti_CallbackId id, bool while_tracing) const {
         case copy:
         case async_copy:
         case wait:
-        case graph_launch:
         case load: return true;
         case launch:
+        case graph_launch:
         case memset:
         case host_callback: return !options_.light;
-        // Among the rest are those that are watched only to see them fail.
-        default:
-            return follows_order_ || (stacks_ && (api.read_copies != nullptr ||
-                                                  api.graph_change != GraphChange::none || api.note));
+        // Most of these are watched only to see them fail.
+        case other: return follows_order_ || (stacks_ && (api.read_copies != nullptr || api.note));
+        default: return follows_order_;
     }
 }
 
@@ -127,6 +132,9 @@ void CallRecorder::on_call(CUpti_CallbackId id, const CUpti_CallbackData& call) 
     if (id >= apis_.size()) return;
     Api& api = apis_[id];
     CallingThread& thread = calling_thread();
+    // CUPTI calls back for the tracer's own queries too.
+    if (std::exchange(thread.is_in_callback, true)) return;
+    const std::unique_ptr<bool, decltype([](bool* flag) { *flag = false; })> leaving(&thread.is_in_callback);
     if (call.callbackSite == CUPTI_API_ENTER) {
         thread.shared->quiet_since.store(Nanos::zero(), std::memory_order_relaxed);
         thread.open_callback = id;
@@ -141,7 +149,7 @@ void CallRecorder::on_call(CUpti_CallbackId id, const CUpti_CallbackData& call) 
         if (api.is_plain_launch) {
             leave_launch(api, call, thread, span);
         } else {
-            leave(api, call, thread, span);
+            leave(api, CUpti_CallbackData(call), thread, span);  // A copy, which no such query can change.
         }
     }
     // What took long has set a later time.
@@ -188,6 +196,7 @@ void CallRecorder::leave_launch(Api& api, const CUpti_CallbackData& call, Callin
         if (follows_order_)
             streams_.note_use({call.context, launch.stream, api.info.is_per_thread}, thread.streams);
     }
+    if (span.duration() >= long_call) need = StackNeed::line;
     if (event.error != 0 || !thread.pointers.empty()) need = StackNeed::whole;
     const bool is_usual = need == StackNeed::sampled && !thread.stacks.budget.allows(span.end);
     log_call(event, {.need = need, .now = span.end}, thread);
@@ -222,6 +231,7 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread
     } else if (info.kind != CallKind::other || touched_memory || thread.made_graph_node ||
                (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY && !info.is_chatter)) {
         log(api, call, thread, span);
+        if (options_.light && result == CUDA_SUCCESS) log_untimed_copies(info, call, thread, span.end);
     }
     const Nanos now = cupti_->now();
     thread.shared->spend(now - own_from);
@@ -254,7 +264,7 @@ events::Call CallRecorder::call_event(Api& api, const CallingThread& thread, tra
 EventLog::Writer CallRecorder::log_call(const events::Call& call, const CallStacks::Request& stack,
                                         CallingThread& thread) {
     const std::uint32_t number = stacks_ ? stacks_->take(stack, thread.stacks, *thread.shared) : 0;
-    thread.last_kind = call.kind;
+    thread.copy_queued_at = call.kind == CallKind::async_copy ? call.span.end : Nanos::zero();
     if (call.kind != CallKind::poll) thread.polls.interrupt();
     auto writer = log_->writer();
     writer.add(call);
@@ -288,10 +298,13 @@ void CallRecorder::log(Api& api, const CUpti_CallbackData& call, CallingThread& 
 
     const bool waits = info.kind == CallKind::wait || info.kind == CallKind::poll;
     CallStacks::Request stack{.need = info.stack, .now = span.end, .wants_causes = !waits};
+    if (span.duration() >= long_call) stack.need = std::max(stack.need, StackNeed::line);
     // A framework's blocking copy is such a pair, and the copy has the line.
-    if (waits && (options_.light || thread.last_kind == CallKind::async_copy)) stack.need = StackNeed::none;
+    if (waits && (options_.light || span.start < thread.copy_queued_at + at_once))
+        stack.need = StackNeed::none;
     if (event.error != 0 || thread.blocks.is_any || !thread.copies.empty() || !thread.pointers.empty())
         stack.need = StackNeed::whole;
+
     if (thread.copies.size() == 1 && thread.copies.front().host_end == HostEnd::source)
         stack.upload = thread.copies.data();
 
@@ -299,6 +312,26 @@ void CallRecorder::log(Api& api, const CUpti_CallbackData& call, CallingThread& 
     if (target) writer.add(*target);
     if (memory && memory->address != 0) writer.add(*memory);
     log_requests(writer, thread);
+}
+
+void CallRecorder::log_untimed_copies(const ApiInfo& api, const CUpti_CallbackData& call,
+                                      CallingThread& thread, Nanos now) {
+    for (const AskedCopy& copy : thread.copies) {
+        events::Copy event = copy_from_arguments(copy, blocks(), options_.reads_arguments);
+        if (thread.made_graph_node || api.kind == CallKind::other) {
+            if (event.direction == trace::Direction::d2d) continue;
+            notes_.add({"graph-copies",
+                        "Incomplete: the program puts transfers in a graph, and a light recording does not "
+                        "see them run: record without --light.",
+                        trace::NoteKind::work_missing});
+        } else if (copy.bytes > 0_B) {
+            const auto& stream =
+                streams_.find({call.context, copy.stream, api.is_per_thread}, thread.streams);
+            event.work = {thread.correlation, {now, now}, stream.device, stream.stream};
+            log_->add(event);
+            has_untimed_copy_.store(true, std::memory_order_relaxed);
+        }
+    }
 }
 
 void CallRecorder::log_requests(EventLog::Writer& writer, const CallingThread& thread) const {

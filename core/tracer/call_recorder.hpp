@@ -42,6 +42,7 @@ public:
     void meet_thread() { calling_thread(); }
 
     [[nodiscard]] const BlockRegistry& blocks() const { return memory_.blocks(); }
+    [[nodiscard]] bool has_untimed_copy() const { return has_untimed_copy_; }
     TracedThreads& threads() { return threads_; }
     Notes& notes() { return notes_; }
     /// Only of a whole program.
@@ -64,6 +65,8 @@ private:
     void leave(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span);
     void leave_outside(Api& api, CallingThread& thread, trace::Span span);
     void log(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span);
+    void log_untimed_copies(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread,
+                            Nanos now);
     void follow(Api& followed, const CUpti_CallbackData& call, CallingThread& thread);
     void find_pointers(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread);
     events::Call call_event(Api& api, const CallingThread& thread, trace::Span span);
@@ -79,6 +82,7 @@ private:
     bool follows_order_;
     std::atomic<std::uint32_t> stretch_ = 0;
     std::uint32_t stretches_ = 0;
+    std::atomic<bool> has_untimed_copy_ = false;
     pthread_key_t thread_key_{};
     std::vector<Api> apis_;
     TracedThreads threads_;

@@ -35,7 +35,8 @@ struct CallingThread {
     events::Correlation correlation{};
     std::uint32_t stretch = 0;  ///< In which the call began; 0 outside.
     std::uint32_t launches = 0;
-    trace::CallKind last_kind = trace::CallKind::other;
+    Nanos copy_queued_at{};  ///< If that was its last call.
+    bool is_in_callback = false;
     bool made_graph_node = false;
     BlockEffects blocks;
     PollRun polls;

@@ -21,8 +21,9 @@ Capture::Capture(Cupti cupti, EventLog& log, const CaptureOptions& options)
     : cupti_(std::move(cupti)),
       log_(&log),
       calls_(cupti_, log, options),
-      activities_(std::span(device_activities).first(options.light ? 2 : device_activities.size())),
-      keeps_kernel_records_(options.frames != nullptr && cupti_.version() == first_cupti_13) {
+      activities_(std::span(device_activities).first(options.light ? 0 : device_activities.size())),
+      keeps_kernel_records_(options.frames != nullptr && !options.light &&
+                            cupti_.version() == first_cupti_13) {
     PINSCOPE_CUPTI(cupti_, cuptiSubscribe, &subscriber_, on_callback, nullptr);
     active = this;
     try {
@@ -71,6 +72,9 @@ void Capture::retire() {
 void Capture::enable_callbacks(bool tracing) {
     for (CUpti_CallbackId id = 0; id < calls_.callback_count(); ++id) {
         if (!calls_.wants(id, true)) continue;
+        // Once activities were switched off from a callback, those that stay on were seen to be silent.
+        if (!tracing && !activities_.empty())
+            cupti_.cuptiEnableCallback(0, subscriber_, CUPTI_CB_DOMAIN_DRIVER_API, id);
         const CUptiResult result = cupti_.cuptiEnableCallback(calls_.wants(id, tracing) ? 1 : 0, subscriber_,
                                                               CUPTI_CB_DOMAIN_DRIVER_API, id);
         // A CUPTI that is newer than the driver names calls that the driver lacks, and no program can make
@@ -92,8 +96,8 @@ void Capture::stop() {
     calls_.end_stretch();
     last_call_of_stretch_ = newest_call_.load();
     started_at_ = Nanos::max();
-    enable_callbacks(false);
     disable_activities();
+    enable_callbacks(false);
 }
 
 bool Capture::is_unwanted(const CUpti_Activity& record) const {

@@ -32,7 +32,7 @@ public:
 
     /// False once another profiler has shut CUPTI down, or taken its callbacks.
     [[nodiscard]] bool is_subscribed() const;
-    [[nodiscard]] bool has_seen_work() const { return has_seen_work_; }
+    [[nodiscard]] bool has_seen_work() const { return has_seen_work_ || calls_.has_untimed_copy(); }
 
     /// In a child of fork(), where another thread may have held any lock.
     static void disown() { active = nullptr; }

@@ -173,12 +173,31 @@ ArgumentScanner::Layout ArgumentScanner::layout_of(CUfunction function) {
 bool ArgumentScanner::scan(const AskedLaunch& launch, const BlockRegistry* blocks,
                            std::vector<events::HostPointer>& found) {
     if (launch.function == nullptr) return false;
-    if (const std::uint64_t current = generation; std::exchange(seen_generation_, current) != current)
+    if (const std::uint64_t current = generation; std::exchange(seen_generation_, current) != current) {
         kernels_.clear();
+        std::ranges::fill(recent_, Recent());
+    }
+    const Recent& recent = recent_for(launch.function);
+    if (recent.function != launch.function || launch.arguments == nullptr)
+        return scan_slowly(launch, blocks, found);
+    for (std::size_t at = 0; blocks != nullptr && at < recent.count; ++at)
+        scan_words({static_cast<const std::byte*>(launch.arguments[at]), recent.sizes.at(at)}, *blocks,
+                   found);
+    return false;
+}
+
+bool ArgumentScanner::scan_slowly(const AskedLaunch& launch, const BlockRegistry* blocks,
+                                  std::vector<events::HostPointer>& found) {
     const auto [kernel, is_new] = kernels_.try_emplace(launch.function);
     if (blocks == nullptr || blocks->is_empty()) return is_new;
     if (!kernel->second) kernel->second = layout_of(launch.function);
     const Layout& layout = *kernel->second;
+    // All of a kernel's parameters fit in 32 KiB.
+    if (Recent& recent = recent_for(launch.function); layout.size() <= recent.sizes.size()) {
+        recent = {launch.function, static_cast<std::uint8_t>(layout.size())};
+        std::ranges::transform(layout, recent.sizes.begin(),
+                               [](const Parameter& it) { return static_cast<std::uint16_t>(it.size); });
+    }
     if (launch.arguments != nullptr) {
         void** argument = launch.arguments;
         for (const Parameter& parameter : layout) {

@@ -48,13 +48,25 @@ private:
         std::uint32_t size = 0;
     };
     using Layout = std::vector<Parameter>;
+    /// What most launches need, in one line of the cache, since the program's own code keeps emptying that.
+    struct alignas(64) Recent {
+        CUfunction function = nullptr;
+        std::uint8_t count = 0;
+        std::array<std::uint16_t, 26> sizes{};
+    };
 
     static Layout layout_of(CUfunction function);
+    bool scan_slowly(const AskedLaunch& launch, const BlockRegistry* blocks,
+                     std::vector<events::HostPointer>& found);
+    Recent& recent_for(CUfunction function) {
+        return recent_.at((std::bit_cast<std::uintptr_t>(function) * 0x9E3779B97F4A7C15U) >> 56U);
+    }
 
     static inline std::atomic<std::uint64_t> generation = 0;
     std::uint64_t seen_generation_ = 0;
     /// The driver is asked for a layout only once there is a block to look for.
     std::unordered_map<CUfunction, std::optional<Layout>> kernels_;
+    std::vector<Recent> recent_ = std::vector<Recent>(256);
 };
 
 }  // namespace pinscope::capture

@@ -48,6 +48,7 @@ public:
     /// The handles of a context that ends may be given out again.
     void forget_handles() { ++generation_; }
 
+    const events::StreamMade& find(const Named& stream, ThreadPart& thread);
     /// A default stream is made by no call, so it is logged when it is first used.
     void note_use(const Named& stream, ThreadPart& thread) {
         if (std::bit_cast<std::uintptr_t>(stream.handle) <= last_default_handle) find(stream, thread);
@@ -60,7 +61,6 @@ private:
     /// After null and CU_STREAM_LEGACY, CU_STREAM_PER_THREAD.
     static constexpr std::uintptr_t last_default_handle = 2;
 
-    const events::StreamMade& find(const Named& stream, ThreadPart& thread);
     [[nodiscard]] events::StreamMade describe(const Named& stream, trace::StreamKind kind) const;
     [[nodiscard]] std::uint32_t number_of(CUcontext context) const;
 

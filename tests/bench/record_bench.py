@@ -71,7 +71,7 @@ class Variant:
                     os.sched_setaffinity(int(task.name), cores[1:])
 
     def end(self, at_once: bool) -> None:
-        if at_once:  # The peers take minutes to write their files.
+        if at_once:  # The peers take minutes to write their files, and the floor has none.
             with contextlib.suppress(ProcessLookupError):
                 os.killpg(self.process.pid, signal.SIGKILL)
                 os.kill(self.pid, signal.SIGKILL)
@@ -122,6 +122,7 @@ class Bench:
             "default": self.record(part) + program,
             "--light": self.record(f"{part}-light", "--light") + program,
             "--deep": self.record(part, "--deep") + program,
+            "CUPTI alone": ["env", f"CUDA_INJECTION64_PATH={Path(self.options.floor).resolve()}", *program],
             "outside a stretch": self.record(f"{part}-idle", "--capture", "profiler-api") + program,
             "nsys": nsys + program,
             "torch.profiler": [*program, "profiler"],
@@ -132,7 +133,7 @@ class Bench:
         print(part, flush=True)
         ratios = take_turns(variants, self.options.seconds * SHARES.get(part, 1), self.options.turn)
         for name, variant in variants.items():
-            variant.end(at_once=name in PEERS)
+            variant.end(at_once=name in PEERS or name == "CUPTI alone")
         for name, ratio in ratios.items():
             if name in PEERS:
                 self.card.at_most(f"{part}, default / {name}", ratios["default"].value / ratio.value, 1, f"peer: {ratio}")
@@ -162,9 +163,9 @@ class Bench:
 
 # By variant; a peer is to be beaten, and None has no target.
 TARGETS: dict[str, dict[str, float | None]] = {
-    "loop": {"default": None, "--light": None, "outside a stretch": 1.01, "nsys": None},
-    "step": {"default": 1.07, "--light": 1.02, "outside a stretch": 1.01, "nsys": None, "torch.profiler": None},
-    "generation": {"default": 1.10, "--light": 1.02, "outside a stretch": 1.01, "nsys": None},
+    "loop": {"default": None, "CUPTI alone": None, "--light": None, "outside a stretch": 1.01, "nsys": None},
+    "step": {"default": 1.07, "CUPTI alone": None, "--light": 1.02, "outside a stretch": 1.01, "nsys": None, "torch.profiler": None},
+    "generation": {"default": 1.10, "CUPTI alone": None, "--light": 1.02, "outside a stretch": 1.01, "nsys": None},
     "table": {"--deep": 2.5},
 }
 # Of the time for a workload: these two are steadier, or have a wider margin.
@@ -176,9 +177,10 @@ def main() -> int:
     parser.add_argument("--nsys", help="path of the nsys program; without it, no peer is run")
     parser.add_argument("--pinscope", default="build/bin/pinscope")
     parser.add_argument("--loop", default="build/tests/bin/tight_loop")
+    parser.add_argument("--floor", default="build/tests/bin/libcupti_floor.so")
     parser.add_argument("--generation", default=str(HERE / "generation_step.py"))
     parser.add_argument("--seconds", type=float, default=90, help="for a workload")
-    parser.add_argument("--turn", type=float, default=0.015, help="in seconds")
+    parser.add_argument("--turn", type=float, default=0.03, help="in seconds")
     parser.add_argument("--parts", default="loop,step,generation,table,long")
     options = parser.parse_args()
     programs = {

@@ -14,7 +14,7 @@
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 namespace {
 
-constexpr auto callback_names = std::to_array<std::string_view>({"",
+constexpr auto callback_names = std::to_array<std::string_view>({"<invalid>",
                                                                  "cuMemHostAlloc",
                                                                  "cuMemFreeHost",
                                                                  "cuMemHostRegister_v2",
@@ -137,8 +137,8 @@ std::uint64_t fake::now() {
 CUresult fake::traced(const char* name, const void* parameters, const std::function<CUresult()>& work) {
     const auto id =
         static_cast<CUpti_CallbackId>(std::ranges::find(callback_names, name) - callback_names.begin());
-    if (is_in_callback) return work();
-    correlation = ++last_correlation;
+    // As in the real one, a call from a callback has callbacks of its own.
+    if (!is_in_callback) correlation = ++last_correlation;
     const CUpti_CallbackFunc callback = subscriber;
     if (callback == nullptr || !enabled_callbacks.at(id)) return work();
     CUresult result = CUDA_SUCCESS;
@@ -151,9 +151,9 @@ CUresult fake::traced(const char* name, const void* parameters, const std::funct
                             .correlationData = &carried,
                             .correlationId = correlation};
     const auto call_back = [&] {
-        is_in_callback = true;
+        const bool was_in_callback = std::exchange(is_in_callback, true);
         callback(subscriber_data, CUPTI_CB_DOMAIN_DRIVER_API, id, &data);
-        is_in_callback = false;
+        is_in_callback = was_in_callback;
     };
     call_back();
     result = work();
@@ -200,6 +200,8 @@ CUptiResult cuptiEnableCallback(std::uint32_t enable, CUpti_SubscriberHandle /*h
         if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) reports_context_ends = enable != 0;
         return CUPTI_SUCCESS;
     }
+    // The real one then hooks every call of the driver.
+    if (id == 0 && enable != 0) std::abort();
     if (is_refused() || callback_names.at(id) == "cuMemcpyNotInThisDriver")
         return CUPTI_ERROR_INVALID_PARAMETER;
     enabled_callbacks.at(id) = enable != 0;
@@ -211,7 +213,7 @@ CUptiResult cuptiGetCallbackState(std::uint32_t* is_enabled, CUpti_SubscriberHan
     return subscriber != nullptr ? CUPTI_SUCCESS : CUPTI_ERROR_INVALID_PARAMETER;
 }
 CUptiResult cuptiGetCallbackName(CUpti_CallbackDomain /*domain*/, std::uint32_t id, const char** name) {
-    if (id == 0 || id >= callback_names.size()) return CUPTI_ERROR_INVALID_PARAMETER;
+    if (id >= callback_names.size()) return CUPTI_ERROR_INVALID_PARAMETER;
     *name = callback_names.at(id).begin();
     return CUPTI_SUCCESS;
 }

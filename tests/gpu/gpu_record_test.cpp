@@ -2,6 +2,7 @@
 
 #include "core/base/text.hpp"
 #include "tests/support/followed_memory.hpp"
+#include "tests/support/orders.hpp"
 
 namespace pinscope::test {
 namespace {
@@ -21,12 +22,13 @@ protected:
 
     /// Into the folder that PINSCOPE_KEEP_RECORDINGS names, if it is set: that is how tests/recordings is
     /// made.
-    Finished record(const KnownProgram& program) {
+    Finished record(const KnownProgram& program, const std::vector<std::string>& options = {}) {
         const char* keep = std::getenv("PINSCOPE_KEEP_RECORDINGS");
         file = (keep != nullptr ? std::filesystem::absolute(keep) : scratch.folder()) /
                (program.name + ".pinscope");
         std::vector<std::string> words{built("bin/pinscope"), "record", "--private", "-qfo", file};
         if (program.deep) words.emplace_back("--deep");
+        words.insert(words.end(), options.begin(), options.end());
         words.emplace_back("--");
         words.insert(words.end(), program.command.begin(), program.command.end());
         return run_in_programs(words);
@@ -68,6 +70,38 @@ TEST_P(GpuFollowedMemory, IsListedWithItsUses) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, GpuFollowedMemory, testing::ValuesIn(followed_modes()), test_name_of);
+
+class GpuOrders : public GpuRecord, public testing::WithParamInterface<OrdersRun> {};
+
+TEST_P(GpuOrders, ShowWhatWasAskedFor) {
+    const OrdersRun& run = GetParam();
+    const Finished result =
+        record({.name = run.name, .command = {built("tests/bin/orders"), run.mode}}, run.options);
+    ASSERT_EQ(result.status, 0) << result.err;
+    run.expect(report());
+}
+
+INSTANTIATE_TEST_SUITE_P(All, GpuOrders, testing::ValuesIn(orders_runs()), test_name_of);
+
+TEST_F(GpuRecord, ALightRecordingCountsEveryCallAsCuptiDoes) {
+    const KnownProgram program{.name = "every_call-light", .command = {built("tests/bin/every_call")}};
+    const auto plain_copies = [&] {
+        std::map<std::string, std::uint64_t> bytes;
+        for (const Json& row : Json(report()["recording"]["sites"])) {
+            if (row["route"].is_null())
+                bytes[row["site"].dump() + row["direction"].dump() + row["host_kind"].dump()] +=
+                    row["bytes"].get<std::uint64_t>();
+        }
+        return bytes;
+    };
+    ASSERT_EQ(record(program).status, 0);
+    const auto full = plain_copies();
+    ASSERT_EQ(record(program, {"--light"}).status, 0);
+    // All but those of its graph, and it says so.
+    EXPECT_THAT(plain_copies(),
+                AllOf(testing::IsSubsetOf(full), testing::SizeIs(testing::Ge(full.size() - 2))));
+    EXPECT_THAT(listed_ids(report()["notes"]), testing::Contains("graph-copies"));
+}
 
 TEST_F(GpuRecord, AProfilerThatComesLaterMakesTheRecordingIncomplete) {
     for (const std::string how : {"disable", "buffers", "finalize"}) {

@@ -24,3 +24,7 @@ foreach(form 90.cubin 75.cubin 90.fatbin 75.ptx)
     list(APPEND cuda_programs ${compiled})
 endforeach()
 add_custom_target(cuda_programs ALL DEPENDS ${cuda_programs})
+
+add_library(cupti_floor MODULE ../bench/cupti_floor.cpp)
+target_link_libraries(cupti_floor PRIVATE pinscope_capture)
+set_target_properties(cupti_floor PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)

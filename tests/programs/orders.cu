@@ -1,4 +1,5 @@
-// orders [stretches | quick]: orders its work in every way that CUDA has, or marks stretches of a loop for
+// orders all | stretches | quick: orders its work in every way that CUDA has, or marks stretches of a loop
+// for
 // --capture. A mark in a comment names a line that the tests look for.
 #include <cuda_profiler_api.h>
 #include <cuda_runtime.h>
@@ -43,6 +44,7 @@ void through_the_default_stream() {
     cudaMemcpyAsync(device, host, size, cudaMemcpyHostToDevice, cudaStreamLegacy);
     spin<<<1, 1, 0, after>>>(a_while);
     cudaDeviceSynchronize();  // waits for all
+    cudaStreamDestroy(before);
 }
 
 void through_a_graph(cudaStream_t one, cudaStream_t other, cudaEvent_t event) {
@@ -96,6 +98,7 @@ void mark_stretches(cudaStream_t stream, int steps, bool (*is_wanted)(int)) {
         spin<<<1, 1, 0, stream>>>(a_while / steps * 10);
         cudaMemcpyAsync(device, host, step, cudaMemcpyHostToDevice, stream);
         if (is_wanted(step) && !is_wanted(step + 1)) nvtxRangePop(), cudaProfilerStop();
+        if (step == 20) cudaMallocHost(&host, 2 * size);  // pins between
     }
 }
 

@@ -45,6 +45,62 @@ TEST_F(RecordPython, EveryVersionGivesTheLineAndKeepsItsSource) {
     }
 }
 
+constexpr std::string_view host_script = R"(import ctypes, linecache, sys, time
+cuda, helper = ctypes.CDLL("libcuda.so.1"), ctypes.CDLL(sys.argv[1])
+cuda.cuInit(0)
+device = ctypes.create_string_buffer(256)
+first, second, other = (ctypes.create_string_buffer(bytes([letter]) * 100) for letter in b"abc")
+def upload(size):
+    cuda.cuMemcpyHtoDAsync_v2(device, other, ctypes.c_size_t(size), None)
+helper.ask_about(first)
+helper.ask_about(second)
+helper.upload_on_a_worker(device, second, 82)
+helper.upload_on_a_worker(device, first, 81)
+helper.upload_on_a_worker(device, other, 83)
+time.sleep(0.3)
+upload(1)
+end = time.time() + 0.3
+while time.time() < end: pass
+upload(1)
+cell = "size = 4\ncuda.cuMemcpyHtoDAsync_v2(device, other, ctypes.c_size_t(size), None)  # größe\n"
+linecache.cache["/nowhere/ipykernel_1/123.py"] = (len(cell), None, cell.splitlines(True), "")
+exec(compile(cell, "/nowhere/ipykernel_1/123.py", "exec"))
+)";
+
+TEST_F(RecordPython, EveryVersionGivesLinesToGapsToAWorkersCopiesAndTextToACell) {
+    SKIP_IF(why_not_a_plain_build());
+    for (const std::string& python : pythons()) {
+        const std::string path = scratch.write("host.py", host_script);
+        ASSERT_EQ(record({python, path, built("tests/site-packages/jaxlib/libworker.so")}, {"-f"}).status, 0)
+            << python;
+        const Json recording = report()["recording"];
+        std::map<int, std::pair<int, bool>> by_bytes;
+        for (const Json& row : recording["sites"])
+            by_bytes[row["bytes"]] = {row["site"]["line"], row["site_inferred"]};
+        EXPECT_EQ(by_bytes,
+                  (std::map<int, std::pair<int, bool>>{
+                      {2, {7, false}}, {4, {2, false}}, {81, {8, true}}, {82, {9, true}}, {83, {12, true}}}))
+            << python;
+        for (const int line : {13, 16})
+            EXPECT_FALSE(row_at(recording["gaps"], line).is_null()) << python << recording["gaps"];
+        EXPECT_THAT(run_pinscope({"report", file, "--format", "csv"}).out, HasSubstr("# größe")) << python;
+    }
+}
+
+TEST_F(RecordPython, TheTracersOwnQueriesLeaveACopyWhole) {
+    SKIP_IF(why_not_a_plain_build());
+    const std::string again = R"(import ctypes
+cuda = ctypes.CDLL("libcuda.so.1")
+cuda.cuInit(0)
+size = ctypes.c_size_t(1 << 20)
+device, host = ctypes.create_string_buffer(size.value), ctypes.create_string_buffer(size.value)
+for _ in range(3):
+    cuda.cuMemcpyHtoDAsync_v2(device, host, size, None)
+)";
+    ASSERT_EQ(record({"python3", "-c", again}, {"--deep"}).status, 0);
+    EXPECT_EQ(report()["recording"]["sites"].at(0)["unchanged_share"], 1);
+}
+
 TEST_F(RecordPython, CodeOnTheCommandLineHasItsLines) {
     SKIP_IF(why_not_a_plain_build());
     ASSERT_EQ(record({"python3", "-c", std::string(script.substr(0, script.find("def pieces"))) + "größe(1)"})

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/base/text.hpp"
-#include "tests/support/known_programs.hpp"
+#include "tests/support/marks.hpp"
 
 namespace pinscope::test {
 
@@ -29,6 +29,11 @@ protected:
     static Words subject(Words steps) {
         steps.insert(steps.begin(), built("tests/bin/subject"));
         return steps;
+    }
+
+    static Words timed(const std::string& step) { return {built("tests/bin/timed_subject"), step}; }
+    static int timed_line(std::string_view mark) {
+        return marked_line("tests/record/timed_subject.cpp", mark);
     }
 
     [[nodiscard]] std::uint64_t uploads() const { return counts_in(report())["h2d pageable"]; }

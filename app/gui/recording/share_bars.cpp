@@ -19,7 +19,7 @@ void ShareBars::show_totals(const analysis::Totals& totals) {
     for (const auto& share : totals.by_kind()) {
         const QString name = qt(trace::name(share.host_kind)) + ' ';
         const QString bytes = share.bytes ? qt(format_bytes(*share.bytes)) : "bytes not known";
-        const QString time = qt(format_duration(share.duration)) +
+        const QString time = (share.is_timed ? qt(format_duration(share.duration)) : "time not known") +
                              (share.host_kind == trace::HostKind::mapped ? " in kernels" : "");
         if (share.bytes > 0_B) bars_[0].push_back({share.host_kind, share.bytes->as_double(), name + bytes});
         if (share.duration > Nanos::zero())

@@ -58,7 +58,9 @@ void list_what_cannot_be_judged(Inquiry& inquiry) {
                                                  : why_empty);
     }
     if (!recording.has(trace::Capability::kernels))
-        inquiry.skip({"small-transfers", "sync-readback", "no-overlap", "slow-link"}, lacks_kernels);
+        inquiry.skip({"small-transfers", "sync-readback", "no-overlap", "slow-link", "copy-of-mapped",
+                      "hidden-staging"},
+                     lacks_kernels);
     if (!recording.has(trace::Capability::host_addresses)) {
         inquiry.skip({"copy-of-mapped", "partial-registration", "hidden-staging"},
                      "an imported trace has no host addresses: use `pinscope record`");
@@ -103,8 +105,8 @@ Findings find_faults(const Subject& subject, const Ledger& ledger) {
          {host_buffer_race, partial_registration, copy_of_mapped, round_trip, duplicate_transfer, pin_churn,
           hidden_staging, small_transfers, sync_readback, pageable_copies, slow_link, no_overlap,
           pinned_unused, pinned_oversize, waiting_notes}) {
-        const bool needs_kernels =
-            run == small_transfers || run == sync_readback || run == slow_link || run == no_overlap;
+        const bool needs_kernels = run == small_transfers || run == sync_readback || run == slow_link ||
+                                   run == no_overlap || run == copy_of_mapped || run == hidden_staging;
         if (!needs_kernels || subject.recording.has(trace::Capability::kernels)) run(inquiry);
     }
 

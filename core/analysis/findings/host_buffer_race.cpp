@@ -46,7 +46,8 @@ public:
 
     [[nodiscard]] Race race_in(const trace::Copy& copy, const CopyFacts& facts) const {
         const auto queued = queued_.find({copy.call, facts.host_address});
-        if (queued == queued_.end() || !facts.block || facts.is_blocking ||
+        // A wait that follows at once still leaves room for a write.
+        if (queued == queued_.end() || !facts.block || (facts.is_blocking && !facts.wait) ||
             copy.direction != trace::Direction::h2d)
             return Race::none;
         const trace::Fingerprint& first = *queued->second;

@@ -17,7 +17,8 @@ inline constexpr Bytes tiny_copy = 64_KiB;
 /// Fewer copies than this may be a program setting up.
 inline constexpr std::size_t fewest_in_a_loop = 10;
 
-inline constexpr const char* lacks_kernels = "kernels were not recorded: record without --light";
+inline constexpr const char* lacks_kernels =
+    "kernels and the GPU's times were not recorded: record without --light";
 
 /// Rows of the trace's copies, in order of time, that share a line.
 struct CopyGroup {

@@ -164,6 +164,15 @@ void pageable_copies(Inquiry& inquiry) {
                               sum.noun, format_duration(sum.held.total()))
                 : fmt::format("{} moved {} through pageable memory.", sum.noun, format_bytes(sum.bytes));
         finding.evidence = {describe_rate(sum.bytes, own, if_pinned), pinning.words};
+        if (!trace.times_copies) {
+            finding.evidence.front() = fmt::format(
+                "They held the CPU for {}, waiting included. By the usual speed of such copies, {} of that "
+                "is their own, and pinned it would be about {}.",
+                format_duration(sum.held.total()), format_duration(own), format_duration(if_pinned));
+            inquiry.report_if_it_matters(std::move(candidate), own - if_pinned - pinning.cost);
+            candidates.pop_back();
+            continue;
+        }
         if (auto pages = untouched_pages(inquiry, candidate.copies))
             finding.evidence.push_back(std::move(*pages));
         if (pinning.unused_block_site)

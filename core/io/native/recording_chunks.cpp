@@ -95,7 +95,9 @@ std::optional<Recording> RecordingReader::finish() && {
     if (begun_ == 0) return std::nullopt;
     for (const auto& [invocation, process] : builder_.processes_by_invocation())
         recording_.invocations[invocation].processes.push_back(process);
-    recording_.trace = std::make_shared<trace::Trace>(std::move(builder_).finish());
+    const auto traced = std::make_shared<trace::Trace>(std::move(builder_).finish());
+    traced->times_copies = recording_.has(trace::Capability::copy_times);
+    recording_.trace = traced;
     recording_.merged_files = begun_;
     recording_.was_cut = begun_ != ended_;
     if (const auto used = recording_.trace->gpus_used(); !used.empty()) recording_.gpu = used.front();

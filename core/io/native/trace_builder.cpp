@@ -40,6 +40,23 @@ void match_requests(trace::Trace& trace,
     }
 }
 
+/// CUPTI may go on recording for a moment after it is told to stop.
+void drop_work_outside_stretches(trace::Trace& trace) {
+    if (trace.stretches.empty()) return;
+    std::map<std::pair<Id<trace::Process>, Nanos>, Nanos> ends;
+    for (const auto& [span, process] : trace.stretches) ends[{process, span.start}] = span.end;
+    const auto is_outside = [&](const auto& work) {
+        if (work.call) return false;
+        const auto process = trace.streams[work.stream].process;
+        auto stretch = ends.upper_bound({process, work.span.start});
+        return stretch != ends.begin() && (--stretch)->first.first == process &&
+               stretch->second < work.span.start;
+    };
+    std::erase_if(trace.copies, is_outside);
+    std::erase_if(trace.launches, is_outside);
+    std::erase_if(trace.memsets, is_outside);
+}
+
 /// Older files give their notes no id, and version 1 no kind. Their words for these never changed.
 trace::Note note_from_words(const std::string& text) {
     using enum trace::NoteKind;
@@ -404,6 +421,7 @@ trace::Trace TraceBuilder::finish() && {
         std::ranges::copy(process->causes(), std::back_inserter(causes));
     processes_.clear();
     match_requests(trace_, origins_of_copies);
+    drop_work_outside_stretches(trace_);
     trace_.sort();
     trace::adopt_causes(trace_, causes);
     trace::pass_over_copy_wrappers(trace_);
