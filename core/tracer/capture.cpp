@@ -86,7 +86,7 @@ void Capture::enable_callbacks(bool tracing) {
 
 // In this order, so that every call that is logged has its record.
 void Capture::start() {
-    started_at_ = cupti_.now();
+    wanted_.begin();
     for (const auto kind : activities_) PINSCOPE_CUPTI(cupti_, cuptiActivityEnable, kind);
     calls_.begin_stretch();
     enable_callbacks(true);
@@ -94,8 +94,7 @@ void Capture::start() {
 
 void Capture::stop() {
     calls_.end_stretch();
-    last_call_of_stretch_ = newest_call_.load();
-    started_at_ = Nanos::max();
+    wanted_.end();
     disable_activities();
     enable_callbacks(false);
 }
@@ -103,7 +102,7 @@ void Capture::stop() {
 bool Capture::is_unwanted(const CUpti_Activity& record) const {
     if (!keeps_kernel_records_ || record.kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return false;
     const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
-    return kernel.correlationId > last_call_of_stretch_ && Nanos(kernel.start) < started_at_.load();
+    return !wanted_.holds(events::Correlation{kernel.correlationId});
 }
 
 void Capture::flush() {
@@ -138,8 +137,8 @@ void Capture::on_callback(void* /*self*/, CUpti_CallbackDomain domain, CUpti_Cal
     try {
         if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
             const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-            if (capture->keeps_kernel_records_)
-                capture->newest_call_ = std::max(capture->newest_call_.load(), call.correlationId);
+            if (capture->keeps_kernel_records_ && call.callbackSite == CUPTI_API_ENTER)
+                capture->wanted_.note(events::Correlation{call.correlationId});
             capture->calls_.on_call(id, call);
         } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
             capture->calls_.on_resource(id, *static_cast<const CUpti_ResourceData*>(data));

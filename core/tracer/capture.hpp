@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/tracer/call_recorder.hpp"
+#include "core/tracer/stretch_calls.hpp"
 
 namespace pinscope::capture {
 
@@ -58,10 +59,7 @@ private:
     CUpti_SubscriberHandle subscriber_ = nullptr;
     std::span<const CUpti_ActivityKind> activities_;
     bool keeps_kernel_records_;
-    // To tell which of the kernel records that are kept on belong to a stretch.
-    std::atomic<std::uint32_t> newest_call_ = 0;
-    std::atomic<std::uint32_t> last_call_of_stretch_ = 0;
-    std::atomic<Nanos> started_at_ = Nanos::max();
+    StretchCalls wanted_;  ///< Only if kernel records are kept on.
     std::atomic<bool> has_seen_work_ = false;
 };
 

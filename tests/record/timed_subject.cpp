@@ -4,6 +4,7 @@
 #include <cudaProfiler.h>
 #include <nvtx3/nvToolsExt.h>
 #include <poll.h>
+#include <sys/random.h>
 #include <sys/time.h>
 #include <unistd.h>
 
@@ -94,6 +95,11 @@ void keep_the_gpu_waiting() {
     spin(1us);
     std::this_thread::sleep_for(300ms);  // sleeps
     spin(1us);
+    std::vector<char> noise(std::size_t{64} << 20U);
+    spin(1us);
+    if (getrandom(noise.data(), noise.size(), 0) < 0) std::abort();  // stays in the kernel
+    decode(20ms);
+    spin(1us);
 }
 
 std::atomic<int> profiler_ticks = 0;
@@ -133,7 +139,7 @@ void mark_stretches() {
     for (std::size_t step = 1; step <= 40; ++step) {
         if (is_wanted(step) && !is_wanted(step - 1)) cuProfilerStart(), nvtxRangePushA("wanted");
         nvtxRangePushA("step");
-        spin(1ms);
+        spin(step == 28 ? 100ms : 1ms);  // So that the one before a stretch runs within it.
         cuMemcpyHtoDAsync(device, pinned, step, nullptr);
         nvtxRangePop();
         if (is_wanted(step) && !is_wanted(step + 1)) nvtxRangePop(), cuProfilerStop();
@@ -188,6 +194,17 @@ void copy_through_helpers() {
     cuCtxSynchronize();
 }
 
+void upload_in_a_loop(bool has_second_caller) {
+    const std::vector<char> frame(size);
+    for (int step = 0; step < 200; ++step) {
+        if (step == 199) cuProfilerStart();
+        checked_upload(frame.data(), size);
+        spin(1us);
+    }
+    if (has_second_caller) checked_upload(pinned, 1);
+    cuCtxSynchronize();
+}
+
 }  // namespace
 
 int main(int /*count*/, char** arguments) {
@@ -199,7 +216,9 @@ int main(int /*count*/, char** arguments) {
                                                              {"serve", serve},
                                                              {"table", change_little_of_a_table},
                                                              {"map-late", map_late},
-                                                             {"helpers", copy_through_helpers}};
+                                                             {"helpers", copy_through_helpers},
+                                                             {"one-caller", [] { upload_in_a_loop(false); }},
+                                                             {"two-callers", [] { upload_in_a_loop(true); }}};
     cuInit(0);
     cuMemAlloc(&device, size);
     cuMemHostAlloc(reinterpret_cast<void**>(&pinned), size, 0);  // pins
