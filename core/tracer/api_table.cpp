@@ -116,4 +116,10 @@ ApiInfo describe_api(std::string_view callback_name) {
     return api;
 }
 
+ApiInfo describe_callback(const Cupti& cupti, CUpti_CallbackId id) {
+    const char* name = nullptr;
+    const bool exists = cupti.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS;
+    return describe_api(exists && name != nullptr ? name : "");
+}
+
 }  // namespace pinscope::capture

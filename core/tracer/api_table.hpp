@@ -45,4 +45,9 @@ struct ApiInfo {
 /// By name, because the callbacks' numbers run past any one toolkit's headers. `callback_name` must live on.
 ApiInfo describe_api(std::string_view callback_name);
 
+/// Every driver call's number is below this. Number 0 has a name and is no call: to enable it hooks every
+/// call, and a framework makes thousands a step.
+inline constexpr CUpti_CallbackId most_callbacks = 2048;
+ApiInfo describe_callback(const Cupti& cupti, CUpti_CallbackId id);
+
 }  // namespace pinscope::capture

@@ -14,7 +14,6 @@ namespace {
 
 using trace::CallKind;
 
-constexpr CUpti_CallbackId most_callbacks = 2048;
 /// Below this, asking the kernel for the count would cost a noticeable part of the copy.
 constexpr Bytes least_for_page_faults = 1_MiB;
 /// A call that takes this long may be what leaves the GPU idle, and beside it a stack costs nothing.
@@ -51,13 +50,8 @@ CallRecorder::CallRecorder(const Cupti& cupti, EventLog& log, const CaptureOptio
       graphs_(cupti, log),
       streams_(cupti, log),
       memory_(log, notes_) {
-    // Number 0 has a name and is no call. To enable it hooks every call, and a framework makes thousands a
-    // step.
     for (CUpti_CallbackId id = 1; id < most_callbacks; ++id) {
-        const char* name = nullptr;
-        const bool exists =
-            cupti.cuptiGetCallbackName(CUPTI_CB_DOMAIN_DRIVER_API, id, &name) == CUPTI_SUCCESS;
-        const ApiInfo& info = apis_[id].info = describe_api(exists && name != nullptr ? name : "");
+        const ApiInfo& info = apis_[id].info = describe_callback(cupti, id);
         apis_[id].is_plain_launch = info.kind == CallKind::launch && info.read_launch != nullptr;
     }
     if (options.frames != nullptr) stacks_.emplace(cupti, threads_, log, *options.frames, notes_);

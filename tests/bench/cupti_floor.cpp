@@ -1,11 +1,50 @@
-// The least that any tracer of copies and kernels can cost: CUPTI's records, thrown away, and no callbacks.
-// The driver loads it through CUDA_INJECTION64_PATH.
+// What CUPTI costs with no tracer behind it: its records are thrown away, and its callbacks do nothing. The
+// driver loads it through CUDA_INJECTION64_PATH. CUPTI_FLOOR holds any of these words:
+//   records   of copies, kernels and memsets
+//   copies    callbacks on copies and waits
+//   launches  callbacks on launches
+// SIGUSR2 switches all of it off, as the end of a stretch does.
+#include <semaphore.h>
+
+#include "core/base/text.hpp"
 #include "core/tracer/activity_buffers.hpp"
 #include "core/tracer/activity_records.hpp"
-#include "core/tracer/cupti.hpp"
+#include "core/tracer/api_table.hpp"
+#include "core/tracer/own_thread.hpp"
+
+namespace {
+
+using namespace pinscope;
+using namespace pinscope::capture;
+
+sem_t ending;
+CUpti_SubscriberHandle subscriber = nullptr;
+
+bool is_asked_for(std::string_view word) {
+    const char* words = std::getenv("CUPTI_FLOOR");
+    return words != nullptr && contains(words, word);
+}
+
+bool is_watched(trace::CallKind kind) {
+    using enum trace::CallKind;
+    if (kind == launch) return is_asked_for("launches");
+    return (kind == copy || kind == async_copy || kind == wait) && is_asked_for("copies");
+}
+
+void set_enabled(const Cupti& cupti, bool is_on) {
+    for (const auto kind : device_activities) {
+        if (is_asked_for("records"))
+            cupti.check((is_on ? cupti.cuptiActivityEnable : cupti.cuptiActivityDisable)(kind), "a record");
+    }
+    for (CUpti_CallbackId id = 1; id < most_callbacks; ++id) {
+        if (is_watched(describe_callback(cupti, id).kind))
+            cupti.cuptiEnableCallback(is_on ? 1 : 0, subscriber, CUPTI_CB_DOMAIN_DRIVER_API, id);
+    }
+}
+
+}  // namespace
 
 extern "C" int InitializeInjection() {  // NOLINT(readability-identifier-naming)
-    using namespace pinscope::capture;
     static const auto* cupti = new Cupti(Cupti::load());
     cupti->cuptiActivityRegisterCallbacks(
         [](std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
@@ -15,6 +54,15 @@ extern "C" int InitializeInjection() {  // NOLINT(readability-identifier-naming)
         },
         [](CUcontext /*context*/, std::uint32_t /*stream*/, std::uint8_t* buffer, std::size_t /*size*/,
            std::size_t /*used*/) { ActivityBuffers::all().take_back(buffer); });
-    for (const auto kind : device_activities) PINSCOPE_CUPTI(*cupti, cuptiActivityEnable, kind);
+    if (is_asked_for("copies") || is_asked_for("launches"))
+        PINSCOPE_CUPTI(*cupti, cuptiSubscribe, &subscriber, [](auto... /*unused*/) {}, nullptr);
+    set_enabled(*cupti, true);
+
+    sem_init(&ending, 0, 0);
+    std::signal(SIGUSR2, [](int /*signal*/) { sem_post(&ending); });
+    start_own_thread("floor", [] {
+        sem_wait(&ending);
+        set_enabled(*cupti, false);
+    }).detach();
     return 1;
 }

@@ -7,7 +7,9 @@ from turns import Turns
 STOPS = [[13, 13], [835, 12968], [29871, 2]]
 torch.manual_seed(0)
 torch.backends.cuda.enable_cudnn_sdp(False)
-shape = LlamaConfig(hidden_size=2048, intermediate_size=5632, num_hidden_layers=12, num_attention_heads=16, pad_token_id=0)
+shape = LlamaConfig(
+    hidden_size=2048, intermediate_size=5632, num_hidden_layers=12, num_attention_heads=16, pad_token_id=0
+)
 with torch.device("cuda"):
     model = LlamaForCausalLM(shape).to(torch.bfloat16).eval()
 prompt = torch.randint(3, shape.vocab_size, (32, 64))

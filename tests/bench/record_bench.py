@@ -27,6 +27,15 @@ from scorecard import Scorecard
 HERE = Path(__file__).parent
 PEERS = ("nsys", "torch.profiler")
 CONTROLS = ("untraced", "untraced again")
+# What cupti_floor.cpp switches on.
+FLOORS = {
+    "CUPTI's records": "records",
+    "CUPTI for the default": "records copies launches",
+    "CUPTI for --light": "copies",
+    "CUPTI after a stretch": "records copies launches",
+}
+# The signals that take a variant through one stretch.
+STRETCHES = {"after a stretch": (signal.SIGUSR1, signal.SIGUSR2), "CUPTI after a stretch": (signal.SIGUSR2,)}
 
 
 @dataclass
@@ -111,19 +120,44 @@ class Bench:
         self.card = Scorecard()
 
     def record(self, name: str, *flags: str) -> list[str]:
-        return [self.options.pinscope, "record", "-q", "-f", "--no-calibrate", "-o", f"{self.folder}/{name}", *flags, "--"]
+        return [
+            self.options.pinscope,
+            "record",
+            "-q",
+            "-f",
+            "--no-calibrate",
+            "-o",
+            f"{self.folder}/{name}",
+            *flags,
+            "--",
+        ]
 
     def report(self, name: str) -> dict:
-        return json.loads(subprocess.check_output([self.options.pinscope, "report", f"{self.folder}/{name}", "--format", "json"]))
+        return json.loads(
+            subprocess.check_output([self.options.pinscope, "report", f"{self.folder}/{name}", "--format", "json"])
+        )
 
     def start(self, part: str, program: list[str], names: list[str]) -> dict[str, Variant]:
-        nsys = [self.options.nsys, "profile", "-t", "cuda", "-s", "none", "-f", "true", "-o", f"{self.folder}/{part}-peer"]
+        nsys = [
+            self.options.nsys,
+            "profile",
+            "-t",
+            "cuda",
+            "-s",
+            "none",
+            "-f",
+            "true",
+            "-o",
+            f"{self.folder}/{part}-peer",
+        ]
+        floor = f"CUDA_INJECTION64_PATH={Path(self.options.floor).resolve()}"
         commands = {
+            **{name: ["env", floor, f"CUPTI_FLOOR={words}", *program] for name, words in FLOORS.items()},
             "default": self.record(part) + program,
             "--light": self.record(f"{part}-light", "--light") + program,
             "--deep": self.record(part, "--deep") + program,
-            "CUPTI alone": ["env", f"CUDA_INJECTION64_PATH={Path(self.options.floor).resolve()}", *program],
-            "outside a stretch": self.record(f"{part}-idle", "--capture", "profiler-api") + program,
+            "before a stretch": self.record(f"{part}-idle", "--capture", "profiler-api") + program,
+            "after a stretch": self.record(f"{part}-paused", "--capture", "signal") + program,
             "nsys": nsys + program,
             "torch.profiler": [*program, "profiler"],
         }
@@ -131,12 +165,19 @@ class Bench:
 
     def measure(self, part: str, variants: dict[str, Variant], targets: dict[str, float | None]) -> None:
         print(part, flush=True)
+        for name, orders in STRETCHES.items():
+            for order in orders if name in variants else ():
+                variants[name].process.send_signal(order)
+                time.sleep(0.3)
+                variants[name].turn(3)
         ratios = take_turns(variants, self.options.seconds * SHARES.get(part, 1), self.options.turn)
         for name, variant in variants.items():
-            variant.end(at_once=name in PEERS or name == "CUPTI alone")
+            variant.end(at_once=name in PEERS or name in FLOORS)
         for name, ratio in ratios.items():
             if name in PEERS:
-                self.card.at_most(f"{part}, default / {name}", ratios["default"].value / ratio.value, 1, f"peer: {ratio}")
+                self.card.at_most(
+                    f"{part}, default / {name}", ratios["default"].value / ratio.value, 1, f"peer: {ratio}"
+                )
             elif target := targets[name]:
                 self.card.at_most(f"{part}, {name}", ratio.value, target, f"± {ratio.error:.3f}")
             else:
@@ -147,7 +188,10 @@ class Bench:
         cost = report["recording"]["overhead"]
         untraced = variants[name].busy / ratios[name].value
         own = cost["measured_ns"] / untraced
-        print(f"       its report's estimate: {1 + cost['estimated_ns'] / untraced:.3f}, of which the tracer {own:.3f}", flush=True)
+        print(
+            f"       its report's estimate: {1 + cost['estimated_ns'] / untraced:.3f}, of which the tracer {own:.3f}",
+            flush=True,
+        )
 
     def long_run(self) -> None:
         rounds = 2_000_000
@@ -157,15 +201,18 @@ class Bench:
         copies = sum(row["count"] for row in report["transfers"])
         events = copies + report["kernel_count"] + sum(call["count"] for call in report["recording"]["calls"])
         self.card.at_most("memory added to the process, MiB", added / 1024, 128, f"{events} events")
-        self.card.at_most("events lost", report["source"]["lost_records"] + 2 * rounds - copies - report["kernel_count"], 0)
+        self.card.at_most(
+            "events lost", report["source"]["lost_records"] + 2 * rounds - copies - report["kernel_count"], 0
+        )
         self.card.at_most("bytes on disk for each event", Path(self.folder, "long").stat().st_size / events, 24)
 
 
 # By variant; a peer is to be beaten, and None has no target.
+EVERYWHERE = {"before a stretch": 1.01, "after a stretch": 1.01, **dict.fromkeys(FLOORS), "nsys": None}
 TARGETS: dict[str, dict[str, float | None]] = {
-    "loop": {"default": None, "CUPTI alone": None, "--light": None, "outside a stretch": 1.01, "nsys": None},
-    "step": {"default": 1.07, "CUPTI alone": None, "--light": 1.02, "outside a stretch": 1.01, "nsys": None, "torch.profiler": None},
-    "generation": {"default": 1.10, "CUPTI alone": None, "--light": 1.02, "outside a stretch": 1.01, "nsys": None},
+    "loop": {"default": None, "--light": None, **EVERYWHERE},
+    "step": {"default": 1.07, "--light": 1.02, **EVERYWHERE, "torch.profiler": None},
+    "generation": {"default": 1.10, "--light": 1.02, **EVERYWHERE},
     "table": {"--deep": 2.5},
 }
 # Of the time for a workload: these two are steadier, or have a wider margin.
@@ -181,6 +228,7 @@ def main() -> int:
     parser.add_argument("--generation", default=str(HERE / "generation_step.py"))
     parser.add_argument("--seconds", type=float, default=90, help="for a workload")
     parser.add_argument("--turn", type=float, default=0.03, help="in seconds")
+    parser.add_argument("--without", default="", help="variants to leave out, with commas between them")
     parser.add_argument("--parts", default="loop,step,generation,table,long")
     options = parser.parse_args()
     programs = {
@@ -189,11 +237,12 @@ def main() -> int:
         "generation": [sys.executable, options.generation],
         "table": [sys.executable, str(HERE / "table_step.py")],
     }
+    left_out = [*options.without.split(","), *(() if options.nsys else PEERS)]
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(options, folder)
         # All start together, since importing takes longer than measuring.
         started = {
-            part: bench.start(part, program, [name for name in TARGETS[part] if options.nsys or name not in PEERS])
+            part: bench.start(part, program, [name for name in TARGETS[part] if name not in left_out])
             for part, program in programs.items()
             if part in options.parts
         }

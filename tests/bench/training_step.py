@@ -7,7 +7,9 @@ import torch
 from turns import Turns
 
 WIDTH = 128
-layers = [layer for _ in range(12) for layer in (torch.nn.Linear(WIDTH, WIDTH), torch.nn.LayerNorm(WIDTH), torch.nn.GELU())]
+layers = [
+    layer for _ in range(12) for layer in (torch.nn.Linear(WIDTH, WIDTH), torch.nn.LayerNorm(WIDTH), torch.nn.GELU())
+]
 model = torch.nn.Sequential(*layers).cuda()
 optimizer = torch.optim.AdamW(model.parameters())
 batch = torch.randn(32, WIDTH).pin_memory()
