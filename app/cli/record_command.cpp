@@ -28,9 +28,9 @@ bool print_summary(const std::vector<std::filesystem::path>& files) {
     }
 }
 
-void say_losses(const record::LiveTotals& totals, const trace::CaptureTrigger& capture) {
-    if (capture.kind != trace::CaptureTrigger::Kind::none && !totals.has_stretch)
-        say(capture.describe_silence());
+void say_losses(const record::LiveTotals& totals, const record::Options& asked) {
+    if (asked.capture.kind != trace::CaptureTrigger::Kind::none && !totals.has_stretch)
+        say(asked.capture.describe_silence(asked.delay > Nanos::zero() || asked.duration));
     if (totals.lost_records > 0) say(trace::describe_lost_records(totals.lost_records));
     if (totals.sudden_ends > 0) say(trace::describe_sudden_ends(totals.sudden_ends));
 }
@@ -72,7 +72,7 @@ ExitStatus record_standing_in(const record::Options& asked, bool is_quiet) {
     session.record();
     stand_in->allow_exit();
     if ((is_quiet || !print_summary(session.files())) && !session.files().empty())
-        say_losses(session.totals(), asked.capture);
+        say_losses(session.totals(), asked);
     say_saved(session.files());
     return session.wait();
 }

@@ -49,6 +49,31 @@ bool only_the_later_ended_early(const Comparison& comparison) {
            !ended_early(comparison.before.recording->recording());
 }
 
+/// One may then hold two steps where the other holds a hundred.
+bool cover_different_parts(const Comparison& comparison) {
+    const auto part_of = [](const Analysis& analysis) {
+        const format::Recording& recording = analysis.recording->recording();
+        return std::tuple(recording.start.is_partial(), recording.start.capture.text(), recording.start.delay,
+                          recording.start.duration, recording.capture_never_fired());
+    };
+    const auto was_timed_by_hand = [](const Analysis& analysis) {
+        return analysis.recording->recording().start.capture.kind == trace::CaptureTrigger::Kind::signal;
+    };
+    return part_of(comparison.before) != part_of(comparison.after) || was_timed_by_hand(comparison.after);
+}
+
+/// Whether a site is a copy wrapper's own line can differ between runs, so a finding there is known by the
+/// line that copies.
+std::pair<std::string, std::string_view> copying_line(const trace::Code& code, const Finding& finding) {
+    for (const auto id :
+         finding.stack ? code.stacks[finding.stack].frames : std::vector<Id<trace::Frame>>()) {
+        const trace::Frame& frame = code.frames[id];
+        if (frame.owner == trace::Owner::user && frame.line != 0 && !frame.is_python())
+            return {frame.function, trim(code.source_at({frame.file, frame.line}))};
+    }
+    return {};
+}
+
 void warn_if_unlike(Comparison& comparison, const std::vector<Id<trace::Site>>& matches) {
     const auto& before = comparison.before.recording->recording();
     const auto& after = comparison.after.recording->recording();
@@ -63,6 +88,15 @@ void warn_if_unlike(Comparison& comparison, const std::vector<Id<trace::Site>>& 
         before.priced_gpu() != after.priced_gpu())
         comparison.warnings.emplace_back(
             "The runs are from different GPUs, which alone changes their times.");
+    if (cover_different_parts(comparison))
+        comparison.warnings.emplace_back(
+            "The runs may hold different amounts of work, so no saving is given, and a line is fixed only if "
+            "its copies are of another kind.");
+    for (const auto& [name, run] : {std::pair("Before: ", &before), {"After: ", &after}}) {
+        if (run->capture_never_fired())
+            comparison.warnings.push_back(name +
+                                          run->start.capture.describe_silence(run->start.has_time_limit()));
+    }
     if (before.start.light != after.start.light)
         comparison.warnings.emplace_back(
             "Only one run was recorded with --light, which alone makes it a little faster.");
@@ -90,6 +124,14 @@ bool is_untouched(const FindingChange& change, const LineCopies& earlier, const 
            earlier.rows == later.rows && later.held > earlier.held * 3 / 4;
 }
 
+bool copies_in_the_same_way(const LineCopies& earlier, const LineCopies& later) {
+    return std::ranges::all_of(earlier.rows, [&](const auto& row) {
+        return later.rows.empty() || std::ranges::any_of(later.rows, [&](const auto& it) {
+                   return std::get<0>(it) == std::get<0>(row) && std::get<1>(it) == std::get<1>(row);
+               });
+    });
+}
+
 /// A fix is priced with one buffer, and a framework may pin many: that is the usual cause of a shortfall.
 void explain_pinning(Comparison& comparison) {
     const auto pinning_time = [](const Analysis& analysis) {
@@ -115,17 +157,40 @@ void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>
     auto earlier_lines = rows_by_line(comparison.before);
     auto later_lines = rows_by_line(comparison.after);
     const bool ended_too_early = only_the_later_ended_early(comparison);
+    const bool are_unlike = cover_different_parts(comparison);
+    const trace::Code& earlier_code = comparison.before.recording->trace().code;
+    const trace::Code& later_code = comparison.after.recording->trace().code;
+    const auto is_across_a_wrapper = [&](const Finding& earlier, const Finding& later) {
+        return earlier.id == later.id && earlier.stack && later.stack &&
+               earlier_code.stacks[earlier.stack].is_wrapped != later_code.stacks[later.stack].is_wrapped &&
+               copying_line(earlier_code, earlier) == copying_line(later_code, later);
+    };
+    const auto has_wrapper = [](const trace::Code& code) {
+        return std::ranges::any_of(code.stacks, &trace::Stack::is_wrapped);
+    };
+    const bool may_be_wrapped = has_wrapper(earlier_code) || has_wrapper(later_code);
     for (const Finding& finding : comparison.before.recording->findings.found) {
         FindingChange change{.before = finding,
                              .site_after = finding.site ? matches[finding.site.index] : Id<trace::Site>{}};
-        const auto [same, end] = unmatched.equal_range({finding.id, change.site_after});
-        if (same != end && bool(change.site_after) == bool(finding.site)) {
+        auto same = bool(change.site_after) == bool(finding.site)
+                        ? unmatched.lower_bound({finding.id, change.site_after})
+                        : unmatched.end();
+        if (same != unmatched.end() && same->first != std::pair(finding.id, change.site_after))
+            same = unmatched.end();
+        if (same == unmatched.end() && may_be_wrapped)
+            same = std::ranges::find_if(unmatched, [&](const auto& it) {
+                return is_across_a_wrapper(finding, after.found[it.second]);
+            });
+        if (same != unmatched.end()) {
+            change.site_after = after.found[same->second].site;
             change.status = Status::remains;
             change.after = after.found[same->second];
             remains[same->second] = true;
             unmatched.erase(same);
         } else if (std::ranges::count(after.not_evaluated, finding.id, &NotEvaluated::id) > 0 ||
                    ended_too_early ||
+                   (are_unlike &&
+                    copies_in_the_same_way(earlier_lines[finding.site], later_lines[change.site_after])) ||
                    is_untouched(change, earlier_lines[finding.site], later_lines[change.site_after])) {
             change.status = Status::unknown;
         } else if (finding.saving) {
@@ -160,7 +225,9 @@ void compare_recordings(Comparison& comparison) {
         count(Status::unknown) > 0 ? fmt::format(", {} not shown to be fixed", count(Status::unknown)) : "");
     const Nanos earlier = working_time(before.trace(), before.subject->work);
     const Nanos later = working_time(after.trace(), after.subject->work);
-    if (earlier == Nanos::zero() || later == Nanos::zero() || only_the_later_ended_early(comparison)) return;
+    if (earlier == Nanos::zero() || later == Nanos::zero() || only_the_later_ended_early(comparison) ||
+        cover_different_parts(comparison))
+        return;
     comparison.realised = earlier - later;
     comparison.headline += fmt::format(
         " Without start-up, the run went from {} to {}: {} {}{}.", format_duration(earlier),

@@ -59,7 +59,7 @@ std::string describe_part(const format::Recording& recording) {
             "{}{} under --capture {}", counted(stretches.size(), "stretch", "stretches"),
             recording.trace->processes.size() > 1 ? " of all its processes" : "", start.capture.text()));
     }
-    if (start.delay > Nanos::zero() || start.duration) {
+    if (start.has_time_limit()) {
         parts.push_back(fmt::format(
             "from {} {}", start.delay > Nanos::zero() ? format_duration(start.delay) : "its start",
             start.duration ? "for at most " + format_duration(*start.duration) : "on"));

@@ -56,6 +56,7 @@ public:
         for (auto& [key, sums] : rows_) {
             sums.row.stack =
                 std::ranges::max_element(sums.by_stack, {}, [](const auto& it) { return it.second; })->first;
+            if (sums.row.stack) sums.row.inside = callee_of(*code_, code_->stacks[sums.row.stack]);
             all.push_back(sums.row);
         }
         std::ranges::stable_sort(all, std::greater(), &GapRow::idle);
@@ -74,9 +75,10 @@ private:
         if (sums != nullptr) return *sums;
         const trace::Stack& stack = code_->stacks[id];
         const auto inside = callee_of(*code_, stack);
-        sums = &rows_[{stack.site, inside ? code_->frames[inside].function : ""}];
+        // Which native function a sample falls in is chance, so only Python's keep the rows of a line apart.
+        sums = &rows_[{stack.site,
+                       inside && code_->frames[inside].is_python() ? code_->frames[inside].function : ""}];
         sums->row.site = stack.site;
-        sums->row.inside = inside;
         return *sums;
     }
 
@@ -99,7 +101,10 @@ std::span<const trace::HostSample* const> overlapping(const Samples& samples, tr
 /// for most of it.
 std::span<const trace::HostSample* const> samples_for(const std::map<Id<trace::Thread>, Samples>& by_thread,
                                                       Id<trace::Thread> feeder, trace::Span gap) {
-    if (const auto own = by_thread.find(feeder); own != by_thread.end()) return overlapping(own->second, gap);
+    // Before its first call a thread is not sampled.
+    if (const auto own = by_thread.find(feeder);
+        own != by_thread.end() && own->second.front()->span.start < gap.end)
+        return overlapping(own->second, gap);
     std::span<const trace::HostSample* const> best;
     Nanos most{};
     for (const auto& [thread, samples] : by_thread) {

@@ -45,7 +45,8 @@ std::string headline_of(const RecordingAnalysis& analysis) {
     if (recording.is_imported())
         return "This trace holds no GPU activity, so it says nothing about transfers.";
     if (!recording.is_complete()) return "Nothing was recorded, so nothing is known about transfers.";
-    if (recording.capture_never_fired()) return recording.start.capture.describe_silence();
+    if (recording.capture_never_fired())
+        return recording.start.capture.describe_silence(recording.start.has_time_limit());
     if (!recording.has(trace::Capability::kernels) && !trace.processes.empty())
         return "No copy was seen, and kernels were not recorded.";
     if (recording.start.is_partial()) return "No GPU work was seen in the time recorded.";

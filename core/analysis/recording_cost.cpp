@@ -2,13 +2,34 @@
 
 #include <fmt/format.h>
 
+#include <utility>
+
 namespace pinscope::analysis {
 namespace {
 
-/// Of a copy, kernel or memset. docs/figures.md holds this against what recording is measured to cost.
+// docs/figures.md holds these against what recording is measured to cost.
+/// For a call that leaves a record, with the program's own code in the caches.
 constexpr Nanos cupti_for_each_record = std::chrono::microseconds(4);
 /// For the callbacks of a copy and its wait.
 constexpr Nanos cupti_for_each_untimed_copy = std::chrono::microseconds(2);
+/// Calls that come close together find CUPTI in the caches, and it takes no more than this part of their
+/// time.
+constexpr int at_most_one_part_in = 5;
+
+Nanos time_in_cupti(const trace::Trace& trace, const ProcessWork& work) {
+    using enum trace::CallKind;
+    const Nanos each = trace.times_copies ? cupti_for_each_record : cupti_for_each_untimed_copy;
+    Nanos time{};
+    Nanos previous{};
+    for (const auto id : work.calls) {
+        const trace::Call& call = trace.calls[id];
+        if (call.kind == copy || call.kind == async_copy || call.kind == launch ||
+            call.kind == graph_launch || call.kind == memset)
+            time += std::min(
+                each, (call.span.start - std::exchange(previous, call.span.start)) / at_most_one_part_in);
+    }
+    return time;
+}
 
 }  // namespace
 
@@ -32,14 +53,13 @@ std::optional<RecordingCost> cost_of_recording(const Subject& subject) {
         const ProcessWork& work = subject.work[process];
         const auto in_callbacks = trace.processes[{process}].tracer_time;
         if (!in_callbacks || work.calls.empty()) continue;
-        const auto records = std::ssize(work.ops);
         const trace::Span life{trace.calls[work.calls.front()].span.start,
                                trace.calls[work.calls.back()].span.end};
-        const RecordingCost cost{
-            .measured = *in_callbacks + hashing[process],
-            .inferred = records * (trace.times_copies ? cupti_for_each_record : cupti_for_each_untimed_copy),
-            .recorded = work.programs_time(life) + hashing[process]};
-        if (records > 0 && cost.recorded > Nanos::zero() && (!dearest || cost.total() > dearest->total()))
+        const RecordingCost cost{.measured = *in_callbacks + hashing[process],
+                                 .inferred = time_in_cupti(trace, work),
+                                 .recorded = work.programs_time(life) + hashing[process]};
+        if (!work.ops.empty() && cost.recorded > Nanos::zero() &&
+            (!dearest || cost.total() > dearest->total()))
             dearest = cost;
     }
     return dearest;

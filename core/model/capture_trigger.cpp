@@ -29,11 +29,12 @@ std::string CaptureTrigger::text() const {
     }
 }
 
-std::string CaptureTrigger::describe_silence() const {
+std::string CaptureTrigger::describe_silence(bool has_time_limit) const {
     std::string cause = "no process called cudaProfilerStart";
     if (kind == Kind::range) cause = "no process that uses CUDA opened an NVTX range named '" + range + "'";
     if (kind == Kind::signal) cause = "it was never started while the program used CUDA";
-    return "The capture never fired, so nothing was recorded: " + cause + ".";
+    return "The capture never fired, so nothing was recorded: " + cause +
+           (has_time_limit ? " in the time that --delay and --duration leave." : ".");
 }
 
 }  // namespace pinscope::trace

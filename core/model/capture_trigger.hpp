@@ -17,7 +17,7 @@ struct CaptureTrigger {
     static CaptureTrigger parse(std::string_view text);
     [[nodiscard]] std::string text() const;
     /// Says that it never fired, and what would have made it.
-    [[nodiscard]] std::string describe_silence() const;
+    [[nodiscard]] std::string describe_silence(bool has_time_limit) const;
 };
 
 }  // namespace pinscope::trace

@@ -27,8 +27,9 @@ struct RecordingStart {
                                   .add_if(reads_arguments, {kernel_arguments})
                                   .add_if(deep, {fingerprints}));
     }
+    [[nodiscard]] bool has_time_limit() const { return delay > Nanos::zero() || duration; }
     [[nodiscard]] bool is_partial() const {
-        return delay > Nanos::zero() || duration || capture.kind != trace::CaptureTrigger::Kind::none;
+        return has_time_limit() || capture.kind != trace::CaptureTrigger::Kind::none;
     }
 };
 

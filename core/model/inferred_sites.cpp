@@ -187,8 +187,10 @@ void pass_over_copy_wrappers(Trace& trace) {
     for (int round = 0; round < deepest; ++round) {
         for (const auto& [function, wrapping] : wrappings_of(code, buffers, launching)) {
             if (!wrapping.is_wrapper()) continue;
-            for (const auto& [stack, caller] : wrapping.stacks)
+            for (const auto& [stack, caller] : wrapping.stacks) {
                 code.stacks[stack] = code.make_stack(code.stacks[stack].frames, caller);
+                code.stacks[stack].is_wrapped = true;
+            }
         }
     }
 }

@@ -38,6 +38,7 @@ struct Stack {
     Id<Site> site;
     std::uint32_t site_depth = 0;  ///< Which of the frames the site is.
     Framework framework = Framework::cpp;
+    bool is_wrapped = false;  ///< Its site is the caller of a function that only wraps the copy.
     bool is_inferred =
         false;  ///< Its outer frames are those of another thread, which is taken to be the cause.
 };

@@ -34,7 +34,7 @@ Table transfer_table(const analysis::Totals& totals) {
                               std::string(trace::name(row.host_kind)), std::to_string(row.count),
                               row.bytes ? format_bytes(*row.bytes) + (is_mapped ? " measured" : "") : unknown,
                               row.is_timed ? time_cell(row.duration) : "-",
-                              rate_cell(row.bytes, row.duration)});
+                              row.is_timed ? rate_cell(row.bytes, row.duration) : "-"});
     }
     return table;
 }
@@ -55,13 +55,14 @@ Table site_table(const analysis::RecordingAnalysis& recording, std::span<const a
         const auto part = [&](Nanos analysis::TimeSplit::* time) {
             return row.held && recording.trace().times_copies ? time_cell(*row.held.*time) : "-";
         };
-        table.rows.push_back(
-            {recording.label(row.site) + (row.is_inferred ? " (inferred)" : ""),
-             row.route ? "by kernels" : direction_label(row.direction), row.memory_label(),
-             std::to_string(row.count), row.bytes ? format_bytes(*row.bytes) : "-",
-             rate_cell(row.bytes, row.device_time), row.held ? time_cell(row.held->total()) : "-",
-             part(&analysis::TimeSplit::waiting), part(&analysis::TimeSplit::staging),
-             part(&analysis::TimeSplit::transfer), row.buffer_site ? recording.label(row.buffer_site) : ""});
+        table.rows.push_back({recording.label(row.site) + (row.is_inferred ? " (inferred)" : ""),
+                              row.route ? "by kernels" : direction_label(row.direction), row.memory_label(),
+                              std::to_string(row.count), row.bytes ? format_bytes(*row.bytes) : "-",
+                              recording.trace().times_copies ? rate_cell(row.bytes, row.device_time) : "-",
+                              row.held ? time_cell(row.held->total()) : "-",
+                              part(&analysis::TimeSplit::waiting), part(&analysis::TimeSplit::staging),
+                              part(&analysis::TimeSplit::transfer),
+                              row.buffer_site ? recording.label(row.buffer_site) : ""});
     }
     return table;
 }
@@ -125,6 +126,7 @@ Table gap_table(const analysis::RecordingAnalysis& recording) {
     if (!recording.gaps) return table;
     Nanos all{};
     for (const auto& row : *recording.gaps) all += row.idle;
+    Nanos rest = all;
     for (const auto& row : *recording.gaps) {
         if (row.idle < std::max<Nanos>(all / 50, std::chrono::milliseconds(1))) break;
         const auto* inside = recording.trace().code.frames.find(row.inside);
@@ -134,7 +136,10 @@ Table gap_table(const analysis::RecordingAnalysis& recording) {
         table.rows.push_back({row.site ? recording.label(row.site) : "(not known)",
                               inside != nullptr ? fmt::format("{:.50}{}", inside->function, file) : "",
                               std::to_string(row.count), time_cell(row.idle), time_cell(row.longest)});
+        rest -= row.idle;
     }
+    if (!table.rows.empty() && rest > Nanos::zero())
+        table.rows.push_back({"(all else)", "", "", time_cell(rest), ""});
     return table;
 }
 

@@ -1,6 +1,5 @@
 // orders all | stretches | quick: orders its work in every way that CUDA has, or marks stretches of a loop
-// for
-// --capture. A mark in a comment names a line that the tests look for.
+// for --capture. A mark in a comment names a line that the tests look for.
 #include <cuda_profiler_api.h>
 #include <cuda_runtime.h>
 #include <nvtx3/nvToolsExt.h>
@@ -35,6 +34,7 @@ void through_an_event(cudaStream_t one, cudaStream_t other, cudaEvent_t event) {
     cudaMemcpyAsync(device, host, size, cudaMemcpyHostToDevice, other);
     cudaEventRecord(event, other);
     cudaStreamSynchronize(other);  // waits for a copy
+    cudaGetLastError();            // So that the wait is no tail call.
 }
 
 void through_the_default_stream() {

@@ -47,6 +47,8 @@ TEST_F(Capture, ThatNeverFiresSaysSoAndPassesNoCheck) {
     EXPECT_THAT(run_pinscope({"report", file}).out,
                 AllOf(HasSubstr("never fired"), Not(HasSubstr("never used CUDA"))));
     EXPECT_EQ(run_pinscope({"check", file}).status, 2);
+    EXPECT_THAT(record(timed("stretches"), {"-qf", "--capture", "range=wanted", "--delay", "1h"}).err,
+                HasSubstr("in the time that --delay"));
 }
 
 TEST_F(Capture, OfAnUnknownKindIsRefusedBeforeTheProgramRuns) {

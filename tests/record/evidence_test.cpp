@@ -50,6 +50,9 @@ TEST_F(Evidence, AGapHasTheLineThatRanOrSlept) {
     if (!has_native_samples()) GTEST_SKIP() << "this system gives no native samples";
     EXPECT_FALSE(row_at(recording["gaps"], timed_line("decodes")).is_null()) << recording["gaps"];
     EXPECT_FALSE(row_at(recording["gaps"], timed_line("sleeps")).is_null()) << recording["gaps"];
+    const Json in_kernel = row_at(recording["gaps"], timed_line("stays in the kernel"));
+    ASSERT_FALSE(in_kernel.is_null()) << recording["gaps"];
+    EXPECT_GT(in_kernel["longest_ns"], 20'000'000);
     EXPECT_EQ(recording["kernels"].at(0)["sites"].at(0)["site"]["line"], timed_line("launches"));
     EXPECT_THAT(run_pinscope({"report", file}).out,
                 AllOf(HasSubstr("While the GPU was idle"), HasSubstr("Recording cost")));
@@ -85,6 +88,25 @@ TEST_F(Evidence, TheCallersOfACopyWrapperAreKeptApartAndThoseOfAStepAreNot) {
     EXPECT_EQ(bytes_by_line, (std::map<int, int>{{timed_line("first caller"), 1},
                                                  {timed_line("second caller"), 2},
                                                  {timed_line("in a step"), 6}}));
+}
+
+TEST_F(Evidence, NeitherAWrappersSecondCallerNorAShortCaptureFixesAnything) {
+    const std::string before = scratch / "before.pinscope";
+    recording_of("one-caller", {"--deep"});
+    std::filesystem::rename(file, before);
+    const auto compared = [&] { return run_pinscope({"compare", before, file, "--format", "json"}).json(); };
+    const auto duplicates = [&] {
+        std::vector<std::string> statuses;
+        for (const Json all = compared(); const Json& finding : all["findings"]) {
+            if (finding["id"] == "duplicate-transfer") statuses.push_back(finding["status"]);
+        }
+        return statuses;
+    };
+    recording_of("two-callers", {"--deep"});
+    EXPECT_THAT(duplicates(), ElementsAre("remains"));
+    recording_of("one-caller", {"-f", "--deep", "--capture", "profiler-api"});
+    EXPECT_THAT(duplicates(), ElementsAre("unknown"));
+    EXPECT_EQ(compared()["realised_ns"], nullptr);
 }
 
 TEST_F(Evidence, ALightRecordingHasEveryCopyAndCallsTheRestUnknown) {

@@ -13,7 +13,7 @@ using namespace std::chrono_literals;
 constexpr std::pair<Nanos, Nanos> time_between_looks{500us, 1500us};
 /// A shorter silence is a framework's way to its next launch, which the launches' stacks show.
 constexpr Nanos least_silence = 200us;
-/// A sample stands for no more than this before it: the slowest tick of the kernel's clock, and a look.
+/// A sample stands for no more than this before it, as when the process was stopped.
 constexpr Nanos longest_reach = 12ms;
 /// With many threads it looks less often, and so keeps to this part of a core.
 constexpr int one_part_of_a_core_in = 10;
@@ -84,8 +84,11 @@ void HostSampler::look_at(Watch& watch, Nanos now) {
     if (requested && !watch.thread->is_pythons && watch.python_hash == 0) {
         if (const Nanos then = now - requested->age;
             then >= std::max(requested->quiet_since + least_silence, watch.covered_until)) {
+            const Nanos since = watch.covered_until;
             positions_.clear();
             open(watch, requested->quiet_since, then);
+            // The timer cannot fire inside a system call, so the thread may have been there since it was set.
+            watch.open->span.start = std::max(requested->quiet_since, since);
             attach(*watch.open, std::move(*requested));
             close(watch);
         }
