@@ -17,6 +17,20 @@ std::vector<Row> by_falling_time(std::map<Key, Row> rows) {
     return all;
 }
 
+bool is_wait(const trace::Call& call) {
+    return (call.kind == trace::CallKind::wait || call.kind == trace::CallKind::poll) && !call.error;
+}
+
+/// Each wait once, with the work that ended last of all it covers.
+auto last_awaited(const Dependencies& dependencies) {
+    decltype(dependencies.awaited) last;
+    for (const auto& awaited : dependencies.awaited) {
+        if (last.empty() || last.back().wait != awaited.wait) last.push_back(awaited);
+        last.back().op = std::max(last.back().op, awaited.op);
+    }
+    return last;
+}
+
 }  // namespace
 
 std::vector<KernelRow> kernels_by_name(const trace::Trace& trace) {
@@ -50,9 +64,7 @@ Ordering ordering_of(const Subject& subject) {
                             trace.text(trace.calls[wait].name)};
         return rows.try_emplace({fresh.site, fresh.call}, fresh).first->second;
     };
-    const auto is_wait = [](const trace::Call& call) {
-        return (call.kind == trace::CallKind::wait || call.kind == trace::CallKind::poll) && !call.error;
-    };
+
     for (const trace::Call& call : trace.calls) {
         if (!is_wait(call)) continue;
         WaitRow& row = row_of(trace.calls.id_of(call));
@@ -65,14 +77,10 @@ Ordering ordering_of(const Subject& subject) {
         const Dependencies found = dependencies_of(trace, work);
         for (const auto& edge : found.edges)
             ++(edge.reason == Dependencies::Reason::event ? ordering.by_events : ordering.by_default_stream);
-        for (auto next = found.awaited.begin(); next != found.awaited.end();) {
-            const auto wait = next->wait;
-            std::uint32_t last = 0;
-            for (; next != found.awaited.end() && next->wait == wait; ++next) last = std::max(last, next->op);
-            if (!is_wait(trace.calls[wait]) || work.ops[last].span.end <= trace.calls[wait].span.start)
-                continue;
-            ++(work.ops[last].kind == DeviceOp::Kind::copy ? row_of(wait).for_copies
-                                                           : row_of(wait).for_kernels);
+        for (const auto& [wait, op] : last_awaited(found)) {
+            const DeviceOp& last = work.ops[op];
+            if (!is_wait(trace.calls[wait]) || last.span.end <= trace.calls[wait].span.start) continue;
+            ++(last.kind == DeviceOp::Kind::copy ? row_of(wait).for_copies : row_of(wait).for_kernels);
         }
     }
     ordering.waits = by_falling_time(std::move(rows));

@@ -89,6 +89,7 @@ private:
 };
 
 using Samples = std::vector<const trace::HostSample*>;
+using SamplesByThread = std::map<Id<trace::Thread>, Samples>;
 
 std::span<const trace::HostSample* const> overlapping(const Samples& samples, trace::Span gap) {
     const auto first =
@@ -99,7 +100,7 @@ std::span<const trace::HostSample* const> overlapping(const Samples& samples, tr
 
 /// The thread that ended the gap; or, if that is a framework's worker with no line, the one that has lines
 /// for most of it.
-std::span<const trace::HostSample* const> samples_for(const std::map<Id<trace::Thread>, Samples>& by_thread,
+std::span<const trace::HostSample* const> samples_for(const SamplesByThread& by_thread,
                                                       Id<trace::Thread> feeder, trace::Span gap) {
     // Before its first call a thread is not sampled.
     if (const auto own = by_thread.find(feeder);
@@ -116,11 +117,35 @@ std::span<const trace::HostSample* const> samples_for(const std::map<Id<trace::T
     return best;
 }
 
+/// Lays a gap to the samples in it, then to the calls of the thread that ended it, and the rest to no line.
+void explain_gap(const trace::Trace& trace, const ProcessWork& work, const SamplesByThread& samples,
+                 trace::Span gap, Id<trace::Thread> feeder, GapRows& rows) {
+    Nanos left = work.programs_time(gap);
+    const auto lay_to = [&](Id<trace::Stack> stack, trace::Span span) {
+        const Nanos time = std::min(span.overlap(gap), left);
+        rows.add(stack, time);
+        left -= time;
+    };
+    for (const auto* sample : samples_for(samples, feeder, gap)) lay_to(sample->stack, sample->span);
+    const auto start = [&](Id<trace::Call> call) { return trace.calls[call].span.start; };
+    for (const auto* calls : {&work.calls, &work.bookkeeping}) {
+        auto id = std::ranges::lower_bound(*calls, gap.start, {}, start);
+        // A pageable download goes on in its call after the GPU is done.
+        if (id != calls->begin()) --id;
+        for (; id != calls->end() && start(*id) < gap.end; ++id) {
+            const trace::Call& call = trace.calls[*id];
+            if (call.thread == feeder && trace.site_of(*id)) lay_to(call.stack, call.span);
+        }
+    }
+    rows.add({}, left);
+    rows.end_gap();
+}
+
 }  // namespace
 
 std::vector<GapRow> gaps_by_site(const Subject& subject) {
     const auto& trace = subject.trace();
-    std::vector<std::map<Id<trace::Thread>, Samples>> samples(trace.processes.size());
+    std::vector<SamplesByThread> samples(trace.processes.size());
     for (const auto& sample : trace.samples) {
         if (trace.code.site_of(sample.stack))
             samples[trace.threads[sample.thread].process.index][sample.thread].push_back(&sample);
@@ -129,34 +154,14 @@ std::vector<GapRow> gaps_by_site(const Subject& subject) {
     GapRows rows(trace.code);
     for (std::size_t process = 0; process < subject.work.size(); ++process) {
         const ProcessWork& work = subject.work[process];
-        const auto explain = [&](trace::Span gap, Id<trace::Thread> feeder) {
-            Nanos left = work.programs_time(gap);
-            const auto lay_to = [&](Id<trace::Stack> stack, trace::Span span) {
-                const Nanos time = std::min(span.overlap(gap), left);
-                rows.add(stack, time);
-                left -= time;
-            };
-            for (const auto* sample : samples_for(samples[process], feeder, gap))
-                lay_to(sample->stack, sample->span);
-            const auto start = [&](Id<trace::Call> call) { return trace.calls[call].span.start; };
-            for (const auto* calls : {&work.calls, &work.bookkeeping}) {
-                auto id = std::ranges::lower_bound(*calls, gap.start, {}, start);
-                // A pageable download goes on in its call after the GPU is done.
-                for (id -= id != calls->begin() ? 1 : 0; id != calls->end() && start(*id) < gap.end; ++id) {
-                    const trace::Call& call = trace.calls[*id];
-                    if (call.thread == feeder && trace.site_of(*id)) lay_to(call.stack, call.span);
-                }
-            }
-            rows.add({}, left);
-            rows.end_gap();
-        };
         // Backwards, since the work is in order of its end.
         const DeviceOp* next = nullptr;
-        for (auto op = work.ops.rbegin(); op != work.ops.rend(); ++op) {
-            if (next != nullptr && next->span.start - op->span.end >= shortest_gap)
-                explain({op->span.end, next->span.start},
-                        next->call ? trace.calls[next->call].thread : Id<trace::Thread>{});
-            if (next == nullptr || op->span.start < next->span.start) next = &*op;
+        for (std::size_t index = work.ops.size(); index-- > 0;) {
+            const DeviceOp& op = work.ops[index];
+            if (next != nullptr && next->span.start - op.span.end >= shortest_gap)
+                explain_gap(trace, work, samples[process], {op.span.end, next->span.start},
+                            next->call ? trace.calls[next->call].thread : Id<trace::Thread>{}, rows);
+            if (next == nullptr || op.span.start < next->span.start) next = &op;
         }
     }
     return std::move(rows).longest_first();

@@ -37,7 +37,7 @@ public:
     void add_pinning(const events::Call& call, std::uint32_t stack) {
         const std::scoped_lock lock(mutex_);
         // Blocks are numbered in order, so it is among the last.
-        const auto found = std::find_if(held_.rbegin(), held_.rend(), [&](const auto& entry) {
+        const auto found = std::ranges::find_if(held_.rbegin(), held_.rend(), [&](const auto& entry) {
             return entry.second.block.correlation == call.correlation;
         });
         if (found == held_.rend()) return log_call(call, stack);

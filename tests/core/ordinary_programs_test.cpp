@@ -21,6 +21,7 @@ std::string source_of(const analysis::RecordingAnalysis& recording, trace::Id<tr
 std::vector<std::pair<std::string, bool>> blamed_lines(const std::string& name) {
     const auto recording = ordinary(name);
     std::vector<std::pair<std::string, bool>> lines;
+    lines.reserve(recording.findings.found.size());
     for (const auto& finding : recording.findings.found)
         lines.emplace_back(source_of(recording, finding.site),
                            recording.trace().code.is_inferred(finding.stack));

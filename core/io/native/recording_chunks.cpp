@@ -56,25 +56,29 @@ Chunk calibration_chunk(const lab::Run& run) {
     return {.tag = calibration_tag, .payload = serialise(run)};
 }
 
+void RecordingReader::begin_file(const Chunk& chunk) {
+    const RecordingStart start = start_in(chunk);
+    const auto [known, is_new] = invocations_.try_emplace(chunk.payload, recording_.invocations.size());
+    // Version 1 cannot tell ranks that began in one second from the files of one invocation.
+    invocation_ = is_new || !start.began ? recording_.invocations.size() : known->second;
+    if (invocation_ == recording_.invocations.size()) recording_.invocations.push_back({.start = start});
+    auto& merged = recording_.start;
+    if (begun_++ == 0) merged = start;
+    // Merged files can answer only what all of them can.
+    merged.shows = merged.capabilities();
+    *merged.shows &= start.capabilities();
+    merged.light = merged.light || start.light;
+    if (start.capture.kind != trace::CaptureTrigger::Kind::none) merged.capture = start.capture;
+    merged.deep = merged.deep && start.deep;
+    merged.reads_arguments = merged.reads_arguments && start.reads_arguments;
+    merged.delay = std::max(merged.delay, start.delay);
+    if (!merged.duration) merged.duration = start.duration;
+}
+
 bool RecordingReader::take(const Chunk& chunk) {
     if (begun_ == 0 && chunk.tag != start_tag) return false;
     if (chunk.tag == start_tag) {
-        const RecordingStart start = start_in(chunk);
-        const auto [known, is_new] = invocations_.try_emplace(chunk.payload, recording_.invocations.size());
-        // Version 1 cannot tell ranks that began in one second from the files of one invocation.
-        invocation_ = is_new || !start.began ? recording_.invocations.size() : known->second;
-        if (invocation_ == recording_.invocations.size()) recording_.invocations.push_back({.start = start});
-        auto& merged = recording_.start;
-        if (begun_++ == 0) merged = start;
-        // Merged files can answer only what all of them can.
-        merged.shows = merged.capabilities();
-        *merged.shows &= start.capabilities();
-        merged.light = merged.light || start.light;
-        if (start.capture.kind != trace::CaptureTrigger::Kind::none) merged.capture = start.capture;
-        merged.deep = merged.deep && start.deep;
-        merged.reads_arguments = merged.reads_arguments && start.reads_arguments;
-        merged.delay = std::max(merged.delay, start.delay);
-        if (!merged.duration) merged.duration = start.duration;
+        begin_file(chunk);
     } else if (chunk.tag == events_tag) {
         builder_.add_events((begun_ << 32U) | chunk.channel, chunk.payload, invocation_);
     } else if (chunk.tag == calibration_tag) {

@@ -24,6 +24,8 @@ public:
     std::optional<Recording> finish() &&;
 
 private:
+    void begin_file(const Chunk& chunk);
+
     Recording recording_;
     events::TraceBuilder builder_;
     std::map<std::string, std::size_t> invocations_;  ///< By their first chunk.

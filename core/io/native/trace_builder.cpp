@@ -48,9 +48,10 @@ void drop_work_outside_stretches(trace::Trace& trace) {
     const auto is_outside = [&](const auto& work) {
         if (work.call) return false;
         const auto process = trace.streams[work.stream].process;
-        auto stretch = ends.upper_bound({process, work.span.start});
-        return stretch != ends.begin() && (--stretch)->first.first == process &&
-               stretch->second < work.span.start;
+        const auto later = ends.upper_bound({process, work.span.start});
+        if (later == ends.begin()) return false;
+        const auto& [begun, end] = *std::prev(later);
+        return begun.first == process && end < work.span.start;
     };
     std::erase_if(trace.copies, is_outside);
     std::erase_if(trace.launches, is_outside);

@@ -78,20 +78,23 @@ void HostSampler::look_at_all() {
     });
 }
 
+void HostSampler::add_native_sample(Watch& watch, StackProbe::Snapshot snapshot, Nanos now) {
+    const Nanos then = now - snapshot.age;
+    const Nanos since = watch.covered_until;
+    if (then < std::max(snapshot.quiet_since + least_silence, since)) return;
+    positions_.clear();
+    // The timer cannot fire inside a system call, so the thread may have been there since it was set.
+    events::RawSample& sample = open(watch, snapshot.quiet_since, then);
+    sample.span.start = std::max(snapshot.quiet_since, since);
+    attach(sample, std::move(snapshot));
+    close(watch);
+}
+
 void HostSampler::look_at(Watch& watch, Nanos now) {
     auto requested = watch.probe.take_requested();
     // With no Python to go with it, a snapshot stands by itself, whatever the thread has done since.
     if (requested && !watch.thread->is_pythons && watch.python_hash == 0) {
-        if (const Nanos then = now - requested->age;
-            then >= std::max(requested->quiet_since + least_silence, watch.covered_until)) {
-            const Nanos since = watch.covered_until;
-            positions_.clear();
-            open(watch, requested->quiet_since, then);
-            // The timer cannot fire inside a system call, so the thread may have been there since it was set.
-            watch.open->span.start = std::max(requested->quiet_since, since);
-            attach(*watch.open, std::move(*requested));
-            close(watch);
-        }
+        add_native_sample(watch, std::move(*requested), now);
         requested.reset();
     }
 
@@ -119,12 +122,13 @@ void HostSampler::look_at(Watch& watch, Nanos now) {
     watch.covered_until = watch.open->span.end = now;
 }
 
-void HostSampler::open(Watch& watch, Nanos quiet_since, Nanos now) {
+events::RawSample& HostSampler::open(Watch& watch, Nanos quiet_since, Nanos now) {
     close(watch);
     watch.open = {.span = {std::max({quiet_since, watch.covered_until, now - longest_reach}), now},
                   .thread = watch.thread->number,
                   .python = stacks_->frames_of(positions_)};
     watch.covered_until = now;
+    return *watch.open;
 }
 
 void HostSampler::attach(events::RawSample& sample, StackProbe::Snapshot snapshot) {

@@ -40,8 +40,9 @@ private:
     void run();
     void look_at_all();
     void look_at(Watch& watch, Nanos now);
+    void add_native_sample(Watch& watch, StackProbe::Snapshot snapshot, Nanos now);
     /// Begins a sample that ends at `now`.
-    void open(Watch& watch, Nanos quiet_since, Nanos now);
+    events::RawSample& open(Watch& watch, Nanos quiet_since, Nanos now);
     static void attach(events::RawSample& sample, StackProbe::Snapshot snapshot);
     void close(Watch& watch);
 

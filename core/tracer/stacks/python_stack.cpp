@@ -47,6 +47,7 @@ constexpr std::size_t bytes_content = 32;
 constexpr std::size_t name_after_file = 8;
 constexpr std::uint8_t first_internal_owner = 3;
 constexpr std::size_t most_python_frames = 128;
+constexpr Bytes largest_line_table = 1_MiB;
 
 struct OwnMemory {
     template <class Value = const std::byte*>
@@ -177,8 +178,8 @@ trace::Frame PythonStackReader::describe(auto& memory, const Position& position)
     const std::byte* file = memory.get(position.code, at.code_file);
     const std::byte* name = memory.get(position.code, at.code_file + name_after_file);
     const std::byte* lines = memory.get(position.code, at.code_lines);
-    std::vector<std::uint8_t> table(
-        std::min<std::size_t>(memory.template get<std::size_t>(lines, object_length), (1_MiB).count));
+    std::vector<std::uint8_t> table(std::min<std::size_t>(
+        memory.template get<std::size_t>(lines, object_length), largest_line_table.count));
     for (std::size_t byte = 0; byte < table.size(); ++byte)
         table[byte] = memory.template get<std::uint8_t>(lines, bytes_content + byte);
     const auto line = (at.code_instructions ? line_in_locations : line_in_pairs)(table, position.offset);
