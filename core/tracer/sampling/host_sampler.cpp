@@ -19,6 +19,15 @@ constexpr Nanos longest_reach = 12ms;
 constexpr int one_part_of_a_core_in = 10;
 constexpr Bytes most_undrained = 8_MiB;
 
+/// A blocked thread's stack is read at once. A running one is asked for it, and its `last_answer` serves
+/// meanwhile.
+std::optional<StackProbe::Snapshot> native_stack(StackProbe& probe,
+                                                 std::optional<StackProbe::Snapshot> last_answer) {
+    if (auto blocked = probe.take_if_blocked()) return blocked;
+    probe.request();
+    return last_answer;
+}
+
 }  // namespace
 
 HostSampler::HostSampler(const Cupti& cupti, const TracedThreads& threads, StackTable& stacks, Notes& notes)
@@ -107,14 +116,11 @@ void HostSampler::look_at(Watch& watch, Nanos now) {
         stacks_->python().read_other(*watch.thread, known_code_, positions_);
         const std::uint64_t hash = StackTable::hash_of(0, positions_);
         const bool has_stayed = std::exchange(watch.python_hash, hash) == hash && watch.open;
+        if (requested && (!has_stayed || now - requested->age < watch.open->span.start)) requested.reset();
         // A thread that moves through Python is in no native call for long.
         std::optional<StackProbe::Snapshot> native;
-        if (takes_native_stacks_ && (has_stayed || positions_.empty())) {
-            native = watch.probe.take_if_blocked();
-            if (!native) watch.probe.request();
-            if (!native && requested && has_stayed && now - requested->age >= watch.open->span.start)
-                native = std::move(requested);
-        }
+        if (takes_native_stacks_ && (has_stayed || positions_.empty()))
+            native = native_stack(watch.probe, std::move(requested));
         if (!native && positions_.empty()) return close(watch);
         if (!has_stayed || (native && watch.open->instruction != 0)) open(watch, quiet_since, now);
         if (native) attach(*watch.open, std::move(*native));
