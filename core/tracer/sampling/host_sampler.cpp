@@ -112,20 +112,24 @@ void HostSampler::look_at(Watch& watch, Nanos now) {
     if (watch.open && watch.open->span.start < quiet_since) close(watch);
     const auto cpu_time = watch.thread->cpu_time();
     const bool has_run = std::exchange(watch.cpu_time, cpu_time) != cpu_time;
-    if (has_run || !watch.open || (takes_native_stacks_ && watch.open->instruction == 0)) {
-        stacks_->python().read_other(*watch.thread, known_code_, positions_);
-        const std::uint64_t hash = StackTable::hash_of(0, positions_);
-        const bool has_stayed = std::exchange(watch.python_hash, hash) == hash && watch.open;
-        if (requested && (!has_stayed || now - requested->age < watch.open->span.start)) requested.reset();
-        // A thread that moves through Python is in no native call for long.
-        std::optional<StackProbe::Snapshot> native;
-        if (takes_native_stacks_ && (has_stayed || positions_.empty()))
-            native = native_stack(watch.probe, std::move(requested));
-        if (!native && positions_.empty()) return close(watch);
-        if (!has_stayed || (native && watch.open->instruction != 0)) open(watch, quiet_since, now);
-        if (native) attach(*watch.open, std::move(*native));
-    }
-    watch.covered_until = watch.open->span.end = now;
+    if (has_run || !watch.open || (takes_native_stacks_ && watch.open->instruction == 0))
+        read_stacks(watch, std::move(requested), quiet_since, now);
+    if (watch.open) watch.covered_until = watch.open->span.end = now;
+}
+
+void HostSampler::read_stacks(Watch& watch, std::optional<StackProbe::Snapshot> requested, Nanos quiet_since,
+                              Nanos now) {
+    stacks_->python().read_other(*watch.thread, known_code_, positions_);
+    const std::uint64_t hash = StackTable::hash_of(0, positions_);
+    const bool has_stayed = std::exchange(watch.python_hash, hash) == hash && watch.open;
+    if (requested && (!has_stayed || now - requested->age < watch.open->span.start)) requested.reset();
+    // A thread that moves through Python is in no native call for long.
+    std::optional<StackProbe::Snapshot> native;
+    if (takes_native_stacks_ && (has_stayed || positions_.empty()))
+        native = native_stack(watch.probe, std::move(requested));
+    if (!native && positions_.empty()) return close(watch);
+    if (!has_stayed || (native && watch.open->instruction != 0)) open(watch, quiet_since, now);
+    if (native) attach(*watch.open, std::move(*native));
 }
 
 events::RawSample& HostSampler::open(Watch& watch, Nanos quiet_since, Nanos now) {

@@ -40,6 +40,9 @@ private:
     void run();
     void look_at_all();
     void look_at(Watch& watch, Nanos now);
+    /// Leaves a sample open for where the thread is now, or none if that cannot be read.
+    void read_stacks(Watch& watch, std::optional<StackProbe::Snapshot> requested, Nanos quiet_since,
+                     Nanos now);
     void add_native_sample(Watch& watch, StackProbe::Snapshot snapshot, Nanos now);
     /// Begins a sample that ends at `now`.
     events::RawSample& open(Watch& watch, Nanos quiet_since, Nanos now);
