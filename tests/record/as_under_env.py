@@ -67,6 +67,8 @@ def job(*program, leads=True, **options):
         for pid in family(process.pid) + ([leader.pid] if leader else []):
             with contextlib.suppress(ProcessLookupError):
                 os.kill(pid, signal.SIGKILL)
+        # Until it has died it holds the lock on the file that the next job writes.
+        process.wait(PATIENCE)
 
 
 def number_from(process):
