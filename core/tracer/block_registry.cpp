@@ -10,7 +10,8 @@ BlockRegistry::BlocksByEnd::const_iterator BlockRegistry::first_overlap(trace::A
     return next != blocks_.end() && next->second.address < address + bytes.count ? next : blocks_.end();
 }
 
-void BlockRegistry::update_bounds() {
+void BlockRegistry::note_change() {
+    ++generation_;
     lowest_ = blocks_.empty() ? 0 : blocks_.begin()->second.address;
     highest_ = blocks_.empty() ? 0 : blocks_.rbegin()->first;
 }
@@ -31,7 +32,7 @@ void BlockRegistry::add(const LockedBlock& block) {
     count_regions(block, 1);
     if (block.is_alias) aliases_[block.block] = block.address;
     blocks_[block.address + block.bytes.count] = block;
-    update_bounds();
+    note_change();
 }
 
 void BlockRegistry::remove(trace::Address address, std::uint32_t number) {
@@ -43,13 +44,15 @@ void BlockRegistry::remove(trace::Address address, std::uint32_t number) {
         count_regions(found->second, -1);
         blocks_.erase(found);
     }
-    update_bounds();
+    note_change();
 }
 
-std::uint32_t BlockRegistry::search(trace::Address address, Bytes bytes) const {
+BlockRegistry::ThreadPart BlockRegistry::search(trace::Address address, Bytes bytes) const {
     const std::shared_lock lock(mutex_);
     const auto found = first_overlap(address, bytes);
-    return found != blocks_.end() ? found->second.block : 0;
+    if (found == blocks_.end()) return {};
+    const LockedBlock& block = found->second;
+    return {.generation = generation_, .address = block.address, .bytes = block.bytes, .block = block.block};
 }
 
 std::optional<LockedBlock> BlockRegistry::find(trace::Address address, Bytes bytes) const {

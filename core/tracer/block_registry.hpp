@@ -28,6 +28,14 @@ struct LockedBlock : events::BlockPinned {
 /// The host blocks that are locked now. Any thread may use it.
 class BlockRegistry {
 public:
+    /// The block that a thread found last.
+    struct ThreadPart {
+        std::uint64_t generation = 0;
+        trace::Address address = 0;
+        Bytes bytes;
+        std::uint32_t block = 0;
+    };
+
     std::uint32_t next_number() { return ++last_number_; }
     /// Blocks that it overlaps were freed unseen, and are forgotten.
     void add(const LockedBlock& block);
@@ -36,10 +44,13 @@ public:
 
     /// The number of a block that overlaps the range, or 0.
     [[nodiscard]] std::uint32_t overlapping(trace::Address address, Bytes bytes = 1_B) const {
-        if (address >= highest_.load(std::memory_order_relaxed)) return 0;
-        if (address + bytes.count <= lowest_.load(std::memory_order_relaxed)) return 0;
-        if (bytes == 1_B && counter_of(address).load(std::memory_order_relaxed) == 0) return 0;
-        return search(address, bytes);
+        return may_overlap(address, bytes) ? search(address, bytes).block : 0;
+    }
+    /// The same, and with no lock if it begins in that thread's last block.
+    [[nodiscard]] std::uint32_t overlapping(trace::Address address, Bytes bytes, ThreadPart& last) const {
+        if (bytes > 0_B && address - last.address < last.bytes.count && last.generation == generation_)
+            return last.block;
+        return may_overlap(address, bytes) ? (last = search(address, bytes)).block : 0;
     }
 
     [[nodiscard]] std::optional<LockedBlock> find(trace::Address address, Bytes bytes = 1_B) const;
@@ -53,9 +64,15 @@ public:
 private:
     using BlocksByEnd = std::map<trace::Address, LockedBlock>;
 
-    [[nodiscard]] std::uint32_t search(trace::Address address, Bytes bytes) const;
+    [[nodiscard]] bool may_overlap(trace::Address address, Bytes bytes) const {
+        if (address >= highest_.load(std::memory_order_relaxed)) return false;
+        if (address + bytes.count <= lowest_.load(std::memory_order_relaxed)) return false;
+        const bool is_in_one_region = address % region.count + bytes.count <= region.count;
+        return !is_in_one_region || counter_of(address).load(std::memory_order_relaxed) != 0;
+    }
+    [[nodiscard]] ThreadPart search(trace::Address address, Bytes bytes) const;
     [[nodiscard]] BlocksByEnd::const_iterator first_overlap(trace::Address address, Bytes bytes) const;
-    void update_bounds();
+    void note_change();
     void count_regions(const LockedBlock& block, int change);
     [[nodiscard]] std::atomic<std::int32_t>& counter_of(trace::Address address) const {
         return blocks_in_region_[address / region.count % blocks_in_region_.size()];
@@ -68,6 +85,7 @@ private:
     BlocksByEnd blocks_;
     std::map<std::uint32_t, trace::Address> aliases_;
     std::atomic<std::uint32_t> last_number_ = 0;
+    std::atomic<std::uint64_t> generation_ = 0;
     // Most of what a launch passes is no pointer at all: the bounds turn it away without the lock.
     std::atomic<trace::Address> lowest_ = 0;
     std::atomic<trace::Address> highest_ = 0;

@@ -19,8 +19,9 @@ constexpr Bytes least_for_page_faults = 1_MiB;
 /// A call that takes this long may be what leaves the GPU idle, and beside it a stack costs nothing.
 constexpr Nanos long_call = std::chrono::microseconds(500);
 constexpr Nanos at_once = std::chrono::microseconds(100);
-/// To read the clock once more in every launch would be a good part of what it measures.
-constexpr std::uint32_t launches_for_each_timed = 16;
+/// To read the clock once more in every call would be a good part of what it measures. A prime, so that it
+/// does not keep in step with the program's loop or the log's batches.
+constexpr std::uint32_t usual_calls_for_each_timed = 17;
 
 /// Unloads and queries take their subject first.
 const void* first_argument(const CUpti_CallbackData& call) {
@@ -109,9 +110,7 @@ void CallRecorder::end_stretch() {
     memory_.journal().set_open(false);
 }
 
-CallingThread& CallRecorder::calling_thread() {
-    auto* known = static_cast<CallingThread*>(pthread_getspecific(thread_key_));
-    if (known != nullptr) return *known;
+CallingThread& CallRecorder::add_thread() {
     auto thread = std::make_unique<CallingThread>();
     if (stacks_) {
         stacks_->introduce(*thread->shared);
@@ -161,6 +160,8 @@ void CallRecorder::enter(const ApiInfo& api, const CUpti_CallbackData& call, Cal
     thread.leaving.clear();
     memory_.find_leaving(api.memory_change, call.functionParams, thread.leaving);
     if (fingerprints_) fingerprint_before(*fingerprints_, api, call, thread);
+    // The GPU is at work, so this only shortens the wait.
+    if (api.kind == CallKind::wait) log_->catch_up();
 
     thread.page_faults.reset();
     if (thread.copies.size() == 1 && stacks_) {
@@ -194,8 +195,14 @@ void CallRecorder::leave_launch(Api& api, const CUpti_CallbackData& call, Callin
     if (event.error != 0 || !thread.pointers.empty()) need = StackNeed::whole;
     const bool is_usual = need == StackNeed::sampled && !thread.stacks.budget.allows(span.end);
     log_call(event, {.need = need, .now = span.end}, thread);
-    if (!is_usual || ++thread.launches % launches_for_each_timed == 0)
-        thread.shared->spend((cupti_->now() - span.end) * (is_usual ? launches_for_each_timed : 1));
+    count_own_time(thread, span.end, is_usual);
+}
+
+void CallRecorder::count_own_time(CallingThread& thread, Nanos from, bool is_usual) const {
+    if (is_usual && ++thread.usual_calls % usual_calls_for_each_timed != 0) return;
+    const Nanos now = cupti_->now();
+    thread.shared->spend((now - from) * (is_usual ? usual_calls_for_each_timed : 1));
+    thread.shared->quiet_since.store(now, std::memory_order_relaxed);
 }
 
 void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span) {
@@ -208,6 +215,7 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread
     if (!is_in_stretch(thread)) return leave_outside(api, thread, span);
 
     Nanos own_from = span.end;
+    thread.stacks.table.met_other_stack = false;
     if (result == CUDA_SUCCESS) {
         if (fingerprints_) {
             fingerprint_after(*fingerprints_, info, call, thread);
@@ -227,9 +235,9 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread
         log(api, call, thread, span);
         if (options_.light && result == CUDA_SUCCESS) log_untimed_copies(info, call, thread, span.end);
     }
-    const Nanos now = cupti_->now();
-    thread.shared->spend(now - own_from);
-    thread.shared->quiet_since.store(now, std::memory_order_relaxed);
+    const bool is_brief =
+        !info.changes_state() && !thread.made_graph_node && result == CUDA_SUCCESS && !fingerprints_;
+    count_own_time(thread, own_from, is_brief && !thread.stacks.table.met_other_stack);
 }
 
 void CallRecorder::leave_outside(Api& api, CallingThread& thread, trace::Span span) {
@@ -328,12 +336,13 @@ void CallRecorder::log_untimed_copies(const ApiInfo& api, const CUpti_CallbackDa
     }
 }
 
-void CallRecorder::log_requests(EventLog::Writer& writer, const CallingThread& thread) const {
+void CallRecorder::log_requests(EventLog::Writer& writer, CallingThread& thread) const {
     const auto page_faults = static_cast<std::uint32_t>(thread.page_faults.value_or(0));
     for (const AskedCopy& copy : thread.copies) {
-        std::uint32_t block = blocks().overlapping(copy.source, copy.source_reach);
+        std::uint32_t block = blocks().overlapping(copy.source, copy.source_reach, thread.last_block);
         const bool is_upload = block != 0 || copy.host_end == HostEnd::source;
-        if (!is_upload) block = blocks().overlapping(copy.destination, copy.destination_reach);
+        if (!is_upload)
+            block = blocks().overlapping(copy.destination, copy.destination_reach, thread.last_block);
         writer.add(events::CopyRequest{.correlation = thread.correlation,
                                        .source = copy.source,
                                        .destination = copy.destination,

@@ -56,7 +56,11 @@ private:
         ApiInfo info;
     };
 
-    CallingThread& calling_thread();
+    CallingThread& calling_thread() {
+        auto* known = static_cast<CallingThread*>(pthread_getspecific(thread_key_));
+        return known != nullptr ? *known : add_thread();
+    }
+    [[gnu::cold]] CallingThread& add_thread();
     [[nodiscard]] bool is_in_stretch(const CallingThread& thread) const {
         return thread.stretch != 0 && thread.stretch == stretch_.load(std::memory_order_relaxed);
     }
@@ -73,7 +77,9 @@ private:
     /// Begins with the call, and leaves the rest of its events to the caller.
     EventLog::Writer log_call(const events::Call& call, const CallStacks::Request& stack,
                               CallingThread& thread);
-    void log_requests(EventLog::Writer& writer, const CallingThread& thread) const;
+    void log_requests(EventLog::Writer& writer, CallingThread& thread) const;
+    /// Adds the time since `from` to the tracer's own. One usual call is timed for several.
+    void count_own_time(CallingThread& thread, Nanos from, bool is_usual) const;
 
     const Cupti* cupti_;
     EventLog* log_;

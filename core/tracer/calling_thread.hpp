@@ -34,7 +34,7 @@ struct CallingThread {
     CUpti_CallbackId open_callback = 0;
     events::Correlation correlation{};
     std::uint32_t stretch = 0;  ///< In which the call began; 0 outside.
-    std::uint32_t launches = 0;
+    std::uint32_t usual_calls = 0;
     Nanos copy_queued_at{};  ///< If that was its last call.
     bool is_in_callback = false;
     bool made_graph_node = false;
@@ -43,6 +43,7 @@ struct CallingThread {
     std::vector<events::HostPointer> pointers;
     ArgumentScanner scanner;
     StreamTable::ThreadPart streams;
+    BlockRegistry::ThreadPart last_block;
     std::optional<std::int64_t> page_faults;
     std::vector<LockedBlock> leaving;
     std::vector<AskedCopy> copies;

@@ -12,14 +12,11 @@ EventLog::~EventLog() {
     pthread_key_delete(key_);
 }
 
-EventLog::Writer EventLog::writer() {
-    auto* buffer = static_cast<ThreadBuffer*>(pthread_getspecific(key_));
-    if (buffer == nullptr) {
-        const std::scoped_lock lock(threads_mutex_);
-        buffer = &threads_.emplace_back();
-        pthread_setspecific(key_, buffer);
-    }
-    return Writer(*buffer);
+EventLog::ThreadBuffer& EventLog::add_thread() {
+    const std::scoped_lock lock(threads_mutex_);
+    ThreadBuffer& buffer = threads_.emplace_back();
+    pthread_setspecific(key_, &buffer);
+    return buffer;
 }
 
 std::uint32_t EventLog::number_of(std::string_view text) {
@@ -51,7 +48,7 @@ std::string EventLog::drain() {
         const bool has_ended = buffer.thread_has_ended;
         // Two encoders take turns, so the thread neither waits for a copy nor grows a new buffer.
         std::unique_lock buffer_lock(buffer.mutex);
-        std::swap(buffer.encoder, buffer.spare);
+        std::swap(buffer.encoder.encode(), buffer.spare);
         buffer_lock.unlock();
         if (buffer.spare.size() > 0) {
             buffer.spare.move_to(drained);

@@ -7,7 +7,7 @@
 #include <mutex>
 #include <unordered_map>
 
-#include "core/io/native/encoder.hpp"
+#include "core/tracer/batch_encoder.hpp"
 
 namespace pinscope::capture {
 
@@ -16,7 +16,7 @@ namespace pinscope::capture {
 class EventLog {
     struct ThreadBuffer {
         std::mutex mutex;
-        events::Encoder encoder;
+        BatchEncoder encoder;
         events::Encoder spare;  ///< Of the thread that drains.
         std::atomic<bool> thread_has_ended = false;
     };
@@ -40,11 +40,16 @@ public:
     EventLog& operator=(const EventLog&) = delete;
     ~EventLog();
 
-    Writer writer();
+    Writer writer() {
+        auto* buffer = static_cast<ThreadBuffer*>(pthread_getspecific(key_));
+        return Writer(buffer != nullptr ? *buffer : add_thread());
+    }
     void add(const auto& event) { writer().add(event); }
+    /// Does now what the calling thread would do in a later add(), for when it has time to spare.
+    void catch_up() { writer().buffer_->encoder.encode(); }
 
     /// The number of a text, which is defined in the log when it is first seen. Not while holding a Writer.
-    std::uint32_t number_of(std::string_view text);
+    [[gnu::cold]] std::uint32_t number_of(std::string_view text);
 
     /// Defines every text again, for a reader that did not see what was drained before.
     void restate_texts();
@@ -59,6 +64,8 @@ private:
         using is_transparent = void;
         std::size_t operator()(std::string_view text) const { return std::hash<std::string_view>()(text); }
     };
+
+    [[gnu::cold]] ThreadBuffer& add_thread();
 
     pthread_key_t key_{};
     std::atomic<std::uint64_t> lost_ = 0;

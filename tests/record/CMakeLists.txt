@@ -13,5 +13,5 @@ target_link_libraries(worker PRIVATE fake_cuda cuda_headers Threads::Threads)
 set_target_properties(worker PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/site-packages/jaxlib)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-pinscope_test(record SOURCES ${sources} PRIVATE pinscope_record)
+pinscope_test(record SOURCES ${sources} PRIVATE pinscope_record pinscope_capture)
 add_dependencies(record_tests worker subject rare_subject timed_subject)

@@ -44,9 +44,11 @@ __attribute__((noinline)) const NativeStackReader::Chain& NativeStackReader::rea
     const void* depth = __builtin_frame_address(0);
     if (kept_links_ > most_kept_links) {
         by_depth_.clear();
+        last_ = nullptr;
         kept_links_ = 0;
     }
-    auto& chains = by_depth_[depth];
+    if (last_ == nullptr || last_->first != depth) last_ = &*by_depth_.try_emplace(depth).first;
+    auto& chains = last_->second;
     if (const auto known = std::ranges::find_if(chains, is_current); known != chains.end()) return *known;
 
     Walk walk{.depth = depth};

@@ -32,6 +32,7 @@ public:
 
 private:
     std::unordered_map<const void*, std::vector<Chain>> by_depth_;
+    decltype(by_depth_)::pointer last_ = nullptr;
     std::size_t kept_links_ = 0;
     Chain unverifiable_;
 };

@@ -105,6 +105,7 @@ std::uint32_t StackTable::current(ThreadPart& part, TracedThread& thread, Depth 
     const std::uint64_t hash = hash_of(native != nullptr ? native->hash : 0, part.python);
     auto& recent = part.recent.at(hash % part.recent.size());
     if (recent.first != hash) {
+        part.met_other_stack = true;
         using Links = std::span<const NativeStackReader::Link>;
         recent = {hash, number_of(native != nullptr ? Links(native->links) : Links(), part.python, hash)};
     }

@@ -18,6 +18,7 @@ public:
     struct ThreadPart {
         NativeStackReader native;
         Positions python;
+        bool met_other_stack = false;  ///< Set by one that was not recent, which may take milliseconds.
         /// Hashes and their stacks, so that a stack which this thread had before takes no lock.
         std::array<std::pair<std::uint64_t, std::uint32_t>, 256> recent{};
     };
