@@ -38,6 +38,12 @@ std::int64_t page_faults_so_far() {
     return usage.ru_minflt + usage.ru_majflt;
 }
 
+bool is_worth_logging(const ApiInfo& api, CUresult result, const CallingThread& thread) {
+    const bool touched_memory = thread.blocks.is_any || !thread.copies.empty() || !thread.pointers.empty();
+    const bool has_failed = result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY && !api.is_chatter;
+    return api.kind != CallKind::other || touched_memory || thread.made_graph_node || has_failed;
+}
+
 }  // namespace
 
 CallRecorder::CallRecorder(const Cupti& cupti, EventLog& log, const CaptureOptions& options)
@@ -226,12 +232,10 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread
             stacks_->note_question(as<cuPointerGetAttributes_params>(call.functionParams).ptr, thread.stacks,
                                    *thread.shared);
     }
-    const bool touched_memory = thread.blocks.is_any || !thread.copies.empty() || !thread.pointers.empty();
     if (info.kind == CallKind::poll && (result == CUDA_SUCCESS || result == CUDA_ERROR_NOT_READY)) {
         if (const auto run = thread.polls.add(first_argument(call), span, result == CUDA_SUCCESS))
             log(api, call, thread, *run);
-    } else if (info.kind != CallKind::other || touched_memory || thread.made_graph_node ||
-               (result != CUDA_SUCCESS && result != CUDA_ERROR_NOT_READY && !info.is_chatter)) {
+    } else if (is_worth_logging(info, result, thread)) {
         log(api, call, thread, span);
         if (options_.light && result == CUDA_SUCCESS) log_untimed_copies(info, call, thread, span.end);
     }
