@@ -3,6 +3,7 @@
 #include <cxxabi.h>
 
 #include <algorithm>
+#include <cctype>
 #include <charconv>
 #include <memory>
 #include <utility>
@@ -112,6 +113,40 @@ std::string leading_names(std::string_view symbol) {
     }
 }
 
+constexpr std::string_view operator_word = "operator";
+
+bool starts_operator(std::string_view name, std::size_t at) {
+    const auto is_in_word = [&](std::size_t index) {
+        return index < name.size() &&
+               (name[index] == '_' || std::isalnum(static_cast<unsigned char>(name[index])) != 0);
+    };
+    return name.substr(at).starts_with(operator_word) && (at == 0 || !is_in_word(at - 1)) &&
+           !is_in_word(at + operator_word.size());
+}
+
+/// The word, with those of its signs that look like brackets.
+std::size_t operator_length(std::string_view name) {
+    for (const std::string_view signs : {"()", "[]", "<=>", "<<", ">>", "->", "<", ">"}) {
+        if (name.substr(operator_word.size()).starts_with(signs)) return operator_word.size() + signs.size();
+    }
+    return operator_word.size();
+}
+
+/// Drops what stands in brackets.
+std::string outside_brackets(std::string_view name) {
+    std::string outside;
+    int depth = 0;
+    for (std::size_t at = 0; at < name.size();) {
+        const std::string_view piece =
+            name.substr(at, starts_operator(name, at) ? operator_length(name.substr(at)) : 1);
+        if (contains("<([{", piece)) ++depth;
+        if (depth == 0) outside += piece;
+        if (contains(">)]}", piece)) depth = std::max(depth - 1, 0);
+        at += piece.size();
+    }
+    return outside;
+}
+
 }  // namespace
 
 std::string short_function_name(const std::string& symbol) {
@@ -120,18 +155,16 @@ std::string short_function_name(const std::string& symbol) {
         std::free);
     std::string name = !demangled && symbol.starts_with("_Z") ? leading_names(symbol) : "";
     if (!name.empty()) return name;
-    int depth = 0;
-    for (const char letter : std::string_view(demangled ? demangled.get() : symbol.c_str())) {
-        if (letter == '<' || letter == '(' || letter == '[' || letter == '{') ++depth;
-        if (depth == 0) name += letter;
-        if (letter == '>' || letter == ')' || letter == ']' || letter == '}') depth = std::max(depth - 1, 0);
-    }
+    name = outside_brackets(demangled ? demangled.get() : symbol.c_str());
     for (const std::string_view noise : {" const", "::::"}) {
         for (std::size_t at = 0; (at = name.find(noise)) != std::string::npos;)
             name.erase(at, noise == "::::" ? 2 : noise.size());
     }
     name = trim(name);
-    name.erase(0, name.rfind(' ') + 1);
+    // The return type ends at the last space, but "operator new" holds one too.
+    std::size_t end = 0;
+    while (end < name.size() && !starts_operator(name, end)) ++end;
+    name.erase(0, name.rfind(' ', end) + 1);
     name.erase(0, name.find_first_not_of(':'));
     return name.empty() ? symbol : name;
 }

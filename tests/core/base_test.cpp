@@ -80,5 +80,24 @@ TEST(Text, AFunctionsNameIsShortEvenWhereItCannotBeDemangled) {
     EXPECT_EQ(short_function_name("_Z99cut"), "_Z99cut");
 }
 
+TEST(Text, AnOperatorKeepsItsName) {
+    EXPECT_EQ(short_function_name("_ZNSt6vectorIiSaIiEEixEm"), "std::vector::operator[]");
+    EXPECT_EQ(short_function_name("_ZNK4CopyclIfEEvPT_"), "Copy::operator()");
+    EXPECT_EQ(short_function_name("_ZZ4mainENKUlvE_clEv"), "main::operator()");
+    EXPECT_EQ(short_function_name("_ZlsIfERSoS0_RK3RefIT_E"), "operator<<");
+    EXPECT_EQ(short_function_name("_ZltIfEb3RefIT_ES2_"), "operator<");
+    EXPECT_EQ(short_function_name("_ZNK3RefIfEptEv"), "Ref::operator->");
+    EXPECT_EQ(short_function_name("_ZN3RefIfEaSERKf"), "Ref::operator=");
+    EXPECT_EQ(short_function_name("_ZNK3RefIfEcvfEv"), "Ref::operator float");
+    EXPECT_EQ(short_function_name("_Znwm"), "operator new");
+    EXPECT_EQ(short_function_name("void each<Ref::operator<<(int)::{lambda()#1}>(int)"), "each");
+}
+
+TEST(Text, ANameThatOnlyHoldsTheWordOperatorIsNoOperator) {
+    EXPECT_EQ(short_function_name("_Z14apply_operatorIfEvPT_"), "apply_operator");
+    EXPECT_EQ(short_function_name("_Z14apply_operatorv"), "apply_operator");
+    EXPECT_EQ(short_function_name("_Z4makeIfE11my_operatorv"), "make");
+}
+
 }  // namespace
 }  // namespace pinscope::test
