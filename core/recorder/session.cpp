@@ -263,6 +263,7 @@ void Session::collect() {
     constexpr int empty_looks_needed = 2;
     int empty_looks = 0;
     std::optional<Clock::time_point> ended;
+    last_activity_ = Clock::now();  // The program may have ended before the first look.
     while (empty_looks < empty_looks_needed) {
         const bool has_ended = program_->poll().has_value();
         const bool was_busy = receive(20ms);

@@ -153,6 +153,14 @@ TEST_F(Record, AProgramThatNeverUsedCudaIsToldSo) {
     EXPECT_THAT(record({"true"}).err, HasSubstr("never used CUDA"));
 }
 
+TEST_F(Record, AProgramThatEndsAtOnceStillTookTime) {
+    // It races with the recorder's first look.
+    for (int round = 0; round < 5; ++round) {
+        ASSERT_EQ(record({"true"}, {"-qf"}).status, 0);
+        EXPECT_GT(report()["recording"]["wall_ns"], 0);
+    }
+}
+
 TEST_F(Record, AMissingProgramIsNamedAndLeavesNoFile) {
     const Finished result = record({"no-such-program"});
     EXPECT_EQ(result.status, 2);
