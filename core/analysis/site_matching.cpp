@@ -1,7 +1,6 @@
 #include "core/analysis/site_matching.hpp"
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <numeric>
 #include <ranges>
@@ -19,7 +18,7 @@ void add_words(std::string_view line, Words& words) {
     line = line.substr(0, std::min(line.find('#'), line.find("// ")));
     std::string word;
     for (const char letter : std::string(line) + ' ') {
-        if (std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_') {
+        if (is_word_character(letter)) {
             word += letter;
         } else if (!word.empty()) {
             words.insert(word);

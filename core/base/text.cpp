@@ -62,6 +62,10 @@ std::string join(const std::vector<std::string>& parts, std::string_view separat
     return result;
 }
 
+bool is_word_character(char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
+}
+
 std::string join_as_prose(const std::vector<std::string>& parts) {
     if (parts.size() < 2) return join(parts, "");
     return join({parts.begin(), parts.end() - 1}, ", ") + " and " + parts.back();
@@ -69,7 +73,7 @@ std::string join_as_prose(const std::vector<std::string>& parts) {
 
 std::string shell_quoted(std::string_view word) {
     const auto is_plain = [](char letter) {
-        return std::isalnum(static_cast<unsigned char>(letter)) != 0 || contains("_-./=:,+@%", {&letter, 1});
+        return is_word_character(letter) || contains("-./=:,+@%", {&letter, 1});
     };
     if (!word.empty() && std::ranges::all_of(word, is_plain)) return std::string(word);
     std::string quoted = "'";
@@ -117,8 +121,7 @@ constexpr std::string_view operator_word = "operator";
 
 bool starts_operator(std::string_view name, std::size_t at) {
     const auto is_in_word = [&](std::size_t index) {
-        return index < name.size() &&
-               (name[index] == '_' || std::isalnum(static_cast<unsigned char>(name[index])) != 0);
+        return index < name.size() && is_word_character(name[index]);
     };
     return name.substr(at).starts_with(operator_word) && (at == 0 || !is_in_word(at - 1)) &&
            !is_in_word(at + operator_word.size());

@@ -11,6 +11,8 @@ std::string_view trim(std::string_view text);
 std::string lower(std::string_view text);
 std::vector<std::string_view> split(std::string_view text, char separator);
 std::string join(const std::vector<std::string>& parts, std::string_view separator);
+/// A letter, a digit or an underscore.
+bool is_word_character(char letter);
 
 /// "a", "a and b", "a, b and c".
 std::string join_as_prose(const std::vector<std::string>& parts);
