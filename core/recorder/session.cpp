@@ -119,7 +119,7 @@ void Session::start_link_sampler() {
 }
 
 void Session::start_program() {
-    last_activity_ = started_ = Clock::now();
+    started_ = Clock::now();
     settings_ = {.socket = listener_.name(),
                  .deep = options_.deep,
                  .light = options_.light,
