@@ -9,17 +9,25 @@ import sys
 import tempfile
 from pathlib import Path
 
-from record_bench import result_of
 from scorecard import Scorecard
 
 DEEP = ["duplicate-transfer", "round-trip"]
 TWINS = ["pageable-transfer", "async-but-pageable", "small-transfers", "sync-readback", "pin-churn", "no-overlap", *DEEP]
 
 
+def time_of(command: list[str]) -> int:
+    """The nanoseconds that a twin gives for its own run."""
+    done = subprocess.run(command, capture_output=True, text=True)
+    for line in done.stdout.splitlines():
+        if line.startswith("RESULT"):
+            return int(line.split()[1])
+    sys.exit(f"{command} gave no result:\n{done.stderr}")
+
+
 def predicted(pinscope: str, finding: str, faulty: list[str]) -> int:
     with tempfile.TemporaryDirectory() as folder:
         recording = f"{folder}/twin.pinscope"
-        result_of([pinscope, "record", "-q", "-o", recording, *(["--deep"] if finding in DEEP else []), "--", *faulty])
+        time_of([pinscope, "record", "-q", "-o", recording, *(["--deep"] if finding in DEEP else []), "--", *faulty])
         report = json.loads(subprocess.check_output([pinscope, "report", recording, "--format", "json"]))
     return sum(each["saving_ns"] for each in report["findings"] if each["id"] == finding)
 
@@ -38,7 +46,7 @@ def main() -> int:
         predictions, gains = [], []
         for _ in range(options.rounds):
             predictions.append(predicted(options.pinscope, finding, [*program, "faulty"]))
-            gains.append(result_of([*program, "faulty"])[0] - result_of([*program, "fixed"])[0])
+            gains.append(time_of([*program, "faulty"]) - time_of([*program, "fixed"]))
         prediction, gain = statistics.median(predictions), statistics.median(gains)
         errors.append(100 * abs(prediction / gain - 1))
         print(f"{finding:20} predicted {prediction / 1e6:7.1f} ms, realised {gain / 1e6:7.1f} ms: {errors[-1]:4.1f}% off", flush=True)
