@@ -14,6 +14,8 @@ function(pinscope_test name)
         NO_PRETTY_VALUES PROPERTIES LABELS ${name} ${arg_PROPERTIES})
 endfunction()
 
+add_test(NAME bench.Scripts COMMAND python3 -B ${CMAKE_CURRENT_SOURCE_DIR}/bench/scripts_test.py)
+
 add_subdirectory(support)
 add_subdirectory(core)
 add_subdirectory(cli)
