@@ -7,7 +7,6 @@
 
 #include "core/tracer/deep/watched_calls.hpp"
 #include "core/tracer/driver_queries.hpp"
-#include "core/tracer/untimed_copy.hpp"
 
 namespace pinscope::capture {
 namespace {
@@ -323,7 +322,7 @@ void CallRecorder::log(Api& api, const CUpti_CallbackData& call, CallingThread& 
 void CallRecorder::log_untimed_copies(const ApiInfo& api, const CUpti_CallbackData& call,
                                       CallingThread& thread, Nanos now) {
     for (const AskedCopy& copy : thread.copies) {
-        events::Copy event = copy_from_arguments(copy, blocks(), options_.reads_arguments);
+        events::Copy event = copy_from_arguments(copy, blocks(), thread.pageable, options_.reads_arguments);
         if (thread.made_graph_node || api.kind == CallKind::other) {
             if (event.direction == trace::Direction::d2d) continue;
             notes_.add({"graph-copies",

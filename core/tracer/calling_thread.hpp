@@ -2,6 +2,7 @@
 
 #include "core/tracer/api_table.hpp"
 #include "core/tracer/deep/fingerprinter.hpp"
+#include "core/tracer/untimed_copy.hpp"
 
 namespace pinscope::capture {
 
@@ -49,6 +50,7 @@ struct CallingThread {
     std::vector<AskedCopy> copies;
     GraphTracker::Clones clones;
     CallStacks::ThreadPart stacks;
+    PageablePages pageable;
 
     [[nodiscard]] Fingerprinter::Subject subject(const ApiInfo& api, const AskedCopy& copy) const {
         return {.correlation = correlation,

@@ -6,10 +6,29 @@
 
 namespace pinscope::capture {
 
+/// Host pages that one thread's small copies have used, and that the driver called pageable. To ask it again
+/// would be much of such a copy's cost.
+class PageablePages {
+public:
+    /// Only for an end that the call itself names as the host's: device memory may take a freed page's place.
+    bool holds(trace::Address address, Bytes bytes) {
+        if (bytes > page_size) return is_pageable(address);
+        const std::uint64_t page = address / page_size.count;
+        std::uint64_t& known = pages_.at(page % pages_.size());
+        if (known != page && is_pageable(address)) known = page;
+        return known == page;
+    }
+
+private:
+    static constexpr Bytes page_size = 4_KiB;
+
+    std::array<std::uint64_t, 61> pages_{};
+};
+
 /// What CUPTI's record would say of a copy that worked, but for its times. Any record makes CUPTI hook every
 /// launch, so a light recording has none.
 inline events::Copy copy_from_arguments(const AskedCopy& copy, const BlockRegistry& blocks,
-                                        bool may_ask_driver) {
+                                        PageablePages& pages, bool may_ask_driver) {
     using trace::Direction;
     using trace::HostKind;
     const auto kind_of = [&](trace::Address address, HostEnd end) {
@@ -18,8 +37,8 @@ inline events::Copy copy_from_arguments(const AskedCopy& copy, const BlockRegist
         if (address == 0 || (copy.host_end != end && copy.host_end != HostEnd::unknown))
             return HostKind::none;
         if (!may_ask_driver) return copy.host_end == end ? HostKind::pageable : HostKind::unknown;
-        if (is_pageable(address)) return HostKind::pageable;
-        return copy.host_end == end ? HostKind::unknown : HostKind::none;
+        if (copy.host_end != end) return is_pageable(address) ? HostKind::pageable : HostKind::none;
+        return pages.holds(address, copy.bytes) ? HostKind::pageable : HostKind::unknown;
     };
     const HostKind source = kind_of(copy.source, HostEnd::source);
     const HostKind destination = kind_of(copy.destination, HostEnd::destination);

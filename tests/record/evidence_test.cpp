@@ -136,5 +136,13 @@ TEST_F(Evidence, ALightRecordingHasEveryCopyAndCallsTheRestUnknown) {
                 HasSubstr("cannot also be deep"));
 }
 
+TEST_F(Evidence, ALightRecordingCallsOnlyPageableMemoryPageable) {
+    environment = fake_gpu("moves-no-data");
+    ASSERT_EQ(record({built("tests/bin/rare_subject"), "words"}, {"--light"}).status, 0);
+    std::map<std::string, int> counts;
+    for (const Json& row : Json(report()["transfers"])) counts[row["host_kind"]] = row["count"];
+    EXPECT_EQ(counts, (std::map<std::string, int>{{"pageable", 4}, {"pinned", 2}, {"unknown", 512}}));
+}
+
 }  // namespace
 }  // namespace pinscope::test

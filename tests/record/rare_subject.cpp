@@ -54,6 +54,21 @@ void copy_managed_memory(char* /*block*/) {
     cuMemcpyDtoHAsync(managed, device, size, nullptr);
 }
 
+void copy_words_of_every_kind() {
+    alignas(4096) static std::array<char, 4096> page;
+    void* managed = fake::allocate_managed(size);
+    const auto upload_twice = [](const void* word) {
+        for (int time = 0; time < 2; ++time) cuMemcpyHtoDAsync(device, word, 4, nullptr);
+    };
+    upload_twice(page.data());
+    for (std::size_t at = 0; at < size; at += page.size()) upload_twice(static_cast<char*>(managed) + at);
+    cuMemHostRegister(page.data(), page.size(), 0);
+    upload_twice(page.data());
+    cuStreamSynchronize(nullptr);
+    cuMemHostUnregister(page.data());
+    upload_twice(page.data());
+}
+
 void copy_what_was_unmapped() {
     void* memory = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     cuMemHostRegister(memory, size, 0);
@@ -89,6 +104,7 @@ int main(int /*count*/, char** arguments) {
     const std::map<std::string, std::function<void()>> steps{
         {"reset", reuse_an_address},
         {"managed", [] { with_a_block(copy_managed_memory); }},
+        {"words", copy_words_of_every_kind},
         {"unmapped", copy_what_was_unmapped},
         {"prefetch", [] { upload_ten(), fake::prefetch(); }},
         {"own-address", [] { with_a_block(launch_on_the_gpus_address); }},
