@@ -139,10 +139,10 @@ void CallRecorder::on_call(CUpti_CallbackId id, const CUpti_CallbackData& call) 
         thread.correlation = events::Correlation{call.correlationId};
         thread.stretch = stretch_.load(std::memory_order_relaxed);
         if (!api.is_plain_launch) enter(api.info, call, thread);
-        *call.correlationData = static_cast<std::uint64_t>(cupti_->now().count());
+        *call.correlationData = static_cast<std::uint64_t>(now_for(thread).count());
         return;
     }
-    const trace::Span span{.start = Nanos(*call.correlationData), .end = cupti_->now()};
+    const trace::Span span{.start = Nanos(*call.correlationData), .end = now_for(thread)};
     if (std::exchange(thread.open_callback, 0) == id) {  // Else tracing began within it.
         if (api.is_plain_launch) {
             leave_launch(api, call, thread, span);
@@ -205,7 +205,7 @@ void CallRecorder::leave_launch(Api& api, const CUpti_CallbackData& call, Callin
 
 void CallRecorder::count_own_time(CallingThread& thread, Nanos from, bool is_usual) const {
     if (is_usual && ++thread.usual_calls % usual_calls_for_each_timed != 0) return;
-    const Nanos now = cupti_->now();
+    const Nanos now = now_for(thread);
     thread.shared->spend((now - from) * (is_usual ? usual_calls_for_each_timed : 1));
     thread.shared->quiet_since.store(now, std::memory_order_relaxed);
 }
@@ -224,7 +224,7 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread
     if (result == CUDA_SUCCESS) {
         if (fingerprints_) {
             fingerprint_after(*fingerprints_, info, call, thread);
-            own_from = cupti_->now();  // Its time is logged as pauses.
+            own_from = now_for(thread);  // Its time is logged as pauses.
         }
         if (reads_arguments_) find_pointers(info, call, thread);
         if (info.asks_about_pointer)

@@ -61,6 +61,9 @@ private:
         return known != nullptr ? *known : add_thread();
     }
     [[gnu::cold]] CallingThread& add_thread();
+    Nanos now_for(CallingThread& thread) const {
+        return thread.clock.now([] { return QuickClock::processor_ticks(); }, [&] { return cupti_->now(); });
+    }
     [[nodiscard]] bool is_in_stretch(const CallingThread& thread) const {
         return thread.stretch != 0 && thread.stretch == stretch_.load(std::memory_order_relaxed);
     }

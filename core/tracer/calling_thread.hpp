@@ -2,6 +2,7 @@
 
 #include "core/tracer/api_table.hpp"
 #include "core/tracer/deep/fingerprinter.hpp"
+#include "core/tracer/quick_clock.hpp"
 #include "core/tracer/untimed_copy.hpp"
 
 namespace pinscope::capture {
@@ -39,6 +40,7 @@ struct CallingThread {
     Nanos copy_queued_at{};  ///< If that was its last call.
     bool is_in_callback = false;
     bool made_graph_node = false;
+    QuickClock clock;
     BlockEffects blocks;
     PollRun polls;
     std::vector<events::HostPointer> pointers;

@@ -8,6 +8,7 @@
 #include <unordered_map>
 
 #include "core/tracer/batch_encoder.hpp"
+#include "core/tracer/quick_lock.hpp"
 
 namespace pinscope::capture {
 
@@ -15,7 +16,7 @@ namespace pinscope::capture {
 /// Lock order: the texts, the list of threads, a thread's buffer. None is held across a CUDA or CUPTI call.
 class EventLog {
     struct ThreadBuffer {
-        std::mutex mutex;
+        QuickLock mutex;
         BatchEncoder encoder;
         events::Encoder spare;  ///< Of the thread that drains.
         std::atomic<bool> thread_has_ended = false;
@@ -32,7 +33,7 @@ public:
         explicit Writer(ThreadBuffer& buffer) : buffer_(&buffer), lock_(buffer.mutex) {}
 
         ThreadBuffer* buffer_;
-        std::unique_lock<std::mutex> lock_;
+        std::unique_lock<QuickLock> lock_;
     };
 
     EventLog();

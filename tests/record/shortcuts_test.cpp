@@ -5,9 +5,12 @@
 
 #include "core/tracer/block_registry.hpp"
 #include "core/tracer/event_log.hpp"
+#include "core/tracer/quick_clock.hpp"
 
 namespace pinscope::test {
 namespace {
+
+using namespace std::chrono_literals;
 
 TEST(EventLog, GivesTheBytesOfEncodingEachEventAtOnce) {
     std::mt19937 random(11);
@@ -28,6 +31,70 @@ TEST(EventLog, GivesTheBytesOfEncodingEachEventAtOnce) {
         }
         ASSERT_EQ(log.drain(), plain.take()) << "drain " << drain;
     }
+}
+
+/// A processor and its clock, where a reading is now and then interrupted.
+struct Timepiece {
+    /// How far the worst of many readings is from the truth.
+    Nanos worst_error(int readings) {
+        Nanos worst{};
+        for (Nanos last = Nanos::min(); readings > 0; --readings) {
+            pass(random() % 5000);
+            const Nanos before = truth();
+            const Nanos read = clock.now([&] { return ticks; }, [&] { return read_truly(); });
+            EXPECT_GE(read, std::exchange(last, read));
+            worst = std::max({worst, before - read, read - truth()});
+        }
+        return worst;
+    }
+    Nanos read_truly() {
+        ++true_readings;
+        pass(random() % 50 == 0 ? 100'000 : 60);
+        const Nanos time = truth();
+        pass(random() % 50 == 0 ? 100'000 : 20);
+        return time;
+    }
+    void pass(std::uint64_t count) {
+        ticks += has_counter ? count : 0;
+        nanos += static_cast<double>(count) * nanos_per_tick;
+    }
+    [[nodiscard]] Nanos truth() const { return Nanos(static_cast<std::int64_t>(nanos)); }
+
+    capture::QuickClock clock;
+    std::mt19937 random{11};
+    bool has_counter = true;
+    std::uint64_t ticks = 0;
+    double nanos = 1e12;
+    double nanos_per_tick = 0.37;
+    int true_readings = 0;
+};
+
+TEST(QuickClock, SeldomAsksAndStaysWithTheTrueClock) {
+    Timepiece piece;
+    piece.worst_error(20'000);
+    piece.true_readings = 0;
+    EXPECT_LT(piece.worst_error(50'000), 50ns);
+    EXPECT_LT(piece.true_readings, 500);
+    piece.nanos_per_tick *= 0.9995;
+    EXPECT_LT(piece.worst_error(50'000), 1us);
+}
+
+TEST(QuickClock, FollowsAClockThatIsSetAndACounterThatJumps) {
+    Timepiece piece;
+    piece.worst_error(20'000);
+    for (const double step : {3e9, -7e9}) {
+        piece.nanos += step;
+        piece.pass(1'000'000);
+        EXPECT_LT(piece.worst_error(30'000), 50ns) << step;
+    }
+    piece.ticks -= 40'000'000;
+    EXPECT_LT(piece.worst_error(30'000), 50ns);
+}
+
+TEST(QuickClock, AlwaysAsksWithNoCounter) {
+    Timepiece piece{.has_counter = false};
+    EXPECT_EQ(piece.worst_error(20'000), 0ns);
+    EXPECT_EQ(piece.true_readings, 20'000);
 }
 
 TEST(BlockRegistry, FindsWhatASearchOfAllBlocksFinds) {
