@@ -59,6 +59,7 @@ CallRecorder::CallRecorder(const Cupti& cupti, EventLog& log, const CaptureOptio
     for (CUpti_CallbackId id = 1; id < most_callbacks; ++id) {
         const ApiInfo& info = apis_[id].info = describe_callback(cupti, id);
         apis_[id].is_plain_launch = info.kind == CallKind::launch && info.read_launch != nullptr;
+        apis_[id].is_followed = info.changes_state() || info.note || info.graph_change != GraphChange::none;
     }
     if (options.frames != nullptr) stacks_.emplace(cupti, threads_, log, *options.frames, notes_);
     if (options.deep) fingerprints_.emplace(cupti, blocks(), log, notes_);
@@ -163,7 +164,8 @@ void CallRecorder::enter(const ApiInfo& api, const CUpti_CallbackData& call, Cal
     thread.copies.clear();
     if (api.read_copies != nullptr) api.read_copies(call.functionParams, thread.copies);
     thread.leaving.clear();
-    memory_.find_leaving(api.memory_change, call.functionParams, thread.leaving);
+    if (api.memory_change != MemoryChange::none)
+        memory_.find_leaving(api.memory_change, call.functionParams, thread.leaving);
     if (fingerprints_) fingerprint_before(*fingerprints_, api, call, thread);
     // The GPU is at work, so this only shortens the wait.
     if (api.kind == CallKind::wait) log_->catch_up();
@@ -216,7 +218,8 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread
     if (thread.page_faults) thread.page_faults = page_faults_so_far() - *thread.page_faults;
     const CUresult result = result_of(call);
     thread.pointers.clear();
-    if (result == CUDA_SUCCESS || info.stream_change == StreamChange::end_capture) follow(api, call, thread);
+    if (api.is_followed && (result == CUDA_SUCCESS || info.stream_change == StreamChange::end_capture))
+        follow(api, call, thread);
     if (!is_in_stretch(thread)) return leave_outside(api, thread, span);
 
     Nanos own_from = span.end;
@@ -226,7 +229,7 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread
             fingerprint_after(*fingerprints_, info, call, thread);
             own_from = now_for(thread);  // Its time is logged as pauses.
         }
-        if (reads_arguments_) find_pointers(info, call, thread);
+        if (reads_arguments_ && info.kind != CallKind::wait) find_pointers(info, call, thread);
         if (info.asks_about_pointer)
             stacks_->note_question(as<cuPointerGetAttributes_params>(call.functionParams).ptr, thread.stacks,
                                    *thread.shared);
@@ -316,13 +319,14 @@ void CallRecorder::log(Api& api, const CUpti_CallbackData& call, CallingThread& 
     auto writer = log_call(event, stack, thread);
     if (target) writer.add(*target);
     if (memory && memory->address != 0) writer.add(*memory);
-    log_requests(writer, thread);
+    if (!thread.copies.empty()) log_requests(writer, thread);
 }
 
 void CallRecorder::log_untimed_copies(const ApiInfo& api, const CUpti_CallbackData& call,
                                       CallingThread& thread, Nanos now) {
     for (const AskedCopy& copy : thread.copies) {
-        events::Copy event = copy_from_arguments(copy, blocks(), thread.pageable, options_.reads_arguments);
+        events::Copy event =
+            copy_from_arguments(copy, blocks(), thread.last_block, thread.pageable, options_.reads_arguments);
         if (thread.made_graph_node || api.kind == CallKind::other) {
             if (event.direction == trace::Direction::d2d) continue;
             notes_.add({"graph-copies",

@@ -53,6 +53,7 @@ private:
         std::atomic<std::uint32_t> name = 0;
         std::atomic<bool> was_noted = false;
         bool is_plain_launch = false;
+        bool is_followed = false;  ///< Whether follow() has anything to do.
         ApiInfo info;
     };
 

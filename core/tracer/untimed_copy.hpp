@@ -28,12 +28,13 @@ private:
 /// What CUPTI's record would say of a copy that worked, but for its times. Any record makes CUPTI hook every
 /// launch, so a light recording has none.
 inline events::Copy copy_from_arguments(const AskedCopy& copy, const BlockRegistry& blocks,
-                                        PageablePages& pages, bool may_ask_driver) {
+                                        BlockRegistry::ThreadPart& last_block, PageablePages& pages,
+                                        bool may_ask_driver) {
     using trace::Direction;
     using trace::HostKind;
     const auto kind_of = [&](trace::Address address, HostEnd end) {
         // One that starts before a registered range is pageable all the way.
-        if (blocks.overlapping(address) != 0) return HostKind::pinned;
+        if (blocks.overlapping(address, 1_B, last_block) != 0) return HostKind::pinned;
         if (address == 0 || (copy.host_end != end && copy.host_end != HostEnd::unknown))
             return HostKind::none;
         if (!may_ask_driver) return copy.host_end == end ? HostKind::pageable : HostKind::unknown;

@@ -42,13 +42,20 @@ _Unwind_Reason_Code add_link(_Unwind_Context* context, void* state) {
 
 __attribute__((noinline)) const NativeStackReader::Chain& NativeStackReader::read() {
     const void* depth = __builtin_frame_address(0);
+    if (depth == last_depth_ && is_current(*last_)) return *last_;
+    last_depth_ = nullptr;  // The search may move it, and may throw.
+    last_ = &find_or_unwind(depth);
+    last_depth_ = depth;
+    return *last_;
+}
+
+__attribute__((noinline)) const NativeStackReader::Chain& NativeStackReader::find_or_unwind(
+    const void* depth) {
     if (kept_links_ > most_kept_links) {
         by_depth_.clear();
-        last_ = nullptr;
         kept_links_ = 0;
     }
-    if (last_ == nullptr || last_->first != depth) last_ = &*by_depth_.try_emplace(depth).first;
-    auto& chains = last_->second;
+    auto& chains = by_depth_[depth];
     if (const auto known = std::ranges::find_if(chains, is_current); known != chains.end()) return *known;
 
     Walk walk{.depth = depth};

@@ -31,8 +31,11 @@ public:
     const Chain& read();
 
 private:
+    const Chain& find_or_unwind(const void* depth);
+
+    const void* last_depth_ = nullptr;
+    const Chain* last_ = nullptr;
     std::unordered_map<const void*, std::vector<Chain>> by_depth_;
-    decltype(by_depth_)::pointer last_ = nullptr;
     std::size_t kept_links_ = 0;
     Chain unverifiable_;
 };

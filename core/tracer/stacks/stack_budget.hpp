@@ -13,11 +13,13 @@ public:
     [[nodiscard]] bool allows(Nanos now) const { return now >= paid_until_; }
 
     void spend(Nanos now, Nanos time) {
-        paid_until_ = std::max(paid_until_, now - longest_saved) + time * one_part_in;
+        paid_until_ = std::max(paid_until_, now - longest_saved) + std::max(time, least_cost) * one_part_in;
     }
 
 private:
     static constexpr int one_part_in = 400;
+    /// A stack costs more than it can be timed at, since it upsets the caches and the branches that follow.
+    static constexpr Nanos least_cost = std::chrono::microseconds(1);
     /// What a quiet thread does not use is saved for its next burst, up to this.
     static constexpr Nanos longest_saved = std::chrono::milliseconds(500);
 
