@@ -3,7 +3,7 @@
 //   records   of copies, kernels and memsets
 //   copies    callbacks on copies and waits
 //   launches  callbacks on launches
-// SIGUSR2 switches all of it off, as the end of a stretch does.
+//   stretch   all of that only from SIGUSR1 to SIGUSR2
 #include <semaphore.h>
 
 #include "core/base/text.hpp"
@@ -17,7 +17,7 @@ namespace {
 using namespace pinscope;
 using namespace pinscope::capture;
 
-sem_t ending;
+sem_t signalled;
 CUpti_SubscriberHandle subscriber = nullptr;
 
 bool is_asked_for(std::string_view word) {
@@ -56,13 +56,18 @@ extern "C" int InitializeInjection() {  // NOLINT(readability-identifier-naming)
            std::size_t /*used*/) { ActivityBuffers::all().take_back(buffer); });
     if (is_asked_for("copies") || is_asked_for("launches"))
         PINSCOPE_CUPTI(*cupti, cuptiSubscribe, &subscriber, [](auto... /*unused*/) {}, nullptr);
-    set_enabled(*cupti, true);
-
-    sem_init(&ending, 0, 0);
-    std::signal(SIGUSR2, [](int /*signal*/) { sem_post(&ending); });
+    if (!is_asked_for("stretch")) {
+        set_enabled(*cupti, true);
+        return 1;
+    }
+    sem_init(&signalled, 0, 0);
+    for (const int order : {SIGUSR1, SIGUSR2})
+        std::signal(order, [](int /*signal*/) { sem_post(&signalled); });
     start_own_thread("floor", [] {
-        sem_wait(&ending);
-        set_enabled(*cupti, false);
+        for (const bool is_on : {true, false}) {
+            sem_wait(&signalled);
+            set_enabled(*cupti, is_on);
+        }
     }).detach();
     return 1;
 }

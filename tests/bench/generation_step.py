@@ -10,8 +10,11 @@ torch.backends.cuda.enable_cudnn_sdp(False)
 shape = LlamaConfig(
     hidden_size=2048, intermediate_size=5632, num_hidden_layers=12, num_attention_heads=16, pad_token_id=0
 )
+# Made in its final type, since twenty of these processes share one GPU.
+torch.set_default_dtype(torch.bfloat16)
 with torch.device("cuda"):
-    model = LlamaForCausalLM(shape).to(torch.bfloat16).eval()
+    model = LlamaForCausalLM(shape).eval()
+torch.set_default_dtype(torch.float32)
 prompt = torch.randint(3, shape.vocab_size, (32, 64))
 
 

@@ -27,10 +27,10 @@ FLOORS = {
     "CUPTI's records": "records",
     "CUPTI for the default": "records copies launches",
     "CUPTI for --light": "copies",
-    "CUPTI after a stretch": "records copies launches",
+    "CUPTI after a stretch": "records copies launches stretch",
 }
 # The signals that take a variant through one stretch.
-STRETCHES = {"after a stretch": (signal.SIGUSR1, signal.SIGUSR2), "CUPTI after a stretch": (signal.SIGUSR2,)}
+STRETCHES = dict.fromkeys(["after a stretch", "CUPTI after a stretch"], (signal.SIGUSR1, signal.SIGUSR2))
 
 
 class Bench:
