@@ -1,6 +1,7 @@
 // Real recordings, made on an NVIDIA H100 or H200 and saved in format version 1 or 2. Every release must
 // open them, so add to them and never remove one.
 #include "tests/support/followed_memory.hpp"
+#include "tests/support/orders.hpp"
 
 namespace pinscope::test {
 namespace {
@@ -24,6 +25,14 @@ TEST_P(KeptFollowedMemory, IsListedWithItsUses) {
 }
 
 INSTANTIATE_TEST_SUITE_P(All, KeptFollowedMemory, testing::ValuesIn(followed_modes()), test_name_of);
+
+class KeptOrders : public testing::TestWithParam<OrdersRun> {};
+
+TEST_P(KeptOrders, ShowWhatWasAskedFor) {
+    GetParam().expect(run_pinscope({"report", recording_path(GetParam().name), "--format", "json"}).json());
+}
+
+INSTANTIATE_TEST_SUITE_P(All, KeptOrders, testing::ValuesIn(orders_runs()), test_name_of);
 
 TEST(KeptLoaderRecording, HasTheCountsThatPyTorchsProfilerGave) {
     const Json report =

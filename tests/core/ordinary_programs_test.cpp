@@ -65,7 +65,7 @@ TEST(OrdinaryPrograms, ACaptureHoldsItsElevenStepsAndNoOthers) {
 TEST(OrdinaryPrograms, RanInTheOrderThatTheirCallsGive) {
     std::size_t edges = 0;
     std::size_t waits = 0;
-    for (const char* name : {"jax_train", "lit_train", "heat2011", "offload"}) {
+    for (const char* name : {"jax_train", "lit_train", "heat2011", "offload", "../orders"}) {
         const auto traced = format::load({recording_path(std::string("ordinary/") + name)}).recording->trace;
         for (const auto& work : analysis::work_by_process(*traced)) {
             const auto found = analysis::dependencies_of(*traced, work);
