@@ -31,6 +31,23 @@ auto last_awaited(const Dependencies& dependencies) {
     return last;
 }
 
+/// By call. Only some waits have a stack, so one that follows a copy at once gets the line of the others that
+/// followed the same stack, and failing that the copy's.
+std::vector<Id<trace::Site>> sites_of_waits_after_copies(const Subject& subject) {
+    const auto& trace = subject.trace();
+    std::map<Id<trace::Stack>, Id<trace::Site>> seen_after;
+    for (const CopyFacts& facts : subject.copies) {
+        if (const auto site = trace.site_of(facts.wait); site && facts.stack) seen_after[facts.stack] = site;
+    }
+    std::vector<Id<trace::Site>> sites(trace.calls.size());
+    for (const CopyFacts& facts : subject.copies) {
+        if (!facts.wait) continue;
+        const auto seen = seen_after.find(facts.stack);
+        sites[facts.wait.index] = seen != seen_after.end() ? seen->second : facts.site;
+    }
+    return sites;
+}
+
 }  // namespace
 
 std::vector<KernelRow> kernels_by_name(const trace::Trace& trace) {
@@ -53,11 +70,7 @@ std::vector<KernelRow> kernels_by_name(const trace::Trace& trace) {
 
 Ordering ordering_of(const Subject& subject) {
     const auto& trace = subject.trace();
-    // A wait that follows a copy at once has the copy's line.
-    std::vector<Id<trace::Site>> sites(trace.calls.size());
-    for (const CopyFacts& facts : subject.copies) {
-        if (facts.wait) sites[facts.wait.index] = facts.site;
-    }
+    const auto sites = sites_of_waits_after_copies(subject);
     std::map<std::pair<Id<trace::Site>, std::string_view>, WaitRow> rows;
     const auto row_of = [&](Id<trace::Call> wait) -> WaitRow& {
         const WaitRow fresh{trace.site_of(wait) ? trace.site_of(wait) : sites[wait.index],
@@ -70,6 +83,7 @@ Ordering ordering_of(const Subject& subject) {
         WaitRow& row = row_of(trace.calls.id_of(call));
         ++row.count;
         row.time += call.span.duration();
+        if (trace.site_of(trace.calls.id_of(call))) row.was_seen_there = true;
     }
 
     Ordering ordering;

@@ -23,6 +23,7 @@ struct WaitRow {
     // By the work that ended last of all that a wait covered. The rest found it over already.
     std::uint64_t for_kernels = 0;
     std::uint64_t for_copies = 0;
+    bool was_seen_there = false;  ///< Else the line is that of the copy which they follow.
 };
 
 struct Ordering {

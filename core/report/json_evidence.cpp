@@ -31,6 +31,7 @@ Json gap_json(const trace::Trace& trace, const analysis::GapRow& row) {
 Json ordering_json(const trace::Trace& trace, const analysis::Ordering& ordering) {
     const auto wait_json = [&](const analysis::WaitRow& row) {
         return Json{{"site", site_json(trace, row.site)},
+                    {"site_inferred", row.site && !row.was_seen_there},
                     {"call", row.call},
                     {"count", row.count},
                     {"duration_ns", row.time},

@@ -17,7 +17,6 @@ using trace::CallKind;
 constexpr Bytes least_for_page_faults = 1_MiB;
 /// A call that takes this long may be what leaves the GPU idle, and beside it a stack costs nothing.
 constexpr Nanos long_call = std::chrono::microseconds(500);
-constexpr Nanos at_once = std::chrono::microseconds(100);
 /// To read the clock once more in every call would be a good part of what it measures. A prime, so that it
 /// does not keep in step with the program's loop or the log's batches.
 constexpr std::uint32_t usual_calls_for_each_timed = 17;
@@ -272,7 +271,6 @@ events::Call CallRecorder::call_event(Api& api, const CallingThread& thread, tra
 EventLog::Writer CallRecorder::log_call(const events::Call& call, const CallStacks::Request& stack,
                                         CallingThread& thread) {
     const std::uint32_t number = stacks_ ? stacks_->take(stack, thread.stacks, *thread.shared) : 0;
-    thread.copy_queued_at = call.kind == CallKind::async_copy ? call.span.end : Nanos::zero();
     if (call.kind != CallKind::poll) thread.polls.interrupt();
     auto writer = log_->writer();
     writer.add(call);
@@ -307,9 +305,7 @@ void CallRecorder::log(Api& api, const CUpti_CallbackData& call, CallingThread& 
     const bool waits = info.kind == CallKind::wait || info.kind == CallKind::poll;
     CallStacks::Request stack{.need = info.stack, .now = span.end, .wants_causes = !waits};
     if (span.duration() >= long_call) stack.need = std::max(stack.need, StackNeed::line);
-    // A framework's blocking copy is such a pair, and the copy has the line.
-    if (waits && (options_.light || span.start < thread.copy_queued_at + at_once))
-        stack.need = StackNeed::none;
+    if (waits && options_.light) stack.need = StackNeed::none;
     if (event.error != 0 || thread.blocks.is_any || !thread.copies.empty() || !thread.pointers.empty())
         stack.need = StackNeed::whole;
 

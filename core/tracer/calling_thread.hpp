@@ -37,7 +37,6 @@ struct CallingThread {
     events::Correlation correlation{};
     std::uint32_t stretch = 0;  ///< In which the call began; 0 outside.
     std::uint32_t usual_calls = 0;
-    Nanos copy_queued_at{};  ///< If that was its last call.
     bool is_in_callback = false;
     bool made_graph_node = false;
     QuickClock clock;

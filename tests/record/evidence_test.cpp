@@ -34,6 +34,15 @@ TEST_F(Evidence, EventsTheDefaultStreamAndWaitsGiveTheOrderOfWork) {
     EXPECT_EQ(row_at(ordering["waits"], timed_line("polls"))["count"], 1);
 }
 
+TEST_F(Evidence, WaitsAfterACopyHaveTheirOwnLineThoughFewHaveAStack) {
+    const Json waits = recording_of("waits")["ordering"]["waits"];
+    const Json wait = row_at(waits, timed_line("waits for each"));
+    // A wait that the scheduler parts from its copy may have no line.
+    EXPECT_GT(wait["count"], 19'000) << waits;
+    EXPECT_EQ(wait["site_inferred"], false);
+    EXPECT_EQ(row_at(waits, timed_line("queues each")), nullptr);
+}
+
 TEST_F(Evidence, DeviceMemoryHasItsLinesAndACopyItsShape) {
     const Json recording = recording_of("rows");
     const Json memory = row_at(recording["device_allocations"], timed_line("allocates"));

@@ -67,6 +67,13 @@ void order_work() {
     cuEventDestroy(event);
 }
 
+void wait_after_each_copy() {
+    for (int round = 0; round < 20'000; ++round) {
+        cuMemcpyHtoDAsync(device, pinned, 1, nullptr);  // queues each
+        cuStreamSynchronize(nullptr);                   // waits for each
+    }
+}
+
 void allocate_and_copy_rows() {
     const std::vector<char> image(std::size_t{4096} * 100);
     for (int frame = 0; frame < 3; ++frame) {
@@ -209,6 +216,7 @@ void upload_in_a_loop(bool has_second_caller) {
 
 int main(int /*count*/, char** arguments) {
     const std::map<std::string, std::function<void()>> steps{{"order", order_work},
+                                                             {"waits", wait_after_each_copy},
                                                              {"rows", allocate_and_copy_rows},
                                                              {"idle", keep_the_gpu_waiting},
                                                              {"wary", look_for_the_sampler},
