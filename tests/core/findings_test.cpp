@@ -35,6 +35,21 @@ TEST(Findings, PeerAndManagedCopiesAreLabelledAndAccusedOfNothing) {
     EXPECT_THAT(ids_of(program), IsEmpty());
 }
 
+TEST(Findings, ARunOfSmallCopiesGoesToTheLineThatMakesMostOfItOrElseToItsFirst) {
+    const auto blamed = [](int on_first, int on_second) {
+        Constructed program;
+        for (const auto& [line, count] : {std::pair(10U, on_first), std::pair(20U, on_second)}) {
+            program.at(line, "x.cpu()");
+            for (int copy = 0; copy < count; ++copy)
+                program.copy(Direction::d2h, HostKind::pinned, 4_KiB, 10us);
+        }
+        const auto analysed = program.analysed();
+        return analysed.recording->label(analysed.recording->findings.found.at(0).site);
+    };
+    EXPECT_EQ(blamed(1, 2000), "train.py:20");
+    EXPECT_EQ(blamed(1000, 1000), "train.py:10");
+}
+
 TEST(Findings, ASlowLinkNeedsLargeCopiesUnderHalfItsRate) {
     EXPECT_THAT(ids_of(uploads(HostKind::pinned, 64_MiB, 5ms).calibrated()), ElementsAre("slow-link"));
     EXPECT_THAT(ids_of(uploads(HostKind::pinned, 64_MiB, 1500us).calibrated()), IsEmpty());

@@ -39,14 +39,22 @@ std::vector<std::vector<std::uint32_t>> runs_of(const Inquiry& inquiry) {
     return runs;
 }
 
+/// A run that spans lines is one cause. It goes to the line where it starts, unless another makes most of it.
+trace::Id<trace::Site> site_of(const std::vector<std::uint32_t>& run, const std::vector<CopyFacts>& facts) {
+    std::map<trace::Id<trace::Site>, std::size_t> counts;
+    for (const std::uint32_t row : run) {
+        if (2 * ++counts[facts[row].site] > run.size()) return facts[row].site;
+    }
+    return facts[run.front()].site;
+}
+
 }  // namespace
 
 void small_transfers(Inquiry& inquiry) {
     const auto& trace = inquiry.trace;
     const auto& facts = inquiry.subject.copies;
-    // A run that spans lines is one cause, and goes to the line where it starts.
     std::map<trace::Id<trace::Site>, std::vector<std::vector<std::uint32_t>>> by_site;
-    for (auto& run : runs_of(inquiry)) by_site[facts[run.front()].site].push_back(std::move(run));
+    for (auto& run : runs_of(inquiry)) by_site[site_of(run, facts)].push_back(std::move(run));
 
     std::vector<Candidate> candidates;
     for (const auto& [site, runs] : by_site) {
