@@ -15,18 +15,19 @@ constexpr Nanos cupti_for_each_untimed_copy = std::chrono::microseconds(2);
 /// Calls that come close together find CUPTI in the caches, and it takes no more than this part of their
 /// time.
 constexpr int at_most_one_part_in = 5;
+constexpr int untimed_at_most_one_part_in = 30;
 
 Nanos time_in_cupti(const trace::Trace& trace, const ProcessWork& work) {
     using enum trace::CallKind;
     const Nanos each = trace.times_copies ? cupti_for_each_record : cupti_for_each_untimed_copy;
+    const int parts = trace.times_copies ? at_most_one_part_in : untimed_at_most_one_part_in;
     Nanos time{};
     Nanos previous{};
     for (const auto id : work.calls) {
         const trace::Call& call = trace.calls[id];
         if (call.kind == copy || call.kind == async_copy || call.kind == launch ||
             call.kind == graph_launch || call.kind == memset)
-            time += std::min(
-                each, (call.span.start - std::exchange(previous, call.span.start)) / at_most_one_part_in);
+            time += std::min(each, (call.span.start - std::exchange(previous, call.span.start)) / parts);
     }
     return time;
 }

@@ -177,9 +177,10 @@ void pageable_copies(Inquiry& inquiry) {
             finding.evidence.push_back(std::move(*pages));
         if (pinning.unused_block_site)
             finding.related_sites = {finding.allocation_site = pinning.unused_block_site};
-        candidate.if_too_dear =
-            fmt::format("Leave this memory pageable: pinning would gain at most {} over {}. {}",
-                        format_duration(std::max(own - if_pinned, 0ns)), sum.noun, pinning.words);
+        candidate.if_too_dear = fmt::format(
+            "Leave this memory pageable: pinning would gain at most {} over {}, which after its cost is too "
+            "small a part of the run. {}",
+            format_duration(std::max(own - if_pinned, 0ns)), sum.noun, pinning.words);
     }
     inquiry.weigh(std::move(candidates));
     pageable_copies_without_calls(inquiry);

@@ -216,8 +216,8 @@ void Tracer::tick(bool is_last) {
     if (const Nanos time = capture_->calls().threads().take_tracer_time(); time > Nanos::zero())
         log_.add(events::TracerTime{static_cast<std::uint64_t>(time.count())});
     if (const std::string seen = is_last ? trigger_.ranges_seen_instead() : ""; !seen.empty()) {
-        control_.add(
-            events::Note{{"other-ranges", "A process opened no range of that name, only " + seen + "."}});
+        control_.add(events::Note{
+            {"other-ranges", "A process did not open the range that --capture names, only " + seen + "."}});
     }
     send(is_last);
 }
