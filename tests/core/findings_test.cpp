@@ -50,6 +50,40 @@ TEST(Findings, ARunOfSmallCopiesGoesToTheLineThatMakesMostOfItOrElseToItsFirst) 
     EXPECT_EQ(blamed(1000, 1000), "train.py:10");
 }
 
+/// Two blocks at one address are each filled and uploaded. The GPU is late, and the data changes at 15 ms.
+Constructed refilled_from_a_pool(trace::Span first_kernel) {
+    using trace::CallKind;
+    constexpr trace::Address address = 0x10000;
+    Constructed program;
+    std::uint32_t calls = 0;
+    const auto call = [&](CallKind kind) {
+        const Nanos start = ++calls * 1ms;
+        const events::Correlation id{calls};
+        program.add(events::Call{.correlation = id, .span = {start, start + 5us}, .kind = kind, .thread = 1});
+        return id;
+    };
+    for (const std::uint32_t block : {1U, 2U}) {
+        program.add(
+            events::BlockPinned{call(CallKind::other), block, address, 1_MiB, trace::Flavour::pinned});
+        const Nanos turn = block * 20ms;
+        const auto launch = call(CallKind::launch);
+        program.add(events::HostPointer{launch, block, address})
+            .add(events::Kernel{{launch, block == 1 ? first_kernel : trace::Span{turn, turn + 1ms}}});
+        const auto copy = call(CallKind::async_copy);
+        program.add(events::CopyRequest{copy, address, 0x7000000, 1_MiB, block})
+            .add(events::Fingerprint{
+                copy, {calls * 1ms, calls * 1ms}, address, 1_MiB, trace::Moment::queued, 1})
+            .add(events::Fingerprint{copy, {15ms, 15ms}, address, 1_MiB, trace::Moment::awaited, 2})
+            .add(events::Copy{{copy, {turn + 2ms, turn + 3ms}}, 1_MiB, Direction::h2d, HostKind::pinned});
+    }
+    return program;
+}
+
+TEST(Findings, AKernelOfAPoolsEarlierBlockExplainsAChangeInItsLaterOne) {
+    EXPECT_THAT(ids_of(refilled_from_a_pool({10ms, 11ms})), Not(testing::Contains("host-buffer-race")));
+    EXPECT_THAT(ids_of(refilled_from_a_pool({20ms, 21ms})), testing::Contains("host-buffer-race"));
+}
+
 TEST(Findings, ASlowLinkNeedsLargeCopiesUnderHalfItsRate) {
     EXPECT_THAT(ids_of(uploads(HostKind::pinned, 64_MiB, 5ms).calibrated()), ElementsAre("slow-link"));
     EXPECT_THAT(ids_of(uploads(HostKind::pinned, 64_MiB, 1500us).calibrated()), IsEmpty());

@@ -17,6 +17,10 @@ public:
     Constructed& copy(trace::Direction direction, trace::HostKind kind, Bytes bytes, Nanos time);
     Constructed& kernel(Nanos time, const std::string& name = "work");
     Constructed& range(const std::string& name);
+    Constructed& add(const auto& event) {
+        events_.add(event);
+        return *this;
+    }
     /// Gives it the bundled sweep's curves and link.
     Constructed& calibrated();
 

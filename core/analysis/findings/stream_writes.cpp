@@ -1,10 +1,40 @@
 #include "core/analysis/findings/stream_writes.hpp"
 
+#include <numeric>
 #include <set>
 
 namespace pinscope::analysis {
+namespace {
 
-StreamWrites::StreamWrites(const Inquiry& inquiry) : by_block_(inquiry.trace.blocks.size()) {
+/// A pool gives out memory again while work on its earlier block is still queued, so such blocks share their
+/// writes.
+std::vector<std::uint32_t> keepers_of(const trace::Trace& trace) {
+    std::vector<std::uint32_t> keepers(trace.blocks.size());
+    std::iota(keepers.begin(), keepers.end(), 0);
+    const auto block = [&](std::uint32_t row) -> const trace::HostBlock& { return trace.blocks[{row}]; };
+    auto pooled = keepers;
+    std::erase_if(pooled, [&](std::uint32_t row) {
+        return !block(row).pinned_by || trace.calls[block(row).pinned_by].kind == trace::CallKind::pin;
+    });
+    trace::sort_by(pooled,
+                   [&](std::uint32_t row) { return std::pair(block(row).process, block(row).address); });
+    std::uint32_t keeper = 0;
+    trace::Address end = 0;
+    for (const std::uint32_t row : pooled) {
+        if (block(row).process != block(keeper).process || block(row).address >= end) {
+            keeper = row;
+            end = 0;
+        }
+        keepers[row] = keeper;
+        end = std::max(end, block(row).address + block(row).bytes.count);
+    }
+    return keepers;
+}
+
+}  // namespace
+
+StreamWrites::StreamWrites(const Inquiry& inquiry)
+    : keepers_(keepers_of(inquiry.trace)), by_block_(inquiry.trace.blocks.size()) {
     const auto& trace = inquiry.trace;
     for (const auto& launch : trace.launches) {
         if (!launch.origin) continue;
@@ -36,7 +66,7 @@ StreamWrites::StreamWrites(const Inquiry& inquiry) : by_block_(inquiry.trace.blo
 bool StreamWrites::may_change(trace::Id<trace::HostBlock> block, trace::Span during) const {
     // A write that is exactly the clocks' error away still counts.
     constexpr Nanos margin = clock_error + Nanos(1);
-    return by_block_[block.index].overlaps({during.start - margin, during.end + margin});
+    return by_block_[keepers_[block.index]].overlaps({during.start - margin, during.end + margin});
 }
 
 }  // namespace pinscope::analysis

@@ -14,9 +14,10 @@ public:
 
 private:
     void add(trace::Id<trace::HostBlock> block, trace::Span span) {
-        if (block) by_block_[block.index].add(span);
+        if (block) by_block_[keepers_[block.index]].add(span);
     }
 
+    std::vector<std::uint32_t> keepers_;  ///< For each block, the one under which its writes are kept.
     std::vector<SpanIndex> by_block_;
 };
 
