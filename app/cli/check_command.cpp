@@ -23,10 +23,8 @@ std::vector<std::string_view> chosen_ids(const std::vector<std::string>& lists) 
     return ids;
 }
 
-std::vector<analysis::Finding> findings_to_judge(const analysis::Analysis& analysed,
-                                                 const CheckOptions& options) {
-    if (!options.baseline) return analysed.recording->findings.found;
-    const auto comparison = analysis::compare(analyse_files({*options.baseline}), analysed);
+std::vector<analysis::Finding> new_findings(analysis::Analysis baseline, const analysis::Analysis& analysed) {
+    const auto comparison = analysis::compare(std::move(baseline), analysed);
     for (const auto& loss : analysis::losses_of(comparison.before.recording->recording()))
         say("The baseline: " + loss.text);
     std::vector<analysis::Finding> found;
@@ -71,13 +69,14 @@ int run_check(const CheckOptions& options) {
     const auto is_chosen = [&](const std::string& id) {
         return ids.empty() || std::ranges::count(ids, id) > 0;
     };
-    if (options.baseline) require_one_standard_input(*options.baseline, options.files);
-    const analysis::Analysis analysed = analyse_files(options.files);
+    auto [baseline, analysed] = options.baseline
+                                    ? analyse_side_by_side(*options.baseline, options.files, options.part)
+                                    : TwoRuns{{}, analyse_files(options.files, options.part)};
     if (!analysed.recording)
         throw InputError(options.files.front() +
                          " is a lab run, which has no findings: check a program's trace");
     const auto& recording = *analysed.recording;
-    auto found = findings_to_judge(analysed, options);
+    auto found = options.baseline ? new_findings(baseline.get(), analysed) : recording.findings.found;
     std::erase_if(found, [&](const auto& finding) { return !is_chosen(finding.id); });
 
     const auto failures = analysis::failed_exits_of(recording.recording());

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <optional>
 #include <string>
 #include <vector>
@@ -50,7 +51,13 @@ int run_lab(const LabOptions& options);
 lab::Plan own_kernel_plan(const LabOptions& options);
 int run_compile(const LabOptions& options);
 
+struct PartOptions {
+    std::optional<std::string> range;
+    std::optional<std::string> steps;
+};
+
 struct ReportOptions {
+    PartOptions part;
     std::vector<std::string> files;
     std::optional<std::string> format;
     std::optional<std::string> output;
@@ -58,8 +65,15 @@ struct ReportOptions {
 int run_report(const ReportOptions& options);
 int run_compare(const ReportOptions& options);
 
-analysis::Analysis analyse_files(const std::vector<std::string>& files);
-void require_one_standard_input(const std::string& before, const std::vector<std::string>& after);
+analysis::Analysis analyse_files(const std::vector<std::string>& files, const PartOptions& part);
+
+struct TwoRuns {
+    std::future<analysis::Analysis> before;
+    analysis::Analysis after;
+};
+
+TwoRuns analyse_side_by_side(const std::string& before, const std::vector<std::string>& after,
+                             const PartOptions& part);
 
 /// The format that was asked for, or that the output's name gives.
 const report::Format& format_of(const ReportOptions& options);
@@ -76,6 +90,7 @@ struct LessonOptions {
 int run_lesson(const LessonOptions& options);
 
 struct CheckOptions {
+    PartOptions part;
     std::vector<std::string> files;
     std::vector<std::string> fail_on;
     std::optional<std::string> baseline;

@@ -117,11 +117,20 @@ void add_output(CLI::App& command, ReportOptions& options) {
         ->type_name("FILE");
 }
 
+void add_part(CLI::App& command, PartOptions& options) {
+    command.add_option("--steps", options.steps, "Only these steps, counted from 0 with both ends: 100..110")
+        ->type_name("A..B");
+    command
+        .add_option("--range", options.range, "Only the time inside NVTX ranges or annotations of this name")
+        ->type_name("NAME");
+}
+
 void add_report(CLI::App& app, ReportOptions& options, int& status) {
     auto* report = app.add_subcommand("report", "Print or export saved results, or another profiler's trace");
     report->add_option("files", options.files, "One file, or several to merge; - is standard input")
         ->required()
         ->type_name("FILE");
+    add_part(*report, options.part);
     add_output(*report, options);
     report->callback([&] { status = run_report(options); });
 
@@ -131,6 +140,7 @@ void add_report(CLI::App& app, ReportOptions& options, int& status) {
         ->required()
         ->expected(2)
         ->type_name("FILE");
+    add_part(*compare, options.part);
     add_output(*compare, options);
     compare->callback([&] { status = run_compare(options); });
 }
@@ -167,6 +177,7 @@ void add_check(CLI::App& app, CheckOptions& options, int& status) {
         ->allow_extra_args(false);
     check->add_option("--baseline", options.baseline, "Only findings that this recording does not have")
         ->type_name("FILE");
+    add_part(*check, options.part);
     check->add_flag("--allow-incomplete", options.allows_incomplete,
                     "Pass even if data is missing, or a chosen check cannot run");
     check->callback([&] { status = run_check(options); });

@@ -3,18 +3,38 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/error.hpp"
+#include "core/base/heap.hpp"
 #include "core/io/import/open.hpp"
 #include "core/report/report.hpp"
 
 namespace pinscope::cli {
+namespace {
 
-analysis::Analysis analyse_files(const std::vector<std::string>& files) {
-    return analysis::analyse(import::open({files.begin(), files.end()}));
+analysis::Analysis open_and_analyse(const std::vector<std::string>& files, const PartOptions& part) {
+    analysis::Narrowing narrowing{.range = part.range};
+    if (part.steps) narrowing.steps = analysis::Narrowing::StepNumbers::parse(*part.steps);
+    const format::Document document = import::open({files.begin(), files.end()});
+    try {
+        return analysis::analyse(document, narrowing);
+    } catch (const InputError& error) {
+        throw InputError(files.front() + ": " + error.what());
+    }
 }
 
-void require_one_standard_input(const std::string& before, const std::vector<std::string>& after) {
+}  // namespace
+
+analysis::Analysis analyse_files(const std::vector<std::string>& files, const PartOptions& part) {
+    reuse_freed_memory();
+    return open_and_analyse(files, part);
+}
+
+TwoRuns analyse_side_by_side(const std::string& before, const std::vector<std::string>& after,
+                             const PartOptions& part) {
     if (before == "-" && std::ranges::count(after, "-") > 0)
         throw InputError("standard input can be read once only: name a file for the other");
+    reuse_freed_memory();  // Not safe once the other thread runs.
+    auto earlier = std::async(std::launch::async, open_and_analyse, std::vector{before}, part);
+    return {std::move(earlier), open_and_analyse(after, part)};
 }
 
 const report::Format& format_of(const ReportOptions& options) {
@@ -33,15 +53,14 @@ void deliver(const ReportOptions& options, std::string_view content) {
 
 int run_report(const ReportOptions& options) {
     const auto& format = format_of(options);
-    deliver(options, format.render(analyse_files(options.files)));
+    deliver(options, format.render(analyse_files(options.files, options.part)));
     return exit_status::done;
 }
 
 int run_compare(const ReportOptions& options) {
-    require_one_standard_input(options.files.at(0), {options.files.at(1)});
     const auto& format = format_of(options);
-    deliver(options, format.render_comparison(analysis::compare(analyse_files({options.files.at(0)}),
-                                                                analyse_files({options.files.at(1)}))));
+    auto [before, after] = analyse_side_by_side(options.files.at(0), {options.files.at(1)}, options.part);
+    deliver(options, format.render_comparison(analysis::compare(before.get(), std::move(after))));
     return exit_status::done;
 }
 

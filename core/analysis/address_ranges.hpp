@@ -20,6 +20,16 @@ public:
         starts_by_end_[end] = start;
     }
 
+    [[nodiscard]] bool covers(trace::Address start, trace::Address end) const {
+        const auto next = starts_by_end_.lower_bound(end);
+        return next != starts_by_end_.end() && next->second <= start;
+    }
+    [[nodiscard]] std::vector<Bytes> sizes() const {
+        std::vector<Bytes> all;
+        all.reserve(count());
+        for (const auto& [end, start] : starts_by_end_) all.push_back({end - start});
+        return all;
+    }
     [[nodiscard]] std::size_t count() const { return starts_by_end_.size(); }
     [[nodiscard]] Bytes total() const {
         Bytes sum;

@@ -15,6 +15,7 @@ struct Analysis {
     std::optional<RecordingAnalysis> recording;
 };
 
-Analysis analyse(const format::Document& document);
+/// Throws InputError if there is nothing to narrow, or no such part.
+Analysis analyse(const format::Document& document, const Narrowing& narrowing = {});
 
 }  // namespace pinscope::analysis

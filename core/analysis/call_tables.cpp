@@ -1,6 +1,5 @@
 #include "core/analysis/call_tables.hpp"
 
-#include "core/analysis/dependencies.hpp"
 #include "core/base/text.hpp"
 
 namespace pinscope::analysis {
@@ -19,16 +18,6 @@ std::vector<Row> by_falling_time(std::map<Key, Row> rows) {
 
 bool is_wait(const trace::Call& call) {
     return (call.kind == trace::CallKind::wait || call.kind == trace::CallKind::poll) && !call.error;
-}
-
-/// Each wait once, with the work that ended last of all it covers.
-auto last_awaited(const Dependencies& dependencies) {
-    decltype(dependencies.awaited) last;
-    for (const auto& awaited : dependencies.awaited) {
-        if (last.empty() || last.back().wait != awaited.wait) last.push_back(awaited);
-        last.back().op = std::max(last.back().op, awaited.op);
-    }
-    return last;
 }
 
 /// By call. Only some waits have a stack, so one that follows a copy at once gets the line of the others that
@@ -68,7 +57,7 @@ std::vector<KernelRow> kernels_by_name(const trace::Trace& trace) {
     return by_falling_time(std::move(rows));
 }
 
-Ordering ordering_of(const Subject& subject) {
+Ordering ordering_of(const Subject& subject, const DependencyGraph& graph) {
     const auto& trace = subject.trace();
     const auto sites = sites_of_waits_after_copies(subject);
     std::map<std::pair<Id<trace::Site>, std::string_view>, WaitRow> rows;
@@ -87,15 +76,18 @@ Ordering ordering_of(const Subject& subject) {
     }
 
     Ordering ordering;
-    for (const ProcessWork& work : subject.work) {
-        const Dependencies found = dependencies_of(trace, work);
-        for (const auto& edge : found.edges)
-            ++(edge.reason == Dependencies::Reason::event ? ordering.by_events : ordering.by_default_stream);
-        for (const auto& [wait, op] : last_awaited(found)) {
-            const DeviceOp& last = work.ops[op];
-            if (!is_wait(trace.calls[wait]) || last.span.end <= trace.calls[wait].span.start) continue;
-            ++(last.kind == DeviceOp::Kind::copy ? row_of(wait).for_copies : row_of(wait).for_kernels);
-        }
+    ordering.by_events =
+        static_cast<std::uint64_t>(std::ranges::count(graph.edges, Edge::Kind::event, &Edge::kind));
+    ordering.by_default_stream =
+        static_cast<std::uint64_t>(std::ranges::count(graph.edges, Edge::Kind::default_stream, &Edge::kind));
+    for (TaskId id{0}; id.index < graph.tasks.size(); ++id.index) {
+        const Edge* edge = graph[id].kind == Task::Kind::resume ? &graph.edges_into(id).back() : nullptr;
+        if (edge == nullptr || edge->kind != Edge::Kind::awaited) continue;
+        const auto wait = graph[id].call;
+        const Task& last = graph[graph.last_of(edge->from)];
+        if (last.is_device_work() && is_wait(trace.calls[wait]) &&
+            last.span.end > trace.calls[wait].span.start)
+            ++(last.kind == Task::Kind::copy ? row_of(wait).for_copies : row_of(wait).for_kernels);
     }
     ordering.waits = by_falling_time(std::move(rows));
     return ordering;

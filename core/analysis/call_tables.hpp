@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/copy_facts.hpp"
+#include "core/analysis/graph/dependency_graph.hpp"
 
 // Kernels, waits and device memory, each by line.
 namespace pinscope::analysis {
@@ -33,7 +33,7 @@ struct Ordering {
     std::uint64_t by_default_stream = 0;
 };
 
-Ordering ordering_of(const Subject& subject);
+Ordering ordering_of(const Subject& subject, const DependencyGraph& graph);
 
 struct DeviceMemoryRow {
     trace::Id<trace::Site> site;

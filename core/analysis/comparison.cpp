@@ -90,8 +90,9 @@ void warn_if_unlike(Comparison& comparison, const std::vector<Id<trace::Site>>& 
             "The runs are from different GPUs, which alone changes their times.");
     if (cover_different_parts(comparison))
         comparison.warnings.emplace_back(
-            "The runs may hold different amounts of work, so no saving is given, and a line is fixed only if "
-            "its copies are of another kind.");
+            fmt::format("The runs may hold different amounts of work, so {}, and a line is fixed only if its "
+                        "copies are of another kind.",
+                        comparison.time ? "only their steps are compared" : "no saving is given"));
     for (const auto& [name, run] : {std::pair("Before: ", &before), {"After: ", &after}}) {
         if (run->capture_never_fired())
             comparison.warnings.push_back(name +
@@ -132,7 +133,7 @@ bool copies_in_the_same_way(const LineCopies& earlier, const LineCopies& later) 
     });
 }
 
-/// A fix is priced with one buffer, and a framework may pin many: that is the usual cause of a shortfall.
+/// A framework may pin more than the fix needs: that is the usual cause of a shortfall.
 void explain_pinning(Comparison& comparison) {
     const auto pinning_time = [](const Analysis& analysis) {
         Nanos time{};
@@ -141,7 +142,7 @@ void explain_pinning(Comparison& comparison) {
     };
     const Nanos extra = pinning_time(comparison.after) - pinning_time(comparison.before);
     if (!comparison.predicted || extra < *comparison.predicted / 5 ||
-        *comparison.realised > *comparison.predicted * 4 / 5)
+        comparison.time->saved > *comparison.predicted * 4 / 5)
         return;
     comparison.headline +=
         fmt::format(" The later run spent {} more on pinning, with {} locked at most.",
@@ -206,12 +207,52 @@ void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>
     std::ranges::stable_sort(comparison.findings, {}, &FindingChange::status);
 }
 
+std::string describe_change(const Comparison& comparison) {
+    const RunChange& time = *comparison.time;
+    std::string text =
+        fmt::format("{} went from {} to {}", time.is_by_step ? "A step" : "Without start-up, the run",
+                    format_duration(time.before), format_duration(time.after));
+    const std::string predicted =
+        comparison.predicted ? format_duration(*comparison.predicted) + " was predicted" : "";
+    const bool gained_once =
+        comparison.predicted && time.saved > time.noise * static_cast<std::int64_t>(time.steps);
+    if (time.is_level() && gained_once)
+        return fmt::format("{}, which is level. Outside the steps, {} was saved, where {}.", text,
+                           format_duration(time.saved), predicted);
+    if (time.is_level())
+        return fmt::format("{}, which is level: within the noise of {}{}.", text, format_duration(time.noise),
+                           predicted.empty() ? "" : ". A saving of " + predicted);
+    const char* lost = time.after < time.before ? "lost all the same, outside the steps," : "lost";
+    const double ratio = as_double(std::max(time.before, time.after)) /
+                         as_double(std::max(std::min(time.before, time.after), Nanos(1)));
+    return fmt::format(
+        "{}, {} times as {}: {} {}{}{}.", text, format_number(ratio),
+        time.after < time.before ? "fast" : "long", format_duration(std::chrono::abs(time.saved)),
+        time.saved >= Nanos::zero() ? "saved" : lost,
+        time.is_by_step ? " over the earlier run's " + counted(time.steps, "step", "steps") : "",
+        predicted.empty() ? "" : ", where " + predicted);
+}
+
 void compare_recordings(Comparison& comparison) {
     const RecordingAnalysis& before = *comparison.before.recording;
     const RecordingAnalysis& after = *comparison.after.recording;
     const auto matches = match_sites(before.trace().code, after.trace().code);
     compare_findings(comparison, matches);
     compare_lines(comparison, matches);
+    const auto has_gained = [](const FindingChange& change) {
+        return change.status == Status::fixed && change.before->saving;
+    };
+    const bool fixed_outside_steps = std::ranges::any_of(comparison.findings, [&](const FindingChange& it) {
+        return has_gained(it) && !it.before->saving_per_step;
+    });
+    if (!only_the_later_ended_early(comparison))
+        comparison.time =
+            change_between(before, after, !cover_different_parts(comparison), fixed_outside_steps);
+    if (before.steps && after.steps && comparison.time && !comparison.time->is_by_step)
+        comparison.warnings.push_back(
+            fmt::format("The runs' steps are unlike, {} against {}, so the runs are compared whole. That is "
+                        "fair only if they do the same work.",
+                        before.steps->all.size(), after.steps->all.size()));
     warn_if_unlike(comparison, matches);
     for (const auto& warning : before.warnings) comparison.warnings.push_back("Before: " + warning.text);
     for (const auto& warning : after.warnings) comparison.warnings.push_back("After: " + warning.text);
@@ -223,23 +264,12 @@ void compare_recordings(Comparison& comparison) {
         "{} fixed, {} new, {} still there{}.", count(Status::fixed), count(Status::appeared),
         count(Status::remains),
         count(Status::unknown) > 0 ? fmt::format(", {} not shown to be fixed", count(Status::unknown)) : "");
-    const Nanos earlier = working_time(before.trace(), before.subject->work);
-    const Nanos later = working_time(after.trace(), after.subject->work);
-    if (earlier == Nanos::zero() || later == Nanos::zero() || only_the_later_ended_early(comparison) ||
-        cover_different_parts(comparison))
-        return;
-    comparison.realised = earlier - later;
-    comparison.headline += fmt::format(
-        " Without start-up, the run went from {} to {}: {} {}{}.", format_duration(earlier),
-        format_duration(later), format_duration(std::chrono::abs(earlier - later)),
-        later <= earlier ? "saved" : "lost",
-        comparison.predicted ? ", where " + format_duration(*comparison.predicted) + " was predicted" : "");
+    if (!comparison.time) return;
+    comparison.headline = describe_change(comparison) + ' ' + comparison.headline;
     explain_pinning(comparison);
-    for (FindingChange& change : comparison.findings) {
-        if (change.status != Status::fixed || !change.before->saving) continue;
-        change.realised = std::chrono::duration_cast<Nanos>(
-            *comparison.realised * (as_double(*change.before->saving) / as_double(*comparison.predicted)));
-    }
+    // Two runs show what all the changes gained together, and nothing of each one's share.
+    if (std::ranges::count_if(comparison.findings, has_gained) == 1)
+        std::ranges::find_if(comparison.findings, has_gained)->realised = comparison.time->saved;
 }
 
 void compare_labs(Comparison& comparison) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/analysis.hpp"
+#include "core/analysis/run_change.hpp"
 
 namespace pinscope::analysis {
 
@@ -13,7 +14,7 @@ struct FindingChange {
     std::optional<Finding> before{};
     std::optional<Finding> after{};
     trace::Id<trace::Site> site_after{};
-    std::optional<Nanos> realised{};
+    std::optional<Nanos> realised{};  ///< Known only if no other finding with a saving was fixed.
 
     [[nodiscard]] const std::string& id() const { return (before ? before : after)->id; }
 };
@@ -44,8 +45,12 @@ struct Comparison {
     std::vector<FindingChange> findings{};
     std::vector<LineChange> lines{};
     std::optional<Nanos> predicted{};  ///< For what was fixed.
-    std::optional<Nanos> realised{};   ///< From the first transfer or kernel to the last, without start-up.
+    std::optional<RunChange> time{};
     std::vector<PointChange> points{};
+
+    [[nodiscard]] std::optional<Nanos> realised() const {
+        return time ? std::optional(time->saved) : std::nullopt;
+    }
 };
 
 /// Two recordings, or two lab runs. Throws InputError for one of each.

@@ -103,11 +103,17 @@ Subject::Subject(format::Recording recorded)
     }
     std::map<Id<trace::Call>, Nanos> charged_until;
 
+    std::vector<bool> was_hashed(traced.calls.size());
+    for (const auto& print : traced.fingerprints) {
+        if (print.call) was_hashed[print.call.index] = true;
+    }
+
     copies.reserve(traced.copies.size());
     for (const auto& copy : traced.copies) {
         CopyFacts& facts = copies.emplace_back(facts_of_request(traced, copy));
         const auto* call = traced.calls.find(copy.call);
         if (call == nullptr || call->kind == CallKind::graph_launch) continue;
+        facts.was_hashed = was_hashed[copy.call.index];
         // A wait that returned before the copy ended was for something else.
         const auto wait = waits[copy.call.index];
         if (wait && traced.calls[wait].span.end + clock_error >= copy.span.end) facts.wait = wait;

@@ -7,6 +7,8 @@ namespace pinscope::analysis {
 
 /// Between the GPU's timestamps and the CPU's.
 inline constexpr Nanos clock_error = std::chrono::microseconds(20);
+/// Up to this, a copy's time is nearly all that of making it.
+inline constexpr Bytes tiny_copy = 64_KiB;
 
 /// The time for which copy calls held their thread.
 struct TimeSplit {
@@ -35,11 +37,19 @@ struct CopyFacts {
     trace::Id<trace::HostBlock> block;
     trace::Id<trace::Process> process;
     trace::Flavour flavour = trace::Flavour::unknown;
+    /// Hashing leaves the buffer in the CPU's caches, from where the link moves it up to three times as
+    /// slowly.
+    bool was_hashed = false;
     bool is_blocking = false;  ///< By the program's choice: a blocking call, or a wait at once.
 };
 
 inline bool crosses_link(const trace::Copy& copy) {
     return trace::crosses_link(copy.direction);
+}
+
+/// Whether its rows do not lie end to end in host memory, which makes a copy slow by itself.
+inline bool has_gaps(const trace::Trace& trace, const trace::Copy& copy) {
+    return copy.request && trace.requests[copy.request].reach != copy.bytes;
 }
 
 /// A recording, with what every part of the analysis needs to know of it.

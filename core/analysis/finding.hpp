@@ -4,12 +4,29 @@
 
 namespace pinscope::analysis {
 
+/// What may take over the time that a fix frees, and that the trace cannot show.
+enum class UnseenLimit : std::uint8_t {
+    calls,
+    kernels,
+    ranks,
+    loader,
+    host_waits,
+    host_gaps,
+    unknown_time,
+    stream_order,
+    other_work,
+    next_input
+};
+
 struct Finding {
     std::string id;
     trace::Id<trace::Site> site{};
     trace::Id<trace::Stack> stack{};
     trace::Id<trace::Site> allocation_site{};
-    std::optional<Nanos> saving{};
+    std::optional<Nanos> saving{};       ///< In wall time, less what the fix costs.
+    std::optional<UnseenLimit> limit{};  ///< With one, the saving is an upper bound.
+    std::optional<Nanos> saving_per_step{};
+    std::optional<std::uint64_t> break_even_steps{};
     std::string summary{};  ///< What is wrong, in a sentence.
     std::vector<std::string> evidence{};
     trace::Framework framework = trace::Framework::cpp;
@@ -31,7 +48,8 @@ struct NotEvaluated {
 };
 
 struct Findings {
-    std::vector<Finding> found;  ///< Wrong results first, then by saving.
+    std::vector<Finding>
+        found;  ///< Wrong results first, then predictions, then upper bounds, each by saving.
     std::vector<Note> notes;
     std::vector<NotEvaluated> not_evaluated;
 };

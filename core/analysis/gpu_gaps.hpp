@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/copy_facts.hpp"
+#include "core/analysis/schedule.hpp"
 
 namespace pinscope::analysis {
 
@@ -9,15 +9,19 @@ struct GapRow {
     trace::Id<trace::Site> site;      ///< None for the time that no sample or call explains.
     trace::Id<trace::Frame> inside;   ///< What the line had called: a framework's function if there is one.
     trace::Id<trace::Stack> stack{};  ///< The one seen for longest.
+    trace::TextId range{};            ///< Where there are no samples, the range that the thread was in.
     std::uint64_t count = 0;          ///< Of gaps.
     Nanos idle{};
     Nanos longest{};  ///< Within one gap.
 };
 
-/// Below this a gap is too short to be sampled.
-inline constexpr Nanos shortest_gap = std::chrono::microseconds(200);
+/// A few steps may be no more than chance, and what lies round them is then most of the program.
+inline bool has_steady_gaps(const std::optional<Steps>& steps) {
+    return steps && steps->all.size() >= 7;
+}
 
-/// Between each process's first work and its last, the longest first. Needs Capability::host_samples.
-std::vector<GapRow> gaps_by_site(const Subject& subject);
+/// In the steady steps if it has such, and else between each process's first work and its last. The longest
+/// first.
+std::vector<GapRow> gaps_by_site(const Subject& subject, const Schedule& schedule);
 
 }  // namespace pinscope::analysis

@@ -25,6 +25,11 @@ void add_times_between_stretches(const trace::Trace& trace, std::vector<ProcessW
 
 }  // namespace
 
+trace::Id<trace::Stream> stream_of(const trace::Trace& trace, const DeviceOp& op) {
+    if (op.kind == DeviceOp::Kind::copy) return trace.copies[op.row].stream;
+    return op.kind == DeviceOp::Kind::kernel ? trace.launches[op.row].stream : trace.memsets[op.row].stream;
+}
+
 std::span<const DeviceOp> ProcessWork::ending_in(trace::Span span) const {
     static thread_local std::ptrdiff_t last_found = 0;  // Callers go in order of time.
     const auto first =
@@ -64,6 +69,8 @@ std::vector<ProcessWork> work_by_process(const trace::Trace& trace) {
     for (const auto& pause : trace.pauses)
         all[trace.threads[pause.thread].process.index].pauses.push_back(pause.span);
 
+    if (all.size() == 1)
+        all.front().ops.reserve(trace.copies.size() + trace.launches.size() + trace.memsets.size());
     const auto add_ops = [&](const auto& rows, DeviceOp::Kind kind) {
         std::vector<std::ptrdiff_t> earlier;
         earlier.reserve(all.size());

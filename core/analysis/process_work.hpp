@@ -14,6 +14,8 @@ struct DeviceOp {
     Kind kind = Kind::copy;
 };
 
+trace::Id<trace::Stream> stream_of(const trace::Trace& trace, const DeviceOp& op);
+
 /// One process's calls and device work, in order of time.
 struct ProcessWork {
     std::vector<trace::Id<trace::Call>> calls;  ///< By start, without those below.

@@ -42,6 +42,7 @@ std::string headline_of(const RecordingAnalysis& analysis) {
     if (!trace.launches.empty())
         return fmt::format("No transfer was seen, beside {}.",
                            counted(trace.launches.size(), "kernel", "kernels"));
+    if (recording.selection) return fmt::format("No GPU work was seen in {}.", recording.selection->label);
     if (recording.is_imported())
         return "This trace holds no GPU activity, so it says nothing about transfers.";
     if (!recording.is_complete()) return "Nothing was recorded, so nothing is known about transfers.";
@@ -92,9 +93,13 @@ std::vector<SizeClass> size_classes(const Subject& subject) {
     return all;
 }
 
-std::map<std::string, Tally> tally_by_name(const trace::Trace& trace, const auto& rows) {
+std::map<std::string, Tally> tally_by_name(const trace::Trace& trace, const auto& rows,
+                                           bool is_narrowed = false) {
     std::vector<Tally> by_text(trace.texts.size());
     for (const auto& row : rows) {
+        if constexpr (requires { row.is_outside; }) {
+            if (row.is_outside && is_narrowed) continue;
+        }
         if (!row.name) continue;
         ++by_text[row.name.index].count;
         by_text[row.name.index].time += row.span.duration();
@@ -148,7 +153,8 @@ std::string RecordingAnalysis::label(trace::Id<trace::Site> site) const {
     return site ? trace().code.sites[site].label() : "(no line of yours)";
 }
 
-RecordingAnalysis analyse(const format::Recording& recording) {
+RecordingAnalysis analyse(const format::Recording& whole, const Narrowing& narrowing) {
+    auto [recording, picked_steps] = narrow(whole, narrowing);
     const auto subject = std::make_shared<const Subject>(recording);
     const auto& trace = subject->trace();
     RecordingAnalysis result{.subject = subject,
@@ -158,9 +164,11 @@ RecordingAnalysis analyse(const format::Recording& recording) {
                              .sizes = size_classes(*subject),
                              .ledger = ledger_of(*subject),
                              .failures = failures_of(trace),
-                             .calls = tally_by_name(trace, trace.calls),
+                             .calls = tally_by_name(trace, trace.calls, recording.selection.has_value()),
                              .ranges = tally_by_name(trace, trace.ranges)};
-    result.findings = find_faults(*subject, result.ledger);
+    Schedule schedule(*subject, std::move(picked_steps));
+    result.budget = budget_of(*subject, schedule);
+    result.findings = find_faults(*subject, schedule, result.budget, result.ledger);
     result.totals.add(trace);
     auto by_process = Totals::by_process(trace);
     for (const auto& process : trace.processes)
@@ -171,8 +179,11 @@ RecordingAnalysis analyse(const format::Recording& recording) {
         result.findings.notes.push_back({.id = std::move(limit.id), .text = std::move(limit.text)});
     using trace::Capability;
     if (recording.has(Capability::kernels)) result.kernels = kernels_by_name(trace);
-    if (recording.has(Capability::host_samples)) result.gaps = gaps_by_site(*subject);
-    if (recording.has(Capability::ordering)) result.ordering = ordering_of(*subject);
+    if (recording.has(Capability::host_samples) ||
+        (recording.has(Capability::kernels) && !trace.ranges.empty()))
+        result.gaps = gaps_by_site(*subject, schedule);
+    if (recording.has(Capability::ordering)) result.ordering = ordering_of(*subject, schedule.graph);
+    result.steps = std::move(schedule.steps);
     if (recording.has(Capability::device_allocations)) result.device_memory = device_memory_by_site(trace);
     result.cost = cost_of_recording(*subject);
     return result;

@@ -3,8 +3,10 @@
 #include "core/analysis/call_tables.hpp"
 #include "core/analysis/finding.hpp"
 #include "core/analysis/gpu_gaps.hpp"
+#include "core/analysis/narrowing.hpp"
 #include "core/analysis/recording_cost.hpp"
 #include "core/analysis/site_table.hpp"
+#include "core/analysis/time_budget.hpp"
 #include "core/analysis/totals.hpp"
 
 namespace pinscope::analysis {
@@ -51,6 +53,8 @@ struct RecordingAnalysis {
     std::map<std::string, Tally> ranges;  ///< By name.
     Findings findings;
     // Each is none where the recording cannot show it.
+    std::optional<Steps> steps;
+    std::optional<TimeBudget> budget;
     std::optional<std::vector<KernelRow>> kernels;
     std::optional<std::vector<GapRow>> gaps;
     std::optional<Ordering> ordering;
@@ -63,7 +67,7 @@ struct RecordingAnalysis {
     [[nodiscard]] std::string label(trace::Id<trace::Site> site) const;
 };
 
-RecordingAnalysis analyse(const format::Recording& recording);
+RecordingAnalysis analyse(const format::Recording& whole, const Narrowing& narrowing = {});
 
 /// What was moved and what it cost, in a sentence or two.
 std::string describe(const std::vector<SiteRow>& sites);

@@ -17,18 +17,23 @@ constexpr Nanos cupti_for_each_untimed_copy = std::chrono::microseconds(2);
 constexpr int at_most_one_part_in = 5;
 constexpr int untimed_at_most_one_part_in = 30;
 
-Nanos time_in_cupti(const trace::Trace& trace, const ProcessWork& work) {
+/// Gives each call that CUPTI keeps a record of, with what that is inferred to cost.
+void for_each_recorded_call(const trace::Trace& trace, const ProcessWork& work, const auto& visit) {
     using enum trace::CallKind;
     const Nanos each = trace.times_copies ? cupti_for_each_record : cupti_for_each_untimed_copy;
     const int parts = trace.times_copies ? at_most_one_part_in : untimed_at_most_one_part_in;
-    Nanos time{};
     Nanos previous{};
     for (const auto id : work.calls) {
         const trace::Call& call = trace.calls[id];
         if (call.kind == copy || call.kind == async_copy || call.kind == launch ||
             call.kind == graph_launch || call.kind == memset)
-            time += std::min(each, (call.span.start - std::exchange(previous, call.span.start)) / parts);
+            visit(id, std::min(each, (call.span.start - std::exchange(previous, call.span.start)) / parts));
     }
+}
+
+Nanos time_in_cupti(const trace::Trace& trace, const ProcessWork& work) {
+    Nanos time{};
+    for_each_recorded_call(trace, work, [&](trace::Id<trace::Call> /*call*/, Nanos cost) { time += cost; });
     return time;
 }
 
@@ -41,6 +46,19 @@ std::string RecordingCost::describe() const {
         "inferred for CUPTI. Less is lost where the program waits for the GPU.",
         format_duration(total()), std::min(100.0, 100 * as_double(total()) / as_double(recorded)),
         format_duration(recorded), format_duration(measured), format_duration(inferred));
+}
+
+std::vector<Nanos> tracing_time_by_call(const Subject& subject) {
+    const auto& trace = subject.trace();
+    std::vector<Nanos> times;
+    for (std::uint32_t process = 0; process < trace.processes.size(); ++process) {
+        if (!trace.processes[{process}].tracer_time) continue;
+        times.resize(trace.calls.size());
+        for_each_recorded_call(trace, subject.work[process], [&](trace::Id<trace::Call> call, Nanos cost) {
+            times[call.index] = std::min(cost, trace.calls[call].span.duration() / 2);
+        });
+    }
+    return times;
 }
 
 std::optional<RecordingCost> cost_of_recording(const Subject& subject) {

@@ -15,6 +15,9 @@ struct RecordingCost {
     [[nodiscard]] std::string describe() const;
 };
 
+/// What each call would be shorter by, untraced; empty if the cost of tracing is not known.
+std::vector<Nanos> tracing_time_by_call(const Subject& subject);
+
 /// None if the tracer did not time itself, or nothing ran.
 std::optional<RecordingCost> cost_of_recording(const Subject& subject);
 

@@ -20,13 +20,18 @@ public:
     }
 
     std::vector<SiteRow> costliest_first() && {
+        // A row is large, so each moves once.
+        using Cost = std::pair<Nanos, SiteRow*>;
+        std::vector<Cost> costs;
+        costs.reserve(rows_.size());
+        for (auto& [key, row] : rows_) {
+            const Nanos held = row.held ? row.held->total() - row.held->waiting : Nanos::zero();
+            costs.emplace_back(std::max(row.device_time, held), &row);
+        }
+        std::ranges::stable_sort(costs, std::greater(), &Cost::first);
         std::vector<SiteRow> all;
-        all.reserve(rows_.size());
-        for (auto& [key, row] : rows_) all.push_back(std::move(row));
-        std::ranges::stable_sort(all, std::greater(), [](const SiteRow& row) {
-            return std::max(row.device_time,
-                            row.held ? row.held->total() - row.held->waiting : Nanos::zero());
-        });
+        all.reserve(costs.size());
+        for (const auto& [cost, row] : costs) all.push_back(std::move(*row));
         return all;
     }
 

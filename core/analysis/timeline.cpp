@@ -27,6 +27,26 @@ auto with_row(const trace::Trace& trace, TimelineItem item, auto use) {
     }
 }
 
+/// The items' rows, with each stream's or thread's together and in order. With thousands of those, filling
+/// the timeline in order of time would miss the cache at every item.
+std::vector<std::uint32_t> lane_by_lane(const trace::Trace& trace, ItemKind kind, std::size_t count) {
+    const auto lane_of = [&](std::uint32_t row) {
+        return with_row(trace, {kind, row}, [](const auto& it) {
+            if constexpr (requires { it.stream; }) {
+                return it.stream.index;
+            } else {
+                return it.thread.index;
+            }
+        });
+    };
+    std::vector<std::uint32_t> next(std::max(trace.streams.size(), trace.threads.size()));
+    for (std::uint32_t row = 0; row < count; ++row) ++next[lane_of(row)];
+    std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
+    std::vector<std::uint32_t> rows(count);
+    for (std::uint32_t row = 0; row < count; ++row) rows[next[lane_of(row)]++] = row;
+    return rows;
+}
+
 }  // namespace
 
 Timeline::Timeline(std::shared_ptr<const trace::Trace> traced, Rows arrangement)
@@ -37,11 +57,16 @@ Timeline::Timeline(std::shared_ptr<const trace::Trace> traced, Rows arrangement)
     nest_ranges();
     std::map<Place, TimelineRow> placed;
     const auto add_all = [&](ItemKind kind, std::size_t count) {
-        for (TimelineItem item{kind}; item.row < count; ++item.row) {
+        for (TimelineItem item{kind}; kind != ItemKind::call && item.row < count; ++item.row) {
             const auto call = call_of(item);
-            if (kind != ItemKind::call && call && first_work_[call.index].kind == ItemKind::call)
-                first_work_[call.index] = item;
-            placed[place_of(item)].layers[{kind_of(item), kind}].add(span_of(item), item.row);
+            if (call && first_work_[call.index].kind == ItemKind::call) first_work_[call.index] = item;
+        }
+        std::optional<std::pair<Place, TimelineRow*>> last;
+        for (const std::uint32_t row : lane_by_lane(*trace_, kind, count)) {
+            const TimelineItem item{kind, row};
+            if (const Place place = place_of(item); !last || last->first != place)
+                last.emplace(place, &placed[place]);
+            last->second->layers[{kind_of(item), kind}].add(span_of(item), row);
         }
     };
     add_all(ItemKind::copy, trace_->copies.size());

@@ -1,5 +1,5 @@
 pinscope_library(pinscope_trace
-    SOURCES capture_trigger.cpp inferred_sites.cpp kinds.cpp ownership.cpp stacks.cpp trace.cpp
+    SOURCES capture_trigger.cpp inferred_sites.cpp kinds.cpp ownership.cpp stacks.cpp trace.cpp trace_part.cpp
     PUBLIC pinscope_base)
 
 # The tracer links this file alone.

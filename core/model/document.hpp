@@ -46,6 +46,12 @@ struct Invocation {
     std::vector<trace::Id<trace::Process>> processes{};
 };
 
+/// The part of a recording that a report was narrowed to.
+struct Selection {
+    std::string label;  ///< "steps 100..110".
+    double share = 1;   ///< Of the whole recording's copies and kernels.
+};
+
 /// A traced program: recorded by pinscope or imported, from one file or merged from several.
 struct Recording {
     std::string format = "pinscope";
@@ -59,6 +65,7 @@ struct Recording {
     bool sites_are_functions = false;  ///< A line is where its function begins, not where it copies.
     std::shared_ptr<const trace::Trace> trace{};
     std::optional<lab::Run> calibration{};
+    std::optional<Selection> selection{};
 
     [[nodiscard]] bool is_imported() const { return format != "pinscope"; }
     [[nodiscard]] trace::Capabilities capabilities() const {
@@ -72,7 +79,8 @@ struct Recording {
         return std::ranges::any_of(invocations, [](const Invocation& it) { return !it.start.shows; });
     }
     [[nodiscard]] bool capture_never_fired() const {
-        return start.capture.kind != trace::CaptureTrigger::Kind::none && trace->stretches.empty();
+        return start.capture.kind != trace::CaptureTrigger::Kind::none && trace->stretches.empty() &&
+               !selection;
     }
     [[nodiscard]] bool has_failed() const {
         return end && (end->exit_code.value_or(0) != 0 || end->signal != 0);
@@ -88,7 +96,7 @@ struct Recording {
     }
     /// Whether it saw every use of memory from the program's start to its end.
     [[nodiscard]] bool saw_whole_run() const {
-        return is_complete() && start.delay == Nanos::zero() && end && end->exit_code &&
+        return is_complete() && !selection && start.delay == Nanos::zero() && end && end->exit_code &&
                start.capture.kind == trace::CaptureTrigger::Kind::none &&
                (!start.duration || end->wall_time < *start.duration);
     }

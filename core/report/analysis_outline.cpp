@@ -4,6 +4,8 @@
 
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/text.hpp"
+#include "core/report/answer.hpp"
+#include "core/report/budget_outline.hpp"
 #include "core/report/charts.hpp"
 #include "core/report/fixes.hpp"
 #include "core/report/lab_table.hpp"
@@ -42,8 +44,11 @@ void add_lab(Outline& outline, const analysis::LabAnalysis& lab) {
 }
 
 void add_recording(Outline& outline, const analysis::RecordingAnalysis& recording) {
+    outline.say(answer_of(recording), Tone::lead);
+    outline.say(first_advice(recording));
     for (const auto& warning : recording.warnings) outline.say(warning.text, Tone::warning);
-    outline.say(recording.provenance);
+    outline.say(recording.provenance, recording.budget ? Tone::aside : Tone::plain);
+    add_budget(outline, recording);
     outline.say(recording.headline, Tone::lead);
     outline.table("", transfer_table(recording.totals));
     outline.table("Failed calls", failure_table(recording), most_table_rows);
@@ -59,10 +64,7 @@ void add_recording(Outline& outline, const analysis::RecordingAnalysis& recordin
     }
     outline.table("By line", site_table(recording, recording.sites), most_table_rows);
     if (!recording.sites.empty()) outline.say(std::string(site_table_key), Tone::aside);
-    if (Table gaps = gap_table(recording); !gaps.rows.empty()) {
-        outline.table("While the GPU was idle", std::move(gaps), most_table_rows);
-        outline.say(std::string(gap_table_key), Tone::aside);
-    }
+    add_time_details(outline, recording);
     outline.chart(size_histogram(recording));
     outline.chart(achieved_bandwidth(recording));
     outline.table(fmt::format("Locked RAM: {} at most", format_bytes(recording.ledger.peak)),
@@ -74,9 +76,14 @@ void add_recording(Outline& outline, const analysis::RecordingAnalysis& recordin
 
 }  // namespace
 
+std::string saving_of(const analysis::Finding& finding) {
+    if (!finding.saving) return "-";
+    return (finding.limit ? "at most " : "") + format_duration(*finding.saving);
+}
+
 std::string title_of(const analysis::RecordingAnalysis& recording, const analysis::Finding& finding) {
     return finding.id + (finding.site ? " at " + recording.label(finding.site) : "") +
-           (finding.saving ? ", saves " + format_duration(*finding.saving) : "");
+           (finding.saving ? ", saves " + saving_of(finding) : "");
 }
 
 std::string findings_sentence(const analysis::RecordingAnalysis& recording) {
@@ -86,8 +93,12 @@ std::string findings_sentence(const analysis::RecordingAnalysis& recording) {
     if (found.empty()) return "No findings";
     Nanos saving{};
     for (const auto& finding : found) saving += finding.saving.value_or(Nanos::zero());
-    return counted(found.size(), "finding", "findings") +
-           (saving > Nanos::zero() ? ", worth about " + format_duration(saving) : "");
+    const bool is_bound =
+        std::ranges::any_of(found, [](const auto& finding) { return finding.limit.has_value(); });
+    const std::string count = counted(found.size(), "finding", "findings");
+    return saving > Nanos::zero() ? fmt::format("{}, worth {} {}", count, is_bound ? "at most" : "about",
+                                                format_duration(saving))
+                                  : count;
 }
 
 void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,

@@ -52,6 +52,10 @@ Chart::Range bar_edges(const Chart& chart, const Chart::Series& series, double x
     return {edge(place), edge(place + 1)};
 }
 
+std::string_view Bars::Bar::colour() const {
+    return own_colour.empty() ? colour_of(kind) : own_colour;
+}
+
 std::string_view colour_of(std::optional<trace::HostKind> kind) {
     switch (kind.value_or(trace::HostKind::none)) {
         case trace::HostKind::pageable: return "#D55E00";

@@ -52,6 +52,9 @@ struct Bars {
         double amount = 0;
         std::string shown;
         std::optional<trace::HostKind> kind{};
+        std::string_view own_colour{};  ///< For what is no kind of memory.
+
+        [[nodiscard]] std::string_view colour() const;
     };
 
     std::string title;

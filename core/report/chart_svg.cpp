@@ -86,9 +86,9 @@ std::string stroke(const std::string& path, const Chart::Series& series) {
                        series.look == Chart::Look::dashes ? R"( stroke-dasharray="5 3")" : "");
 }
 
-std::string bar(double left, double right, double top, double bottom, const Chart::Series& series) {
+std::string bar(double left, double right, double top, double bottom, std::string_view colour) {
     return fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}"/>)", left, top,
-                       right - left, bottom - top, colour_of(series.kind));
+                       right - left, bottom - top, colour);
 }
 
 bool has_markers(const Chart::Series& series) {
@@ -101,7 +101,7 @@ std::string draw(const Chart& chart, const Chart::Series& series, const Scale& x
     for (const auto& point : series.points) {
         if (series.look == Chart::Look::bars) {
             const auto edges = bar_edges(chart, series, point.x);
-            svg += bar(x.at(edges.low), x.at(edges.high), y.at(point.y), plot_bottom, series);
+            svg += bar(x.at(edges.low), x.at(edges.high), y.at(point.y), plot_bottom, colour_of(series.kind));
             continue;
         }
         if (series.look == Chart::Look::steps && !path.empty()) path += fmt::format("H{:.1f}", x.at(point.x));
@@ -114,7 +114,8 @@ std::string draw(const Chart& chart, const Chart::Series& series, const Scale& x
 std::string legend_entry(const Chart::Series& series, double y) {
     constexpr double left = plot_right + 12;
     std::string svg = text_at(left + 28, y + 4, "start", series.name);
-    if (series.look == Chart::Look::bars) return svg + bar(left + 6, left + 16, y - 5, y + 5, series);
+    if (series.look == Chart::Look::bars)
+        return svg + bar(left + 6, left + 16, y - 5, y + 5, colour_of(series.kind));
     if (series.look != Chart::Look::dots) svg += stroke(fmt::format("M{} {}h22", left, y), series);
     return has_markers(series) ? svg + marker_at(left + 11, y, series) : svg;
 }
@@ -129,7 +130,7 @@ std::string as_svg(const Bars& bars) {
     for (const auto& each : bars.bars) {
         const double right = left + 1 + 420 * bars.share_of(each);
         svg += text_at(left - 8, top + 13, "end", each.label) +
-               bar(left, right, top, top + row - 5, {.kind = each.kind}) +
+               bar(left, right, top, top + row - 5, each.colour()) +
                text_at(right + 6, top + 13, "start", each.shown);
         top += row;
     }

@@ -31,10 +31,42 @@ Table finding_changes(const Comparison& comparison) {
         table.rows.push_back({std::string(name_of(change.status)), change.id(),
                               change.before ? comparison.before.recording->label(change.before->site) : "",
                               change.site_after ? comparison.after.recording->label(change.site_after) : "",
-                              time_or_dash((change.before ? change.before : change.after)->saving),
+                              saving_of(change.before ? *change.before : *change.after),
                               time_or_dash(change.realised)});
     }
     return table;
+}
+
+Table budget_changes(const Comparison& comparison) {
+    Table table{.columns = {{"part", Table::Align::left}, {"before"}, {"after"}}};
+    if (!comparison.time || !comparison.before.recording->budget || !comparison.after.recording->budget)
+        return table;
+    const auto cell = [&](const analysis::Analysis& side, analysis::Part part) {
+        const Nanos time = side.recording->budget->parts[part] /
+                           (comparison.time->is_by_step ? std::ssize(side.recording->steps->steady()) : 1);
+        return time > Nanos::zero() ? format_duration(time) : "0";
+    };
+    for (const auto part : analysis::all_parts)
+        table.rows.push_back(
+            {std::string(analysis::name(part)), cell(comparison.before, part), cell(comparison.after, part)});
+    return table;
+}
+
+Json time_verdict_json(const Comparison& comparison) {
+    if (!comparison.time) return nullptr;
+    if (comparison.time->is_level()) return "level";
+    return comparison.time->after < comparison.time->before ? "faster" : "slower";
+}
+
+Json steps_change_json(const Comparison& comparison) {
+    if (!comparison.time || !comparison.time->is_by_step) return nullptr;
+    const auto side = [](const analysis::Analysis& it) {
+        const analysis::Steps& steps = *it.recording->steps;
+        return Json{{"count", steps.all.size()}, {"median_ns", steps.median()}, {"mean_ns", steps.mean()}};
+    };
+    return {{"before", side(comparison.before)},
+            {"after", side(comparison.after)},
+            {"noise_ns", comparison.time->noise}};
 }
 
 Table line_changes(const Comparison& comparison) {
@@ -104,12 +136,12 @@ Outline outline_of(const Comparison& comparison) {
             "{}: {}", when, side->recording ? side->recording->provenance : side->labs.front().provenance));
     }
     outline.say(comparison.headline, Tone::lead);
+    outline.table(comparison.time && comparison.time->is_by_step ? "A step's time" : "The time",
+                  budget_changes(comparison));
     outline.table("Findings", finding_changes(comparison));
-    if (!comparison.findings.empty()) {
-        outline.say(
-            "Realised is the change in the whole run, shared among the fixed findings by their predictions. "
-            "One pair of runs includes their noise.",
-            Tone::aside);
+    if (comparison.time && comparison.predicted) {
+        outline.say("Realised is measured on the whole run, so a finding has it only if it alone was fixed.",
+                    Tone::aside);
     }
     for (const auto& change : comparison.findings) {
         if (change.status != FindingChange::Status::appeared) continue;
@@ -172,14 +204,19 @@ std::string as_json(const Comparison& comparison) {
                     {"gb_per_s_after", point.gb_per_s_after},
                     {"verdict", point.verdict}};
     };
-    const Json report{{"schema", schema},
-                      {"summary", comparison.headline},
-                      {"warnings", comparison.warnings},
-                      {"predicted_ns", comparison.predicted},
-                      {"realised_ns", comparison.realised},
-                      {"findings", list_of(comparison.findings, change_json)},
-                      {"lines", list_of(comparison.lines, line_json)},
-                      {"lab", list_of(comparison.points, point_json)}};
+    const Json report{
+        {"schema", schema},
+        {"summary", comparison.headline},
+        {"warnings", comparison.warnings},
+        {"predicted_ns", comparison.predicted},
+        {"realised_ns", comparison.realised()},
+        {"verdict", time_verdict_json(comparison)},
+        {"steps", steps_change_json(comparison)},
+        {"budget_before", comparison.before.recording ? budget_json(*comparison.before.recording) : Json()},
+        {"budget_after", comparison.after.recording ? budget_json(*comparison.after.recording) : Json()},
+        {"findings", list_of(comparison.findings, change_json)},
+        {"lines", list_of(comparison.lines, line_json)},
+        {"lab", list_of(comparison.points, point_json)}};
     return format::dump(report, 2) + '\n';
 }
 

@@ -47,11 +47,9 @@ std::string site_lines(const analysis::RecordingAnalysis& recording) {
         "file,line,direction,host_kind,flavour,count,bytes,duration_ns,held_ns,waiting_ns,staging_ns,"
         "transfer_ns,"
         "allocation_file,allocation_line,findings,source\n";
+    std::map<trace::Id<trace::Site>, std::vector<std::string>> ids;
+    for (const auto& finding : recording.findings.found) ids[finding.site].push_back(finding.id);
     for (const auto& row : recording.sites) {
-        std::vector<std::string> ids;
-        for (const auto& finding : recording.findings.found) {
-            if (finding.site == row.site) ids.push_back(finding.id);
-        }
         const auto part = [&](Nanos analysis::TimeSplit::* time) {
             return row.held && trace.times_copies ? csv_time(*row.held.*time) : "";
         };
@@ -62,7 +60,7 @@ std::string site_lines(const analysis::RecordingAnalysis& recording) {
                       trace.times_copies ? csv_time(row.device_time) : "",
                       row.held ? csv_time(row.held->total()) : "", part(&analysis::TimeSplit::waiting),
                       part(&analysis::TimeSplit::staging), part(&analysis::TimeSplit::transfer),
-                      csv_site(trace, row.buffer_site), join(ids, " "),
+                      csv_site(trace, row.buffer_site), join(ids[row.site], " "),
                       csv_text(row.site ? trim(trace.code.source_at(trace.code.sites[row.site])) : "")},
                      ",") +
                 '\n';

@@ -22,6 +22,7 @@ Json kernel_json(const trace::Trace& trace, const analysis::KernelRow& row) {
 Json gap_json(const trace::Trace& trace, const analysis::GapRow& row) {
     return {{"site", site_json(trace, row.site)},
             {"inside", row.inside ? Json(trace.code.frames[row.inside].label()) : Json()},
+            {"range", row.range ? Json(trace.text(row.range)) : Json()},
             {"count", row.count},
             {"idle_ns", row.idle},
             {"longest_ns", row.longest},

@@ -111,10 +111,14 @@ Json site_json(const trace::Trace& trace, trace::Id<trace::Site> site) {
 Json finding_json(const trace::Trace& trace, const analysis::Finding& finding) {
     const auto source = finding.site ? trace.code.source_at(trace.code.sites[finding.site]) : "";
     const Fix fix = fix_for(finding);
+    const char* kind = finding.limit ? "upper-bound" : "predicted";
     return {
         {"id", finding.id},
         {"site", site_json(trace, finding.site)},
         {"saving_ns", finding.saving},
+        {"saving_kind", finding.saving ? Json(kind) : Json()},
+        {"saving_per_step_ns", finding.saving_per_step},
+        {"break_even_steps", finding.break_even_steps},
         {"fix", fix.words},
         {"summary", finding.summary},
         {"evidence", finding.evidence},
@@ -173,6 +177,7 @@ void add_recording(Json& report, const analysis::RecordingAnalysis& recording) {
                                  })},
         {"calls", list_of(recording.calls, tally_json)},
         {"ranges", list_of(recording.ranges, tally_json)}};
+    add_time(report["recording"], recording);
     add_evidence(report["recording"], recording);
 }
 

@@ -25,6 +25,9 @@ Json finding_json(const trace::Trace& trace, const analysis::Finding& finding);
 
 /// Adds a recording's findings and notes, and the keys that only recordings fill.
 void add_recording(Json& report, const analysis::RecordingAnalysis& recording);
+Json budget_json(const analysis::RecordingAnalysis& recording);
+/// Adds to `recording` its steps, its budget and the answer that they give.
+void add_time(Json& keys, const analysis::RecordingAnalysis& recording);
 /// Adds to `recording` how it was made, and what it shows beside transfers.
 void add_evidence(Json& keys, const analysis::RecordingAnalysis& recording);
 

@@ -9,6 +9,8 @@ namespace pinscope::report {
 Outline outline_of(const analysis::Analysis& analysis);
 Outline outline_of(const analysis::Comparison& comparison);
 
+/// "44.0 ms", "at most 44.0 ms" or "-".
+std::string saving_of(const analysis::Finding& finding);
 /// "pageable-transfer at train.py:12, saves 44.0 ms".
 std::string title_of(const analysis::RecordingAnalysis& recording, const analysis::Finding& finding);
 /// Its line, evidence and fix.

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/report/outlines.hpp"
+
 namespace pinscope::report {
 namespace {
 
@@ -70,8 +72,7 @@ Table site_table(const analysis::RecordingAnalysis& recording, std::span<const a
 Table finding_table(const analysis::RecordingAnalysis& recording) {
     Table table{.columns = {{"finding", to_left}, {"line", to_left}, {"saves"}}};
     for (const auto& finding : recording.findings.found)
-        table.rows.push_back({finding.id, recording.label(finding.site),
-                              finding.saving ? format_duration(*finding.saving) : "-"});
+        table.rows.push_back({finding.id, recording.label(finding.site), saving_of(finding)});
     return table;
 }
 
@@ -134,7 +135,8 @@ Table gap_table(const analysis::RecordingAnalysis& recording) {
                                      ? " in " + inside->file.substr(inside->file.rfind('/') + 1)
                                      : "";
         table.rows.push_back({row.site ? recording.label(row.site) : "(not known)",
-                              inside != nullptr ? fmt::format("{:.50}{}", inside->function, file) : "",
+                              inside != nullptr ? fmt::format("{:.50}{}", inside->function, file)
+                                                : fmt::format("{:.70}", recording.trace().text(row.range)),
                               std::to_string(row.count), time_cell(row.idle), time_cell(row.longest)});
         rest -= row.idle;
     }

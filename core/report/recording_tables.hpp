@@ -22,8 +22,4 @@ inline constexpr std::string_view site_table_key =
     "launches that "
     "were given the pointer, which does not prove that they used it.";
 
-inline constexpr std::string_view gap_table_key =
-    "These are samples of the host, in gaps of 200 µs or more between the GPU's first work and its last, "
-    "start-up included.";
-
 }  // namespace pinscope::report

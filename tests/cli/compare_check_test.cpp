@@ -38,6 +38,19 @@ TEST(Compare, TakesTwoLabRunsButNotOneOfEach) {
     EXPECT_THAT(mixed.err, HasSubstr("two of a kind"));
 }
 
+TEST(Compare, NamesTheFileThatCannotBeReadOnEitherSide) {
+    const Scratch scratch;
+    const std::string good = faulty("pin-churn");
+    const std::string bad = scratch / "missing.pinscope";
+    for (const Finished& run : {run_pinscope({"compare", bad, good}), run_pinscope({"compare", good, bad}),
+                                run_pinscope({"check", good, "--baseline", bad}),
+                                run_pinscope({"check", bad, "--baseline", good})}) {
+        EXPECT_EQ(run.status, 2);
+        EXPECT_THAT(run.err, HasSubstr(bad));
+        EXPECT_EQ(run.out, "");
+    }
+}
+
 TEST(Check, FailsOnFindingsAndOnlyOnThoseChosen) {
     const Finished any = run_pinscope({"check", faulty("pin-churn")});
     EXPECT_EQ(any.status, 1);

@@ -61,6 +61,21 @@ TEST(KeptExamples, NameTheirCausesAndNothingElse) {
     EXPECT_THAT(findings_in(walk_through(3)), ElementsAre("no-overlap:23"));
 }
 
+TEST(KeptExamples, AreNarrowedByEveryCommandThatReadsThem) {
+    const Json some =
+        run_pinscope({"report", walk_through(1), "--steps", "10..29", "--format", "json"}).json();
+    EXPECT_EQ(counts_in(some)["d2h pageable"], 20U);
+    EXPECT_EQ(some["findings"].size(), 2U);
+    const Json change =
+        run_pinscope({"compare", walk_through(1), walk_through(3), "--steps", "10..29", "--format", "json"})
+            .json();
+    EXPECT_EQ(change["steps"]["after"]["count"], 20);
+    EXPECT_EQ(run_pinscope({"check", walk_through(1), "--steps", "10..29"}).status, 1);
+    const Finished refused = run_pinscope({"report", walk_through(1), "--range", "loop"});
+    EXPECT_EQ(refused.status, 2);
+    EXPECT_THAT(refused.err, HasSubstr("no range named 'loop'"));
+}
+
 TEST(KeptExamples, FillingABufferThatIsPinnedFirstIsStillStartUp) {
     const Json change =
         run_pinscope({"compare", walk_through(2), walk_through(3), "--format", "json"}).json();

@@ -90,6 +90,25 @@ TEST(Findings, ASlowLinkNeedsLargeCopiesUnderHalfItsRate) {
     EXPECT_THAT(ids_of(uploads(HostKind::pinned, 2_MiB, 200us).calibrated()), IsEmpty());
 }
 
+TEST(Findings, ALinkIsJudgedByWhatTheCalibrationReachedAndNotByAFewCopies) {
+    const auto with_slow_copies = [](int slow, int fast) {
+        Constructed program;
+        for (int copy = 0; copy < slow + fast; ++copy)
+            program.copy(Direction::h2d, HostKind::pinned, 64_MiB, copy < slow ? 5ms : 1500us);
+        return ids_of(program.calibrated());
+    };
+    EXPECT_THAT(with_slow_copies(3, 0), IsEmpty());
+    EXPECT_THAT(with_slow_copies(20, 20), IsEmpty());
+    EXPECT_THAT(with_slow_copies(20, 2), ElementsAre("slow-link"));
+
+    auto busy_host = uploads(HostKind::pinned, 64_MiB, 5ms).calibrated().document();
+    for (auto& point : busy_host.recording->calibration->points) point.pass.median *= 2;
+    EXPECT_THAT(analysis::analyse(busy_host).recording->findings.found, IsEmpty());
+    busy_host.recording->calibration->start.machine.link->lanes /= 4;
+    EXPECT_THAT(analysis::analyse(busy_host).recording->findings.found.at(0).evidence.at(0),
+                HasSubstr("degraded"));
+}
+
 TEST(Findings, WithoutACalibrationTheBasisIsStatedAndTheLinkIsNotJudged) {
     const Json report = Json::parse(report::as_json(uploads(HostKind::pinned, 64_MiB, 5ms).analysed()));
     EXPECT_THAT(report["recording"]["savings_basis"], HasSubstr("no calibration"));

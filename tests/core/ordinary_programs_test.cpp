@@ -1,8 +1,8 @@
 // Recordings, from an NVIDIA H100, of programs that use real libraries in the ordinary way. Each holds the
 // lines of its program that matter; those of the libraries were taken out.
-#include "core/analysis/dependencies.hpp"
 #include "core/analysis/recording_analysis.hpp"
 #include "core/io/native/pinscope_file.hpp"
+#include "core/report/answer.hpp"
 #include "tests/support/marks.hpp"
 
 namespace pinscope::test {
@@ -63,27 +63,62 @@ TEST(OrdinaryPrograms, ACaptureHoldsItsElevenStepsAndNoOthers) {
 
 // The order is worked out from the calls alone, so the GPU's own times can refute it.
 TEST(OrdinaryPrograms, RanInTheOrderThatTheirCallsGive) {
-    std::size_t edges = 0;
-    std::size_t waits = 0;
+    using Kind = analysis::Edge::Kind;
+    std::map<Kind, std::size_t> counts;
     for (const char* name : {"jax_train", "lit_train", "heat2011", "offload", "../orders"}) {
-        const auto traced = format::load({recording_path(std::string("ordinary/") + name)}).recording->trace;
-        for (const auto& work : analysis::work_by_process(*traced)) {
-            const auto found = analysis::dependencies_of(*traced, work);
-            const auto is_refuted = [&](const auto& edge) {
-                return work.ops[edge.before].span.end > work.ops[edge.after].span.start + 2us;
-            };
-            const auto returned_early = [&](const auto& awaited) {
-                return work.ops[awaited.op].span.end >
-                       traced->calls[awaited.wait].span.end + analysis::clock_error;
-            };
-            EXPECT_EQ(std::ranges::count_if(found.edges, is_refuted), 0) << name;
-            EXPECT_EQ(std::ranges::count_if(found.awaited, returned_early), 0) << name;
-            edges += found.edges.size();
-            waits += found.awaited.size();
+        const analysis::Subject subject(
+            *format::load({recording_path(std::string("ordinary/") + name)}).recording);
+        const auto graph = analysis::build_graph(subject);
+        std::size_t refuted = 0;
+        for (analysis::TaskId id{0}; id.index < graph.tasks.size(); ++id.index) {
+            for (const auto& edge : graph.edges_into(id)) {
+                const bool is_wait = edge.kind == Kind::awaited &&
+                                     subject.trace().calls[graph[id].call].kind == trace::CallKind::wait;
+                if (!is_wait && edge.kind != Kind::event && edge.kind != Kind::default_stream) continue;
+                ++counts[edge.kind];
+                refuted += edge.lag < (is_wait ? -analysis::clock_error : -2us) ? 1U : 0U;
+            }
         }
+        EXPECT_EQ(refuted, 0U) << name;
     }
-    EXPECT_GT(edges, 1000U);
-    EXPECT_GT(waits, 1000U);
+    EXPECT_GT(counts[Kind::event], 1000U);
+    EXPECT_GT(counts[Kind::awaited], 1000U);
+}
+
+TEST(OrdinaryPrograms, HaveTheirStepsAndTheirBottleneck) {
+    for (const auto& [name, steps, bottleneck] :
+         std::initializer_list<std::tuple<const char*, std::size_t, const char*>>{
+             {"act_offload", 7, "transfers"},
+             {"ckpt", 41, "host"},
+             {"frames", 400, "transfers"},
+             {"heat2011", 1000, "transfers"},
+             {"hf_generate", 152, "launches"},
+             {"jax_train", 502, "kernels"},
+             {"lit_train", 58, "host"},
+             {"notebook", 200, "transfers"},
+             {"offload", 21, "transfers"},
+             {"steps-profiler-api", 11, "transfers"},
+             {"steps-range", 11, "transfers"}}) {
+        const auto recording = ordinary(name);
+        EXPECT_EQ(recording.steps->all.size(), steps) << name;
+        EXPECT_EQ(analysis::name(recording.budget->bottleneck), bottleneck) << name;
+    }
+}
+
+TEST(OrdinaryPrograms, ThatWaitForTheirLoaderArePromisedNothingForPinning) {
+    const auto recording = ordinary("lit_train");
+    EXPECT_THAT(recording.findings.found, IsEmpty());
+    EXPECT_THAT(report::answer_of(recording), HasSubstr("held up by the data loader"));
+}
+
+TEST(OrdinaryPrograms, AreSlowInTheStepsThatSave) {
+    const auto recording = ordinary("ckpt");
+    std::vector<std::size_t> numbers;
+    for (const auto& step : recording.budget->slow_steps) {
+        numbers.push_back(step.number);
+        EXPECT_THAT(source_of(recording, step.host.value().site), HasSubstr("torch.save"));
+    }
+    EXPECT_THAT(numbers, ElementsAre(10, 20, 30, 40));
 }
 
 }  // namespace

@@ -45,6 +45,16 @@ protected:
     }
 };
 
+TEST_F(RecordingWindow, OpensWithTheAnswerAndTheBudget) {
+    show(recording_path("ordinary/lit_train"));
+    EXPECT_THAT(text_of("answer"), HasSubstr("held up by the data loader"));
+    EXPECT_THAT(find("shares")->accessibleName().toStdString(),
+                testing::ContainsRegex("host [0-9.]+ ms, 54%"));
+    EXPECT_TRUE(find("time")->isVisible());
+    EXPECT_THAT(text_in("time"), AllOf(HasSubstr("58 steps"), HasSubstr("slow steps")));
+    offer_screenshot("recording-time");
+}
+
 TEST_F(RecordingWindow, ARealRecordingOpensOnItsFirstFindingAndItsLine) {
     show(recording_path("p02_pycuda_pooled_scale"));
     EXPECT_EQ(cell_of("findings", 0, 0), "pageable-transfer");

@@ -1,8 +1,10 @@
 #include <regex>
 
+#include "core/analysis/recording_analysis.hpp"
 #include "core/base/text.hpp"
 #include "core/io/import/open.hpp"
 #include "tests/import/fixtures.hpp"
+#include "tests/support/replays.hpp"
 
 namespace pinscope::test {
 namespace {
@@ -126,10 +128,31 @@ TEST(Import, RealTracesHaveTheirRightTotals) {
         EXPECT_EQ(report["source"]["format"], right["format"]) << name;
         EXPECT_EQ(report["source"]["complete"], true) << name;
         EXPECT_EQ(report["kernel_count"], right["kernel_count"]) << name;
+        expect_faithful(*import::open({std::filesystem::path(folder) / name}).recording);
         EXPECT_THAT(transfers_in(report),
                     testing::UnorderedElementsAreArray(transfers_in({{"transfers", right["copies"]}})))
             << name;
     }
+}
+
+TEST(Import, ConstructedSchedulesGetTheirKnownSavings) {
+    const char* folder = std::getenv("PINSCOPE_REAL_TRACES");
+    if (folder == nullptr) GTEST_SKIP() << "PINSCOPE_REAL_TRACES names no folder of traces";
+    const auto saving_in = [&](std::initializer_list<std::string> names) {
+        std::vector<std::filesystem::path> paths;
+        for (const auto& name : names) paths.push_back(std::filesystem::path(folder) / "constructed" / name);
+        const auto recording = *import::open(paths).recording;
+        expect_faithful(recording);
+        const auto found = analysis::analyse(recording).findings.found;
+        return found.empty() ? 0 : as_double(found[0].saving.value()) / 1e6;
+    };
+    EXPECT_NEAR(saving_in({"serial.json.gz"}), 435, 5);
+    EXPECT_NEAR(saving_in({"heartbeat.json.gz"}), 435, 5);
+    EXPECT_GT(saving_in({"two_threads.json.gz"}), 300);
+    EXPECT_NEAR(saving_in({"cycle0.json.gz", "cycle1.json.gz", "cycle2.json.gz", "cycle3.json.gz"}), 4 * 435,
+                20);
+    for (const char* name : {"prefetch.json.gz", "nsys_graph_level.sqlite", "nsys_node_level.sqlite"})
+        EXPECT_EQ(saving_in({name}), 0) << name;
 }
 
 }  // namespace

@@ -30,11 +30,27 @@ events::DeviceWork Constructed::call(trace::CallKind kind, const std::string& na
     const Nanos latency = std::chrono::microseconds(2);
     const trace::Span work{now_ + latency, now_ + latency + time};
     const events::Correlation correlation{++calls_};
-    events_.add(events::Call{
-        .correlation = correlation, .span = {now_, work.end}, .kind = kind, .thread = 1, .name = text(name)});
+    events_.add(events::Call{.correlation = correlation,
+                             .span = {now_, work.end},
+                             .kind = kind,
+                             .thread = thread_,
+                             .name = text(name)});
     if (stack_ != 0) events_.add(events::CallStack{stack_});
     now_ = work.end + latency;
-    return {.correlation = correlation, .span = work, .stream = 7};
+    return {.correlation = correlation, .span = work, .stream = stream_};
+}
+
+Constructed& Constructed::on(std::uint32_t thread, std::uint32_t stream) {
+    thread_ = thread;
+    stream_ = stream;
+    if (streams_.insert(stream).second)
+        events_.add(events::StreamMade{0, stream, 1, trace::StreamKind::blocking});
+    return *this;
+}
+
+Constructed& Constructed::wait() {
+    call(trace::CallKind::wait, "cuCtxSynchronize", Nanos::zero());
+    return add(events::CallTarget{.context = 1});
 }
 
 Constructed& Constructed::copy(trace::Direction direction, trace::HostKind kind, Bytes bytes, Nanos time) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <set>
+
 #include "core/analysis/analysis.hpp"
 #include "core/io/native/encoder.hpp"
 #include "core/io/native/recording_chunks.hpp"
@@ -13,6 +15,11 @@ public:
 
     /// Later calls come from this line.
     Constructed& at(std::uint32_t line, const std::string& text, const std::string& file = "train.py");
+    /// Later calls come from this thread, and give their work to this stream, which the default stream waits
+    /// for.
+    Constructed& on(std::uint32_t thread, std::uint32_t stream);
+    /// For all streams.
+    Constructed& wait();
     /// Blocking.
     Constructed& copy(trace::Direction direction, trace::HostKind kind, Bytes bytes, Nanos time);
     Constructed& kernel(Nanos time, const std::string& name = "work");
@@ -40,6 +47,9 @@ private:
     std::uint32_t calls_ = 0;
     std::map<std::pair<std::string, std::uint32_t>, std::uint32_t> stacks_;
     std::uint32_t stack_ = 0;
+    std::uint32_t thread_ = 1;
+    std::uint32_t stream_ = 7;
+    std::set<std::uint32_t> streams_;
 };
 
 format::Document parse_file(const std::string& content);

@@ -30,7 +30,7 @@ void BarsView::paintEvent(QPaintEvent* /*event*/) {
         const auto length =
             static_cast<int>(1 + std::max(0, width() - left - 16 * letter) * bars_.share_of(bar));
         painter.drawText(row, Qt::AlignRight | Qt::AlignVCenter, qt(bar.label));
-        painter.fillRect(left, row.top(), length, row.height(), colour_of(bar.kind));
+        painter.fillRect(left, row.top(), length, row.height(), QColor(qt(bar.colour())));
         painter.drawText(row.translated(left + length + letter, 0), Qt::AlignVCenter, qt(bar.shown));
         row.translate(0, row.height() + 3);
     }

@@ -10,6 +10,8 @@
 #include "app/gui/recording/share_bars.hpp"
 #include "app/gui/recording/source_pane.hpp"
 #include "core/base/text.hpp"
+#include "core/report/answer.hpp"
+#include "core/report/budget_outline.hpp"
 #include "core/report/charts.hpp"
 #include "core/report/outlines.hpp"
 #include "core/report/recording_tables.hpp"
@@ -36,7 +38,7 @@ QWidget* chart_or_words(const report::Chart& chart, const QString& if_empty) {
 RecordingPage::RecordingPage(std::shared_ptr<const analysis::Analysis> analysed,
                              std::shared_ptr<const analysis::Timeline> timeline)
     : analysis_(std::move(analysed)),
-      headline_(headline_label("headline", 1.2)),
+      headline_(recording().budget ? plain_label("headline") : headline_label("headline", 1.2)),
       shares_(new ShareBars),
       findings_(new TableView("findings")),
       finding_(new OutlineView("finding")),
@@ -46,6 +48,7 @@ RecordingPage::RecordingPage(std::shared_ptr<const analysis::Analysis> analysed,
       timeline_(new TimelineView) {
     lay_out();
     timeline_->show_timeline(std::move(timeline));
+    if (recording().budget) shares_->show_budget(report::budget_bars(recording()));
     show_totals(std::nullopt, recording().totals, recording().sites);
 
     connect(findings_, &TableView::picked, this, &RecordingPage::pick_finding);
@@ -80,15 +83,22 @@ void RecordingPage::lay_out() {
     for (const auto& warning : recording().warnings) lines.append(qt(printable(warning.text)));
     show_notes(warnings, lines);
     whole_run_->setObjectName("whole-run");
-    auto* answer = new QHBoxLayout;
-    answer->addWidget(headline_, 1);
-    answer->addWidget(whole_run_);
+    auto* transfers = new QHBoxLayout;
+    transfers->addWidget(headline_, 1);
+    transfers->addWidget(whole_run_);
 
     auto* layout = new QVBoxLayout(this);
     layout->setSpacing(4);
     layout->addWidget(warnings);
     layout->addWidget(one_line_label("provenance", qt(printable(recording().provenance))));
-    layout->addLayout(answer);
+    if (const std::string words = report::answer_of(recording()); !words.empty()) {
+        QLabel* lead = recording().budget ? headline_label("answer", 1.2) : plain_label("answer");
+        lead->setText(qt(printable(words)));
+        layout->addWidget(lead);
+    }
+    if (recording().budget)
+        layout->addWidget(one_line_label("advice", qt(printable(report::first_advice(recording())))));
+    layout->addLayout(transfers);
     layout->addWidget(shares_);
     QWidget* views = remembered_splitter("recording-across", Qt::Horizontal, {tabs_, source_}, {64, 36});
     layout->addWidget(remembered_splitter("recording-down", Qt::Vertical,
@@ -116,6 +126,15 @@ QWidget* RecordingPage::lines_tab() {
 }
 
 void RecordingPage::add_other_tabs() {
+    if (recording().budget) {
+        report::Outline outline;
+        report::add_budget(outline, recording());
+        report::add_time_details(outline, recording());
+        auto* time = new OutlineView("time");
+        time->show_outline(std::move(outline));
+        tabs_->addTab(time, "Time");
+        if (recording().findings.found.empty()) tabs_->setCurrentWidget(time);
+    }
     const QString no_copies = "No copy of a known size crossed the link.";
     tabs_->addTab(chart_or_words(report::size_histogram(recording()), no_copies), "Sizes");
     tabs_->addTab(chart_or_words(report::achieved_bandwidth(recording()), no_copies), "Bandwidth");
@@ -203,7 +222,7 @@ void RecordingPage::show_totals(std::optional<trace::Span> range, const analysis
     QString findings =
         recording().sites.empty() ? "" : ' ' + qt(report::findings_sentence(recording())) + '.';
     // A number stays on the line of its unit.
-    if (findings.contains("about")) findings[findings.lastIndexOf(' ')] = QChar::Nbsp;
+    if (findings.contains("worth")) findings[findings.lastIndexOf(' ')] = QChar::Nbsp;
     headline_->setText(range ? qt("In the selected " + format_duration(range->duration()) + ": " +
                                   analysis::describe(sites_))
                              : qt(recording().headline) + findings);

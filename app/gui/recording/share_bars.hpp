@@ -3,14 +3,16 @@
 #include <QWidget>
 
 #include "core/analysis/totals.hpp"
+#include "core/report/chart.hpp"
 
 namespace pinscope::gui {
 
-/// Each kind of host memory's share of the bytes, and of the GPU's time.
+/// The parts of a step's time; and each kind of host memory's share of the bytes, and of the GPU's time.
 class ShareBars : public QWidget {
 public:
     ShareBars();
 
+    void show_budget(const report::Bars& budget);
     void show_totals(const analysis::Totals& totals);
 
 protected:
@@ -18,11 +20,17 @@ protected:
 
 private:
     struct Part {
-        trace::HostKind kind;
+        QColor colour;
         double amount = 0;
         QString label;
     };
-    std::array<std::vector<Part>, 2> bars_;
+    struct Row {
+        QString name;
+        std::vector<Part> parts{};
+    };
+
+    std::vector<Row> rows_{{"bytes"}, {"GPU time"}};  ///< The last two are the transfers'.
+    QStringList budget_lines_;
 };
 
 }  // namespace pinscope::gui

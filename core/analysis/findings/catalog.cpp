@@ -49,7 +49,8 @@ void list_what_cannot_be_judged(Inquiry& inquiry) {
     const auto& recording = inquiry.subject.recording;
     const auto& copies = inquiry.trace.copies;
     if (copies.empty() && inquiry.trace.launches.empty() &&
-        (inquiry.ledger.rows.empty() || !recording.is_complete() || recording.start.is_partial())) {
+        (inquiry.ledger.rows.empty() || !recording.is_complete() || recording.start.is_partial() ||
+         recording.selection)) {
         const char* why_empty =
             recording.capture_never_fired() ? "the capture never fired" : "no GPU activity was recorded";
         for (const auto& finding : all_findings)
@@ -95,8 +96,9 @@ std::span<const FindingInfo> finding_catalog() {
     return all_findings;
 }
 
-Findings find_faults(const Subject& subject, const Ledger& ledger) {
-    Inquiry inquiry(subject, ledger);
+Findings find_faults(const Subject& subject, const Schedule& schedule,
+                     const std::optional<TimeBudget>& budget, const Ledger& ledger) {
+    Inquiry inquiry(subject, schedule, budget, ledger);
     list_what_cannot_be_judged(inquiry);
     // A copy goes to the first check that explains it, so a fix that removes it comes before one that speeds
     // it up.
@@ -118,7 +120,8 @@ Findings find_faults(const Subject& subject, const Ledger& ledger) {
     }
     std::ranges::stable_sort(findings.found, std::greater(), [](const Finding& finding) {
         return std::tuple(finding.id == "host-buffer-race",
-                          finding.id == "partial-registration" && !finding.saving, finding.saving);
+                          finding.id == "partial-registration" && !finding.saving,
+                          finding.saving && !finding.limit, finding.saving);
     });
     return findings;
 }

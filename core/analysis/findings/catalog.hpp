@@ -2,6 +2,7 @@
 
 #include "core/analysis/finding.hpp"
 #include "core/analysis/site_table.hpp"
+#include "core/analysis/time_budget.hpp"
 
 namespace pinscope::analysis {
 
@@ -12,6 +13,7 @@ struct FindingInfo {
 
 std::span<const FindingInfo> finding_catalog();
 
-Findings find_faults(const Subject& subject, const Ledger& ledger);
+Findings find_faults(const Subject& subject, const Schedule& schedule,
+                     const std::optional<TimeBudget>& budget, const Ledger& ledger);
 
 }  // namespace pinscope::analysis

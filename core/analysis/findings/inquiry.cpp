@@ -17,16 +17,14 @@ Key most_usual(const std::map<Key, std::uint64_t>& counts) {
 
 }  // namespace
 
-bool Inquiry::matters(Nanos saving, Nanos stretch) const {
-    return saving >= least_saving_ && saving >= stretch / 20;
-}
-
 std::string why_use_is_unknown(const format::Recording& recording) {
     if (!recording.has(trace::Capability::host_addresses))
         return "an imported trace does not say which memory was pinned or used: use `pinscope record`";
     if (!recording.has(trace::Capability::kernels)) return lacks_kernels;
     if (!recording.has(trace::Capability::kernel_arguments))
         return "kernels' arguments were not read: record without --no-kernel-arguments";
+    if (recording.selection)
+        return "the rest of the run may have used the memory: leave out --steps and --range";
     if (!recording.saw_whole_run())
         return "a part of the run is missing, and may have used the memory: record a whole run that ends by "
                "itself";
@@ -47,18 +45,19 @@ bool is_sizeable_and_unused(const Inquiry& inquiry, Id<trace::HostBlock> block) 
            inquiry.subject.site_of(block);
 }
 
-Inquiry::Inquiry(const Subject& studied, const Ledger& locked)
+Inquiry::Inquiry(const Subject& studied, const Schedule& timed, const std::optional<TimeBudget>& budget,
+                 const Ledger& locked)
     : subject(studied),
+      schedule(timed),
       trace(studied.trace()),
       ledger(locked),
       explained_(trace.copies.size()),
+      working_time_(working_time(trace, subject.work)),
       // Setting up, such as moving a model to the GPU, is its own short stretch, and is nothing in a long
       // run.
-      least_saving_(std::clamp<Nanos>(working_time(trace, subject.work) / 1000, 1ms, 10ms)) {
-    for (const auto& pause : trace.pauses)
-        accepted_.cuts.push_back({trace.threads[pause.thread].process, pause.span});
-    gain_ = tracers_gain_ = replay(subject, accepted_);
-}
+      least_saving_(std::clamp<Nanos>(working_time_ / 1000, 1ms, 10ms)),
+      savings_(studied, timed, budget),
+      is_paced_(budget && budget->is_paced()) {}
 
 std::vector<std::uint32_t> Inquiry::open_copies(const CopyTest& test) const {
     std::vector<std::uint32_t> rows;
@@ -72,17 +71,17 @@ std::vector<std::uint32_t> Inquiry::open_copies(const CopyTest& test) const {
 
 std::vector<CopyGroup> Inquiry::by_site(const std::vector<std::uint32_t>& rows) const {
     // With no line, the direction is all that tells causes apart.
-    std::map<std::pair<Id<trace::Site>, trace::Direction>, CopyGroup> groups;
+    const std::size_t sites = trace.code.sites.size();
+    std::vector<CopyGroup> groups(sites + static_cast<std::size_t>(trace::Direction::last) + 1);
     for (const std::uint32_t row : rows) {
         const auto site = subject.copies[row].site;
-        CopyGroup& group = groups[{site, site ? trace::Direction::unknown : trace.copies[row].direction}];
+        CopyGroup& group =
+            groups[site ? site.index : sites + static_cast<std::size_t>(trace.copies[row].direction)];
         group.site = site;
         group.rows.push_back(row);
     }
-    std::vector<CopyGroup> all;
-    all.reserve(groups.size());
-    for (auto& [key, group] : groups) all.push_back(std::move(group));
-    return all;
+    std::erase_if(groups, [](const CopyGroup& group) { return group.rows.empty(); });
+    return groups;
 }
 
 GroupSums Inquiry::sums(const CopyGroup& group) const {
@@ -103,21 +102,38 @@ GroupSums Inquiry::sums(const CopyGroup& group) const {
 }
 
 Nanos Inquiry::stretch_of(const std::vector<Cut>& spans) const {
+    std::vector<trace::Stretch> by_process;
+    by_process.reserve(spans.size());
+    for (const auto& [thread, span] : spans) by_process.push_back({span, trace.threads[thread].process});
+    return stretch_of(by_process);
+}
+
+Nanos Inquiry::stretch_of(std::span<const trace::Stretch> spans) const {
     std::map<Id<trace::Process>, Nanos> reached;
     std::vector<Nanos> usual_gaps;
+    usual_gaps.reserve(spans.size());
     std::int64_t start_up_gaps = 0;
+    Nanos warm_up_gaps{};
     Nanos stretch{};
-    for (const auto& [process, span] : spans) {
+    const auto& steps = schedule.steps;
+    const trace::Span warm_up =
+        steps ? trace::Span{steps->all.front().issued.start, steps->steady().front().issued.start}
+              : trace::Span{};
+    for (const auto& [span, process] : spans) {
         const ProcessWork& work = subject.work[process.index];
         Nanos& end = reached.try_emplace(process, span.start).first->second;
         if (const trace::Span gap{end, span.start}; gap.duration() > 0ns && work.loaded_in(gap)) {
             ++start_up_gaps;
+        } else if (gap.overlap(warm_up) > 0ns) {
+            ++start_up_gaps;
+            warm_up_gaps += work.programs_time(gap);
         } else if (gap.duration() > 0ns) {
             stretch += usual_gaps.emplace_back(work.programs_time(gap));
         }
         if (span.end > end) stretch += work.programs_time({std::max(span.start, end), span.end});
         end = std::max(end, span.end);
     }
+    if (std::ssize(usual_gaps) < start_up_gaps) stretch += warm_up_gaps;
     if (usual_gaps.empty()) return stretch;
     const auto middle = usual_gaps.begin() + std::ssize(usual_gaps) / 2;
     std::ranges::nth_element(usual_gaps, middle);
@@ -125,14 +141,14 @@ Nanos Inquiry::stretch_of(const std::vector<Cut>& spans) const {
 }
 
 Nanos Inquiry::stretch_of(const CopyGroup& group) const {
-    std::vector<Cut> spans;
+    std::vector<trace::Stretch> spans;
     spans.reserve(group.rows.size());
     for (const std::uint32_t row : group.rows) {
         const CopyFacts& facts = subject.copies[row];
         spans.push_back(
-            {facts.process, {facts.held.start, std::max(facts.held.end, trace.copies[row].span.end)}});
+            {{facts.held.start, std::max(facts.held.end, trace.copies[row].span.end)}, facts.process});
     }
-    trace::sort_by(spans, [](const Cut& cut) { return cut.span.start; });
+    trace::sort_by(spans, [](const trace::Stretch& it) { return it.span.start; });
     return stretch_of(spans);
 }
 
@@ -146,12 +162,11 @@ Finding Inquiry::finding(std::string id, const CopyGroup& group) const {
         ++buffers[subject.site_of(facts.block)];
     }
     const auto stack = most_usual(stacks);
-    const bool is_pytorch = subject.recording.format == "kineto";
     return {.id = std::move(id),
             .site = group.site,
             .stack = stack,
             .allocation_site = most_usual(buffers),
-            .framework = is_pytorch ? trace::Framework::pytorch : trace.code.framework_of(stack)};
+            .framework = framework_of(stack)};
 }
 
 Finding Inquiry::finding(std::string id, const LedgerRow& blocks) const {
@@ -168,87 +183,12 @@ Candidate Inquiry::candidate(std::string id, CopyGroup group) const {
     return made;
 }
 
+trace::Framework Inquiry::framework_of(Id<trace::Stack> stack) const {
+    return subject.recording.format == "kineto" ? trace::Framework::pytorch : trace.code.framework_of(stack);
+}
+
 std::string Inquiry::label(Id<trace::Site> site) const {
     return site ? trace.code.sites[site].label() : "a library";
-}
-
-Nanos Inquiry::most_gain(const Candidate& candidate) const {
-    Nanos gain{};
-    for (const Cut& cut : candidate.edits.cuts) gain += cut.span.duration();
-    for (const CopyEdit& edit : candidate.edits.copies) {
-        const TimeSplit& held = subject.copies[edit.copy].split;
-        const Nanos own = std::max(held.total() - (edit.blocks ? held.waiting : 0ns),
-                                   trace.copies[edit.copy].span.duration());
-        gain += std::max(own - (edit.blocks ? edit.device_time : 0ns), 0ns);
-    }
-    return gain;
-}
-
-// Ranks run side by side, so their savings do not add up on the wall's clock.
-Nanos Inquiry::as_wall_time(Nanos summed, const Candidate& candidate) const {
-    std::map<Id<trace::Process>, trace::Span> lives;
-    const auto cover = [&](Id<trace::Process> process, trace::Span span) {
-        trace::Span& life = lives.try_emplace(process, span).first->second;
-        life = {std::min(life.start, span.start), std::max(life.end, span.end)};
-    };
-    for (const std::uint32_t row : candidate.copies.rows)
-        cover(subject.copies[row].process, trace.copies[row].span);
-    for (const Cut& cut : candidate.edits.cuts) cover(cut.process, cut.span);
-    AddressRanges together;
-    Nanos apart{};
-    for (const auto& [process, life] : lives) {
-        together.add(static_cast<std::uint64_t>(life.start.count()),
-                     static_cast<std::uint64_t>(life.end.count()));
-        apart += life.duration();
-    }
-    if (lives.size() < 2 || apart == 0ns) return summed;
-    const bool are_ranks = std::ranges::all_of(
-        lives, [&](const auto& entry) { return trace.processes[entry.first].rank.has_value(); });
-    return are_ranks ? summed / std::ssize(lives)
-                     : std::chrono::duration_cast<Nanos>(summed *
-                                                         (together.total().as_double() / as_double(apart)));
-}
-
-void Inquiry::weigh(std::vector<Candidate> candidates) {
-    std::erase_if(candidates, [&](const Candidate& it) { return !matters(most_gain(it), it.stretch); });
-    // Two waits in one loop may gain little alone and much together, so the gain is joint, and then shared
-    // out.
-    while (!candidates.empty()) {
-        Edits all = accepted_;
-        Nanos most{};
-        for (const Candidate& each : candidates) {
-            all.append(each.edits);
-            most += most_gain(each);
-        }
-        const Nanos joint = replay(subject, all) - gain_;
-        const auto share = [&](const Candidate& it) {
-            return std::chrono::duration_cast<Nanos>(joint * (as_double(most_gain(it)) / as_double(most)));
-        };
-        const auto dropped = std::erase_if(candidates, [&](const Candidate& it) {
-            if (matters(share(it) - it.cost, it.stretch)) return false;
-            if (matters(share(it), it.stretch) && !it.if_too_dear.empty())
-                findings.notes.push_back({"fix-too-dear", it.finding.site, it.if_too_dear});
-            return true;
-        });
-        if (dropped > 0) continue;
-        accepted_ = std::move(all);
-        gain_ += joint;
-        for (Candidate& each : candidates) {
-            const Nanos saving = share(each) - each.cost;
-            report_if_it_matters(std::move(each), saving);
-        }
-        return;
-    }
-}
-
-void Inquiry::report_if_it_matters(Candidate candidate, Nanos saving) {
-    if (!matters(saving, candidate.stretch)) return;
-    candidate.finding.saving = as_wall_time(saving, candidate);
-    candidate.finding.evidence.push_back(
-        fmt::format("The saving is {:.0f}% of the {} in which this occurs.",
-                    std::min(100.0, 100 * as_double(saving) / as_double(std::max(candidate.stretch, 1ns))),
-                    format_duration(as_wall_time(candidate.stretch, candidate))));
-    report(std::move(candidate.finding), candidate.copies);
 }
 
 void Inquiry::report(Finding finding, const CopyGroup& explained) {

@@ -6,14 +6,12 @@
 
 #include "core/analysis/address_ranges.hpp"
 #include "core/analysis/finding.hpp"
-#include "core/analysis/findings/replay.hpp"
+#include "core/analysis/findings/savings.hpp"
 #include "core/analysis/site_table.hpp"
 #include "core/base/text.hpp"
 
 namespace pinscope::analysis {
 
-/// Up to this, a copy's time is nearly all that of making it.
-inline constexpr Bytes tiny_copy = 64_KiB;
 /// Fewer copies than this may be a program setting up.
 inline constexpr std::size_t fewest_in_a_loop = 10;
 
@@ -40,19 +38,21 @@ struct Candidate {
     Finding finding;
     CopyGroup copies{};  ///< Those that it explains.
     Edits edits{};
-    Nanos cost{};     ///< Of the fix itself, such as pinning.
-    Nanos stretch{};  ///< In which the fault occurs.
-    /// Said if the fix would gain enough but for its cost.
-    std::string if_too_dear{};
+    Nanos cost{};         ///< Of the fix itself, such as pinning.
+    Nanos stretch{};      ///< In which the fault occurs.
+    std::string price{};  ///< What the fix pins, in a sentence. Such a fix gets a note if it is not worth it.
+    std::optional<UnseenLimit> limit{};
 };
 
 /// The state that the checks share. Each copy is explained by one finding at most, and each saving is what
 /// its fix adds to those accepted before it.
 class Inquiry {
 public:
-    Inquiry(const Subject& studied, const Ledger& locked);
+    Inquiry(const Subject& studied, const Schedule& timed, const std::optional<TimeBudget>& budget,
+            const Ledger& locked);
 
     const Subject& subject;
+    const Schedule& schedule;
     const trace::Trace& trace;
     const Ledger& ledger;
     Findings findings;
@@ -65,8 +65,9 @@ public:
     [[nodiscard]] bool is_open(std::uint32_t row) const { return !explained_[row]; }
     [[nodiscard]] GroupSums sums(const CopyGroup& group) const;
 
-    /// From the first of the spans to the last, without the tracer's time. A gap in which code was loaded or
-    /// compiled counts as a usual gap.
+    /// From the first of the spans to the last, without the tracer's time. A gap in the warm-up, or in which
+    /// code
+    /// was loaded or compiled, counts as a usual gap.
     [[nodiscard]] Nanos stretch_of(const std::vector<Cut>& spans) const;
     [[nodiscard]] Nanos stretch_of(const CopyGroup& group) const;
 
@@ -74,29 +75,46 @@ public:
     [[nodiscard]] Finding finding(std::string id, const CopyGroup& group) const;
     [[nodiscard]] Finding finding(std::string id, const LedgerRow& blocks) const;
     [[nodiscard]] Candidate candidate(std::string id, CopyGroup group) const;
+    [[nodiscard]] trace::Framework framework_of(trace::Id<trace::Stack> stack) const;
     [[nodiscard]] std::string label(trace::Id<trace::Site> site) const;
 
     /// Prices the candidates together, and reports those that matter.
     void weigh(std::vector<Candidate> candidates);
-    /// For a saving that a check has worked out itself.
-    void report_if_it_matters(Candidate candidate, Nanos saving);
+    /// For a gain that cannot be replayed, and that a check has bounded itself. It is reported if the likely
+    /// gain matters.
+    /// Both are summed over the processes.
+    void report_at_most(Candidate candidate, Nanos likely, Nanos most);
     void report(Finding finding, const CopyGroup& explained = {});
     void skip(std::initializer_list<const char*> ids, const std::string& why);
 
-    /// The gain of all accepted fixes.
-    [[nodiscard]] Nanos gained() const { return gain_ - tracers_gain_; }
-
 private:
+    /// What can be said of a candidate before it is replayed.
+    struct Worth {
+        Nanos most_gain{};       ///< Summed over its processes.
+        double in_steps = 0;     ///< The share of that which lies in steady steps.
+        double on_the_wall = 1;  ///< Processes that run side by side do not add up.
+        Nanos stretch{};
+        Nanos whole_cost{};
+        Nanos cost{};  ///< A part of a run bears its share.
+    };
+
     /// The rule for a finding about time.
     [[nodiscard]] bool matters(Nanos saving, Nanos stretch) const;
-    [[nodiscard]] Nanos most_gain(const Candidate& candidate) const;
-    [[nodiscard]] Nanos as_wall_time(Nanos summed, const Candidate& candidate) const;
+    [[nodiscard]] bool pays(Nanos gain, const Worth& worth) const;
+    [[nodiscard]] std::vector<bool> which_pay(std::span<const std::pair<Candidate, Worth>> open,
+                                              std::span<const Nanos> gains) const;
+    [[nodiscard]] Worth worth_of(const Candidate& candidate) const;
+    [[nodiscard]] std::optional<Nanos> per_step(Nanos gain, const Worth& worth) const;
+    void say_why_not(const Candidate& candidate, const Worth& worth, Nanos gain);
+    void report_saving(Candidate candidate, const Worth& worth, Nanos gain);
+    /// Each span is its process's.
+    [[nodiscard]] Nanos stretch_of(std::span<const trace::Stretch> spans) const;
 
     std::vector<bool> explained_;
+    Nanos working_time_;
     Nanos least_saving_;
-    Edits accepted_;
-    Nanos tracers_gain_{};
-    Nanos gain_{};
+    Savings savings_;
+    bool is_paced_;
 };
 
 /// Empty if every use of a block was seen; otherwise why not, and what to do.

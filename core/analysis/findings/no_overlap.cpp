@@ -1,3 +1,5 @@
+#include <utility>
+
 #include "core/analysis/findings/checks.hpp"
 #include "core/analysis/near_search.hpp"
 
@@ -6,16 +8,16 @@ namespace {
 
 using namespace std::chrono_literals;
 
-/// Both directions at once carry about this many times what one does.
-constexpr double duplex_gain = 1.5;
+/// Fewer may be a program setting up.
+constexpr std::int64_t fewest_turns = 3;
 
 struct Turns {
-    Nanos up{};
-    Nanos down{};
+    Nanos copying{};
     Nanos kernels{};
     Nanos overlapped{};
-    Nanos blocked{};
     std::int64_t rounds = 0;
+    std::int64_t waits = 0;  ///< Of the host between rounds, other than for a copy that it has just made.
+    std::vector<CopyEdit> edits;
 };
 
 /// When any kernel ran, in order and with no overlaps. The work is in order of its end.
@@ -31,31 +33,47 @@ std::vector<trace::Span> kernel_times(std::span<const DeviceOp> ops) {
     return times;
 }
 
-Turns turns_in(const Inquiry& inquiry, const CopyGroup& group, const ProcessWork& work, trace::Span span) {
+/// The fix gives the copies a stream and buffers of their own, and sends each round's uploads a round early.
+/// A round's uploads are those with no kernel between them.
+Turns turns_in(const Inquiry& inquiry, const CopyGroup& group, const ProcessWork& work) {
     const auto& trace = inquiry.trace;
+    trace::Span span{trace.copies[group.rows.front()].span.start, trace.copies[group.rows.back()].span.end};
+    // The last round's kernels may come after its copy.
+    span.end += span.duration() / std::ssize(group.rows);
     Turns turns;
     const std::vector<trace::Span> busy = kernel_times(work.ending_in(span));
     for (const trace::Span time : busy) turns.kernels += time.duration();
     std::ptrdiff_t last_found = 0;
+    const auto kernel_runs_in = [&](Nanos from, Nanos to) {
+        const auto next = search_near(busy, last_found, [&](trace::Span time) { return time.end <= from; });
+        return from < to && next != busy.end() && next->start < to;
+    };
+    turns.edits.reserve(group.rows.size());
     Nanos last_end = span.start;
+    std::optional<std::uint32_t> this_round;
+    std::optional<std::uint32_t> last_round;
     for (const std::uint32_t row : group.rows) {
         const trace::Copy& copy = trace.copies[row];
-        (copy.direction == trace::Direction::h2d ? turns.up : turns.down) += copy.span.duration();
-        const auto during = [&](Nanos from, Nanos to) {
-            const auto next =
-                search_near(busy, last_found, [&](trace::Span time) { return time.end <= from; });
-            return from < to && next != busy.end() && next->start < to;
-        };
-        if (during(copy.span.start + 2us, copy.span.end - 2us)) turns.overlapped += copy.span.duration();
-        if (during(last_end, copy.span.start)) ++turns.rounds;
+        turns.copying += copy.span.duration();
+        if (kernel_runs_in(last_end, copy.span.start)) {
+            ++turns.rounds;
+            if (this_round) last_round = std::exchange(this_round, std::nullopt);
+        }
+        if (kernel_runs_in(copy.span.start + 2us, copy.span.end - 2us))
+            turns.overlapped += copy.span.duration();
         last_end = copy.span.end;
-        if (inquiry.subject.copies[row].is_blocking && !inquiry.subject.copies[row].wait)
-            turns.blocked += inquiry.subject.copies[row].split.total();
+        const bool is_upload = copy.direction == trace::Direction::h2d;
+        if (is_upload && !this_round) this_round = row;
+        turns.waits -= inquiry.subject.copies[row].wait ? 1 : 0;
+        turns.edits.push_back({.copy = row,
+                               .device_time = std::max(copy.span.duration(), 1ns),
+                               .call_time = inquiry.subject.costs.pinned_copy(copy.direction, 1_B),
+                               .is_beside = true,
+                               .rows_ahead = is_upload ? row - last_round.value_or(row) : 0});
     }
-    for (const auto id : work.calls) {
-        const trace::Call& call = trace.calls[id];
-        if (call.kind == trace::CallKind::wait) turns.blocked += call.span.overlap(span);
-    }
+    turns.waits += std::ranges::count_if(work.calls, [&](trace::Id<trace::Call> id) {
+        return trace.calls[id].kind == trace::CallKind::wait && trace.calls[id].span.overlap(span) > 0ns;
+    });
     return turns;
 }
 
@@ -90,28 +108,19 @@ void no_overlap(Inquiry& inquiry) {
 
     CopyGroup guilty;
     Turns all;
-    Nanos saving{};
     for (const auto& [process, group] : by_process) {
-        const ProcessWork& work = inquiry.subject.work[process.index];
-        trace::Span span{inquiry.trace.copies[group.rows.front()].span.start,
-                         inquiry.trace.copies[group.rows.back()].span.end};
-        // The last round's kernels may come after its copy.
-        span.end += span.duration() / std::ssize(group.rows);
-        const Turns turns = turns_in(inquiry, group, work, span);
-        const Nanos copying = turns.up + turns.down;
-        if (turns.rounds < 3 || turns.overlapped > copying / 5 || turns.kernels < copying / 20 ||
-            feeds_on_itself(inquiry, group))
+        const Turns turns = turns_in(inquiry, group, inquiry.subject.work[process.index]);
+        // What the copies would gain by running beside the host's own work is not this fault.
+        const Nanos hidden = std::min(turns.copying, turns.kernels);
+        if (turns.rounds < fewest_turns || turns.overlapped > turns.copying / 5 ||
+            hidden < inquiry.stretch_of(group) / 20 || feeds_on_itself(inquiry, group))
             continue;
-
-        // A pipeline runs at the pace of its slowest stage, once it has filled; and the CPU can gain only
-        // what it waited.
-        const Nanos slowest = std::max(
-            {turns.up, turns.down, turns.kernels, std::chrono::duration_cast<Nanos>(copying / duplex_gain)});
-        const Nanos hidden = (copying + turns.kernels - slowest) * turns.rounds / (turns.rounds + 1);
-        saving += std::max(0ns, std::min(hidden, turns.blocked - inquiry.gained() / std::ssize(by_process)));
         guilty.rows.insert(guilty.rows.end(), group.rows.begin(), group.rows.end());
-        all.up += copying;
+        all.edits.insert(all.edits.end(), turns.edits.begin(), turns.edits.end());
+        all.copying += turns.copying;
         all.kernels += turns.kernels;
+        all.rounds += turns.rounds;
+        all.waits += turns.waits;
     }
     if (guilty.rows.empty()) return;
     std::ranges::sort(guilty.rows);
@@ -119,15 +128,18 @@ void no_overlap(Inquiry& inquiry) {
                       return inquiry.sums(group).bytes;
                   }).site;
     const GroupSums sum = inquiry.sums(guilty);
-    Candidate candidate = inquiry.candidate("no-overlap", std::move(guilty));
+    std::vector<Candidate> candidates;
+    Candidate& candidate = candidates.emplace_back(inquiry.candidate("no-overlap", std::move(guilty)));
+    candidate.edits.copies = std::move(all.edits);
+    if (2 * all.waits > all.rounds) candidate.limit = UnseenLimit::next_input;
     candidate.finding.summary = fmt::format(
         "{} of pinned memory take turns with the kernels, where they could run together.", sum.noun);
     candidate.finding.evidence = {
         fmt::format("The copies ran for {} and the kernels for {}, hardly ever at once.",
-                    format_duration(all.up), format_duration(all.kernels)),
+                    format_duration(all.copying), format_duration(all.kernels)),
         "The saving holds if a round's data does not depend on the round before, which a trace cannot "
         "prove."};
-    inquiry.report_if_it_matters(std::move(candidate), saving);
+    inquiry.weigh(std::move(candidates));
 }
 
 }  // namespace pinscope::analysis::check

@@ -1,65 +1,100 @@
-#include <set>
-#include <utility>
-
 #include "core/analysis/findings/checks.hpp"
+#include "core/analysis/findings/pinning_price.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
 
 using namespace std::chrono_literals;
 
-struct Pinning {
-    Nanos cost{};
-    std::string words;
-    trace::Id<trace::Site> unused_block_site{};
+/// A line that copies in every step may also move a model in at the start, or out at the end. That is another
+/// fix.
+void keep_to_the_steps(const Inquiry& inquiry, CopyGroup& group) {
+    const auto& steps = inquiry.schedule.steps;
+    if (!steps) return;
+    CopyGroup inside{.site = group.site};
+    std::ranges::copy_if(group.rows, std::back_inserter(inside.rows), [&](std::uint32_t row) {
+        const Nanos time = inquiry.subject.copies[row].held.start;
+        return steps->all.front().issued.start <= time && time < steps->all.back().issued.end;
+    });
+    if (inside.rows.size() < group.rows.size() &&
+        inquiry.sums(inside).bytes > inquiry.sums(group).bytes * 9 / 10)
+        group = std::move(inside);
+}
+
+void add_price(const Inquiry& inquiry, Candidate& candidate, bool takes_turns) {
+    const PinningPrice price = price_of_pinning(inquiry, candidate.copies, takes_turns);
+    candidate.cost = price.cost;
+    candidate.price =
+        price.is_one_array
+            ? fmt::format("They are slices of one array, and registering its {} in place costs {}.",
+                          format_bytes(price.bytes), format_duration(price.cost))
+            : fmt::format(
+                  "Pinning {} once{}, and freeing it, costs {}.", format_bytes(price.bytes),
+                  price.buffers > 1 ? fmt::format(", in {} buffers that are all in use", price.buffers) : "",
+                  format_duration(price.cost));
+}
+
+/// Blocks that were pinned and never used, which a fix can have for nothing.
+class SpareBlocks {
+public:
+    explicit SpareBlocks(const Inquiry& inquiry) : inquiry_(&inquiry) {
+        if (!why_use_is_unknown(inquiry.subject.recording).empty()) return;
+        for (const auto& block : inquiry.trace.blocks) {
+            const auto id = inquiry.trace.blocks.id_of(block);
+            if (is_sizeable_and_unused(inquiry, id))
+                by_size_.emplace(std::pair(block.process, block.bytes), id);
+        }
+    }
+
+    void offer_to(Candidate& candidate, Bytes largest) {
+        const auto process = inquiry_->subject.copies[candidate.copies.rows.front()].process;
+        const auto spare = by_size_.lower_bound({process, largest});
+        if (spare == by_size_.end() || spare->first.first != process) return;
+        const auto site = inquiry_->subject.site_of(by_size_.extract(spare).mapped());
+        candidate.finding.related_sites = {candidate.finding.allocation_site = site};
+        candidate.cost = 0ns;
+        candidate.price = fmt::format(
+            "{} pinned a block that is large enough and never used, so pinning costs nothing more.",
+            inquiry_->label(site));
+    }
+
+private:
+    const Inquiry* inquiry_;
+    std::multimap<std::pair<trace::Id<trace::Process>, Bytes>, trace::Id<trace::HostBlock>> by_size_;
 };
 
-/// What the fix has to pin, and what that costs.
-Pinning pinning_for(const Inquiry& inquiry, const CopyGroup& group, const GroupSums& sum,
-                    std::vector<trace::Id<trace::HostBlock>>& idle) {
-    const auto& trace = inquiry.trace;
-    const auto& costs = inquiry.subject.costs;
-    AddressRanges touched;
-    std::set<trace::Id<trace::Process>> processes;
-    std::size_t after_a_launch = 0;
-    Nanos last_end = Nanos::max();
-    for (const std::uint32_t row : group.rows) {
-        const CopyFacts& facts = inquiry.subject.copies[row];
-        if (facts.host_address != 0)
-            touched.add(facts.host_address, facts.host_address + trace.copies[row].bytes.count);
-        processes.insert(facts.process);
-        if (inquiry.subject.work[facts.process.index].launched_in(
-                {std::exchange(last_end, facts.held.end), facts.held.start}))
-            ++after_a_launch;
+/// What one line downloads and another uploads is pinned once. They bear its cost as they gain from it.
+void share_prices(const Inquiry& inquiry, std::vector<Candidate>& candidates) {
+    std::map<std::tuple<trace::Id<trace::Process>, trace::Address, Bytes>, std::size_t> first_users;
+    std::map<std::size_t, std::vector<std::size_t>> sharers;
+    for (std::size_t at = 0; at < candidates.size(); ++at) {
+        std::map<std::size_t, Bytes> by_first_user;
+        for (const std::uint32_t row : candidates[at].copies.rows) {
+            const CopyFacts& facts = inquiry.subject.copies[row];
+            const Bytes bytes = inquiry.trace.copies[row].bytes;
+            by_first_user[facts.host_address == 0
+                              ? at
+                              : first_users.try_emplace({facts.process, facts.host_address, bytes}, at)
+                                    .first->second] += bytes;
+        }
+        sharers[std::ranges::max_element(by_first_user, {}, [](const auto& it) { return it.second; })->first]
+            .push_back(at);
     }
-    const Bytes distinct = touched.count() > 0 ? touched.total() : sum.bytes;
-    const bool is_loop = sum.count >= 4 && after_a_launch + 1 >= 3;
-    const bool walks_one_array = touched.count() == 1 && distinct > sum.largest * 3;
-
-    const auto spare = std::ranges::find_if(idle, [&](auto block) {
-        return trace.blocks[block].bytes >= sum.largest && processes.contains(trace.blocks[block].process);
-    });
-    if (spare != idle.end()) {
-        const auto site = inquiry.subject.site_of(*spare);
-        idle.erase(spare);
-        return {.words = fmt::format(
-                    "{} pinned a block that is large enough and never used, so pinning costs nothing more.",
-                    inquiry.label(site)),
-                .unused_block_site = site};
-    }
-    if (is_loop && walks_one_array) {
-        return {
-            .cost = costs.registering(distinct),
-            .words = fmt::format("They are slices of one array, and registering its {} in place costs {}.",
-                                 format_bytes(distinct), format_duration(costs.registering(distinct)))};
-    }
-    // A loop can fill one buffer again and again; data that is all there at once needs a place for all of it.
-    const Bytes needed = is_loop ? std::min(distinct, sum.largest * processes.size()) : distinct;
-    return {
-        .cost = costs.allocating(needed),
-        .words = fmt::format("Pinning {} once, and freeing it, costs {}.", format_bytes(needed),
-                             format_duration(costs.allocating(needed))),
+    const auto held = [&](std::size_t at) {
+        return as_double(inquiry.sums(candidates[at].copies).held.total());
     };
+    for (const auto& [first, all] : sharers) {
+        if (all.size() < 2 || all.front() != first) continue;
+        const Nanos cost = candidates[first].cost;
+        const std::string price = candidates[first].price +
+                                  fmt::format(" {} lines use that memory, and share the cost.", all.size());
+        double total = 0;
+        for (const std::size_t at : all) total += held(at);
+        for (const std::size_t at : all) {
+            candidates[at].cost = std::chrono::duration_cast<Nanos>(cost * (held(at) / total));
+            candidates[at].price = price;
+        }
+    }
 }
 
 /// Says so if the time went on touching pages for the first time.
@@ -92,97 +127,98 @@ std::string describe_rate(Bytes bytes, Nanos taken, Nanos if_pinned) {
                        format_duration(if_pinned));
 }
 
+/// Returns what the copies would take, from call to end.
+Nanos pin_copies(const Inquiry& inquiry, Candidate& candidate) {
+    const auto& costs = inquiry.subject.costs;
+    Nanos if_pinned{};
+    candidate.edits.copies.reserve(candidate.copies.rows.size());
+    for (const std::uint32_t row : candidate.copies.rows) {
+        const trace::Copy& copy = inquiry.trace.copies[row];
+        if_pinned += costs.pinned_copy(copy.direction, copy.bytes);
+        candidate.edits.copies.push_back({.copy = row,
+                                          .device_time = costs.on_the_link(copy.direction, copy.bytes),
+                                          .call_time = costs.pinned_copy(copy.direction, 1_B) / 2,
+                                          .blocks = inquiry.subject.copies[row].is_blocking});
+    }
+    return if_pinned;
+}
+
 /// With no call there is nothing to replay. But a pageable copy holds its caller while it runs, so its own
 /// time bounds the saving.
 void pageable_copies_without_calls(Inquiry& inquiry) {
-    const auto& costs = inquiry.subject.costs;
     const auto is_pageable = [](const trace::Copy& copy, const CopyFacts& /*facts*/) {
         return copy.host_kind == trace::HostKind::pageable && !copy.call && copy.bytes > tiny_copy;
     };
     for (CopyGroup& group : inquiry.by_site(inquiry.open_copies(is_pageable))) {
         const GroupSums sum = inquiry.sums(group);
-        Nanos if_pinned{};
-        for (const std::uint32_t row : group.rows)
-            if_pinned +=
-                costs.pinned_copy(inquiry.trace.copies[row].direction, inquiry.trace.copies[row].bytes);
         Candidate candidate = inquiry.candidate("pageable-transfer", std::move(group));
+        const Nanos if_pinned = pin_copies(inquiry, candidate);
+        candidate.cost = inquiry.subject.costs.allocating(sum.largest);
+        candidate.limit = UnseenLimit::calls;
         candidate.finding.summary =
             fmt::format("{} moved {} through pageable memory.", sum.noun, format_bytes(sum.bytes));
         candidate.finding.evidence = {
             describe_rate(sum.bytes, sum.device_time, if_pinned),
-            fmt::format(
-                "The trace has no calls for them, as when a library uses the driver API. So the saving is an "
-                "upper bound: it assumes that the program waited, and that one pinned buffer of {} serves "
-                "all.",
-                format_bytes(sum.largest))};
-        inquiry.report_if_it_matters(std::move(candidate),
-                                     sum.device_time - if_pinned - costs.allocating(sum.largest));
+            fmt::format("The trace has no calls for them, as when a library uses the driver API. One pinned "
+                        "buffer of {} is taken to serve all.",
+                        format_bytes(sum.largest))};
+        inquiry.report_at_most(std::move(candidate), sum.device_time - if_pinned,
+                               sum.device_time - if_pinned);
     }
 }
 
 }  // namespace
 
 void pageable_copies(Inquiry& inquiry) {
-    const auto& trace = inquiry.trace;
-    const auto& costs = inquiry.subject.costs;
-    std::vector<trace::Id<trace::HostBlock>> idle;
-    const bool knows_use = why_use_is_unknown(inquiry.subject.recording).empty();
-    for (const auto& block : trace.blocks) {
-        if (knows_use && is_sizeable_and_unused(inquiry, trace.blocks.id_of(block)))
-            idle.push_back(trace.blocks.id_of(block));
-    }
-
+    SpareBlocks spares(inquiry);
     std::vector<Candidate> candidates;
+    std::vector<std::pair<Nanos, Nanos>> untimed_gains;  ///< Likely, and at most.
     const auto is_pageable = [](const trace::Copy& copy, const CopyFacts& /*facts*/) {
         return copy.host_kind == trace::HostKind::pageable && copy.call && copy.bytes > 16_KiB;
     };
     for (CopyGroup& group : inquiry.by_site(inquiry.open_copies(is_pageable))) {
+        keep_to_the_steps(inquiry, group);
         const GroupSums sum = inquiry.sums(group);
         if (sum.held.total() < 1ms) continue;
         const auto blocking = std::ranges::count_if(
             group.rows, [&](std::uint32_t row) { return inquiry.subject.copies[row].is_blocking; });
         const bool is_meant_async = 2 * static_cast<std::uint64_t>(blocking) < sum.count;
-        const Pinning pinning = pinning_for(inquiry, group, sum, idle);
         Candidate& candidate = candidates.emplace_back(
             inquiry.candidate(is_meant_async ? "async-but-pageable" : "pageable-transfer", std::move(group)));
-        Nanos if_pinned{};
-        for (const std::uint32_t row : candidate.copies.rows) {
-            const trace::Copy& copy = trace.copies[row];
-            if_pinned += costs.pinned_copy(copy.direction, copy.bytes);
-            candidate.edits.copies.push_back({.copy = row,
-                                              .device_time = costs.on_the_link(copy.direction, copy.bytes),
-                                              .call_time = costs.pinned_copy(copy.direction, 1_B) / 2,
-                                              .blocks = inquiry.subject.copies[row].is_blocking});
-        }
-        candidate.cost = pinning.cost;
+        const Nanos if_pinned = pin_copies(inquiry, candidate);
+        add_price(inquiry, candidate, is_meant_async);
+        spares.offer_to(candidate, sum.largest);
 
         const Nanos own = sum.held.total() - sum.held.waiting;
+        untimed_gains.emplace_back(own - if_pinned, sum.held.total() - if_pinned);
         Finding& finding = candidate.finding;
         finding.summary =
             is_meant_async
                 ? fmt::format("{} meant to be asynchronous used pageable memory, and so held the CPU for {}.",
                               sum.noun, format_duration(sum.held.total()))
                 : fmt::format("{} moved {} through pageable memory.", sum.noun, format_bytes(sum.bytes));
-        finding.evidence = {describe_rate(sum.bytes, own, if_pinned), pinning.words};
-        if (!trace.times_copies) {
-            finding.evidence.front() = fmt::format(
-                "They held the CPU for {}, waiting included. By the usual speed of such copies, {} of that "
-                "is their own, and pinned it would be about {}.",
-                format_duration(sum.held.total()), format_duration(own), format_duration(if_pinned));
-            inquiry.report_if_it_matters(std::move(candidate), own - if_pinned - pinning.cost);
-            candidates.pop_back();
-            continue;
-        }
+        finding.evidence = {inquiry.trace.times_copies
+                                ? describe_rate(sum.bytes, own, if_pinned)
+                                : fmt::format("They held the CPU for {}, waiting included. By the usual "
+                                              "speed of such copies, {} of that "
+                                              "is their own, and pinned it would be about {}.",
+                                              format_duration(sum.held.total()), format_duration(own),
+                                              format_duration(if_pinned))};
         if (auto pages = untouched_pages(inquiry, candidate.copies))
             finding.evidence.push_back(std::move(*pages));
-        if (pinning.unused_block_site)
-            finding.related_sites = {finding.allocation_site = pinning.unused_block_site};
-        candidate.if_too_dear = fmt::format(
-            "Leave this memory pageable: pinning would gain at most {} over {}, which after its cost is too "
-            "small a part of the run. {}",
-            format_duration(std::max(own - if_pinned, 0ns)), sum.noun, pinning.words);
     }
-    inquiry.weigh(std::move(candidates));
+    share_prices(inquiry, candidates);
+    for (Candidate& candidate : candidates)
+        candidate.finding.evidence.insert(candidate.finding.evidence.begin() + 1, candidate.price);
+    if (inquiry.trace.times_copies) {
+        inquiry.weigh(std::move(candidates));
+    } else {
+        for (std::size_t at = 0; at < candidates.size(); ++at) {
+            candidates[at].limit = UnseenLimit::kernels;
+            inquiry.report_at_most(std::move(candidates[at]), untimed_gains[at].first,
+                                   untimed_gains[at].second);
+        }
+    }
     pageable_copies_without_calls(inquiry);
 }
 

@@ -26,12 +26,14 @@ void partial_registration(Inquiry& inquiry) {
     for (const auto& request : trace.requests) {
         if (straddling_end(trace, request)) by_site[trace.site_of(request.call)].push_back(&request);
     }
+    if (by_site.empty()) return;
+    std::map<trace::Id<trace::Site>, CopyGroup> copies_at;
+    for (CopyGroup& group :
+         inquiry.by_site(inquiry.open_copies([&](const trace::Copy& copy, const CopyFacts& /*facts*/) {
+             return copy.request && straddling_end(trace, trace.requests[copy.request]);
+         })))
+        std::ranges::copy(group.rows, std::back_inserter(copies_at[group.site].rows));
     for (const auto& [site, requests] : by_site) {
-        const CopyGroup ran{
-            site, inquiry.open_copies([&, at = site](const trace::Copy& copy, const CopyFacts& facts) {
-                return facts.site == at && copy.request &&
-                       straddling_end(trace, trace.requests[copy.request]);
-            })};
         const auto failed = static_cast<std::uint64_t>(std::ranges::count_if(
             requests, [&](const auto* it) { return bool(trace.calls[it->call].error); }));
         const trace::CopyRequest& first = *requests.front();
@@ -56,7 +58,7 @@ void partial_registration(Inquiry& inquiry) {
                       " past its end")};
         if (const auto error = trace.calls[first.call].error)
             finding.evidence.push_back(fmt::format("It returned {}, and moved nothing.", trace.text(error)));
-        inquiry.report(std::move(finding), ran);
+        inquiry.report(std::move(finding), copies_at[site]);
     }
 }
 

@@ -48,15 +48,15 @@ void churn_from_calls(Inquiry& inquiry) {
     Candidate candidate{.finding = inquiry.finding("pin-churn", CopyGroup{})};
     auto& cuts = candidate.edits.cuts;
     for (const ProcessWork& work : inquiry.subject.work) {
-        std::vector<trace::Span> unpinnings;
+        std::vector<Cut> unpinnings;
         for (const auto id : work.calls) {
             const trace::Call& call = trace.calls[id];
             // Registering may be for another array each time, which no pool would help.
             if (call.error || contains(trace.text(call.name), "egister")) continue;
-            if (call.kind == trace::CallKind::unpin) unpinnings.push_back(without_waiting(work, call.span));
+            if (call.kind == trace::CallKind::unpin)
+                unpinnings.push_back({call.thread, without_waiting(work, call.span)});
             if (call.kind != trace::CallKind::pin || unpinnings.empty()) continue;
-            cuts.insert(cuts.end(),
-                        {{trace.process_of(call), unpinnings.back()}, {trace.process_of(call), call.span}});
+            cuts.insert(cuts.end(), {unpinnings.back(), {call.thread, call.span}});
             unpinnings.pop_back();
             candidate.finding.stack = call.stack;
             candidate.finding.site = trace.code.site_of(call.stack);
@@ -86,10 +86,12 @@ void pin_churn(Inquiry& inquiry) {
             candidates.emplace_back(Candidate{.finding = inquiry.finding("pin-churn", row)});
         auto& cuts = candidate.edits.cuts;
         for (const auto* block : needless) {
-            cuts.push_back({block->process, trace.calls[block->pinned_by].span});
-            if (!block->released_by) continue;
-            cuts.push_back({block->process, without_waiting(inquiry.subject.work[block->process.index],
-                                                            trace.calls[block->released_by].span)});
+            const trace::Call& pinning = trace.calls[block->pinned_by];
+            cuts.push_back({pinning.thread, pinning.span});
+            if (const auto* release = trace.calls.find(block->released_by);
+                release != nullptr && !release->is_outside)
+                cuts.push_back({release->thread,
+                                without_waiting(inquiry.subject.work[block->process.index], release->span)});
         }
         trace::sort_by(cuts, [](const Cut& cut) { return cut.span.start; });
         candidate.stretch = inquiry.stretch_of(cuts);

@@ -6,6 +6,8 @@ namespace pinscope::analysis::check {
 namespace {
 
 constexpr Bytes least_telling = 16_MiB;
+/// A few slow copies may be a neighbour's burst, or the first use of fresh pages.
+constexpr std::size_t fewest_telling = 8;
 /// Packet headers take the rest.
 constexpr double healthy_share = 0.85;
 
@@ -39,52 +41,67 @@ std::vector<bool> contested_copies(const trace::Trace& trace) {
 
 void slow_link(Inquiry& inquiry) {
     const auto& trace = inquiry.trace;
-    const auto& calibration = inquiry.subject.recording.calibration;
-    const auto link = calibration ? calibration->start.machine.best_link : std::nullopt;
-    const auto ceiling = link ? link->ceiling() : std::nullopt;
-    if (!ceiling)
+    const CostModel& costs = inquiry.subject.costs;
+    if (!costs.is_calibrated())
         return inquiry.skip({"slow-link"},
                             "the link's rate is not known: use `pinscope record` with its calibration");
 
+    // A link that runs below its own generation or width slows the calibration too.
+    const auto& machine = inquiry.subject.recording.calibration->start.machine;
+    const auto ceiling = machine.link && machine.best_link && machine.link != machine.best_link
+                             ? machine.best_link->ceiling()
+                             : std::nullopt;
+    const auto healthy_time = [&](const trace::Copy& copy) {
+        const Nanos calibrated = costs.on_the_link(copy.direction, copy.bytes);
+        return ceiling ? std::min(calibrated,
+                                  Nanos(std::llround(copy.bytes.as_double() / (healthy_share * *ceiling))))
+                       : calibrated;
+    };
+    if (!ceiling && !trace.fingerprints.empty())
+        inquiry.skip({"slow-link"}, "hashing a buffer slows its copies: record without --deep");
     const auto contested = contested_copies(trace);
-    const auto telling = inquiry.open_copies([&](const trace::Copy& copy, const CopyFacts& /*facts*/) {
-        const bool has_gaps = copy.request && trace.requests[copy.request].reach != copy.bytes;
-        return copy.host_kind == trace::HostKind::pinned && copy.bytes >= least_telling && !has_gaps &&
-               !contested[static_cast<std::size_t>(&copy - trace.copies.data())];
-    });
     CopyGroup slow;
-    std::ranges::copy_if(telling, std::back_inserter(slow.rows), [&](std::uint32_t row) {
-        return gb_per_s(trace.copies[row].bytes, trace.copies[row].span.duration()).value_or(*ceiling) <
-               *ceiling / 2;
-    });
-    // A link is slow for all that crosses it in one direction; a few slow copies are something else.
-    if (slow.rows.empty() || 3 * slow.rows.size() < telling.size()) return;
+    for (const auto direction : {trace::Direction::h2d, trace::Direction::d2h}) {
+        auto rows = inquiry.open_copies([&](const trace::Copy& copy, const CopyFacts& facts) {
+            return copy.direction == direction && copy.host_kind == trace::HostKind::pinned &&
+                   copy.bytes >= least_telling && !has_gaps(trace, copy) && (ceiling || !facts.was_hashed) &&
+                   !contested[static_cast<std::size_t>(&copy - trace.copies.data())];
+        });
+        const std::size_t fast = std::erase_if(rows, [&](std::uint32_t row) {
+            const trace::Copy& copy = trace.copies[row];
+            const auto rate = gb_per_s(copy.bytes, copy.span.duration());
+            return !rate ||
+                   2 * *rate >= ceiling.value_or(gb_per_s(copy.bytes, healthy_time(copy)).value_or(0));
+        });
+        // A link is slow for all that crosses it in one direction.
+        if (rows.size() >= fewest_telling && rows.size() >= 4 * fast)
+            slow.rows.insert(slow.rows.end(), rows.begin(), rows.end());
+    }
+    if (slow.rows.empty()) return;
+    std::ranges::sort(slow.rows);
     slow.site = std::ranges::max(inquiry.by_site(slow.rows), {}, [](const CopyGroup& group) {
                     return group.rows.size();
                 }).site;
 
     const GroupSums sum = inquiry.sums(slow);
     Candidate candidate = inquiry.candidate("slow-link", std::move(slow));
+    Nanos if_healthy{};
     for (const std::uint32_t row : candidate.copies.rows) {
-        const Nanos healthy(std::llround(trace.copies[row].bytes.as_double() / (healthy_share * *ceiling)));
-        candidate.edits.copies.push_back(
-            {.copy = row,
-             .device_time = healthy,
-             .call_time = inquiry.subject.costs.pinned_copy(trace.copies[row].direction, 1_B),
-             .blocks = inquiry.subject.copies[row].is_blocking});
+        if_healthy += healthy_time(trace.copies[row]);
+        candidate.edits.copies.push_back({.copy = row,
+                                          .device_time = healthy_time(trace.copies[row]),
+                                          .call_time = costs.pinned_copy(trace.copies[row].direction, 1_B),
+                                          .blocks = inquiry.subject.copies[row].is_blocking});
     }
-    const auto& machine = calibration->start.machine;
-    candidate.finding.summary = fmt::format(
-        "{} of pinned memory ran at {} GB/s with the link to themselves, under half of what {} carries.",
-        sum.noun, format_number(gb_per_s(sum.bytes, sum.device_time).value_or(0)), link->label());
+    candidate.finding.summary =
+        fmt::format("{} of pinned memory ran at {} GB/s with the link to themselves, under half of what {}.",
+                    sum.noun, format_number(gb_per_s(sum.bytes, sum.device_time).value_or(0)),
+                    ceiling ? machine.best_link->label() + " carries" : "this machine reaches");
     candidate.finding.evidence = {
-        machine.link && machine.link != link
-            ? fmt::format("The link is degraded: under load it ran at {}.", machine.link->label())
-            : fmt::format("The calibration, on the cores nearest the GPU, reached {} GB/s. If that is "
-                          "higher, suspect the far NUMA node or a busy neighbour.",
-                          format_number(gb_per_s(64_MiB, inquiry.subject.costs.pinned_copy(
-                                                             trace::Direction::h2d, 64_MiB))
-                                            .value_or(0)))};
+        ceiling ? fmt::format("The link is degraded: under load it ran at {}.", machine.link->label())
+                : fmt::format("The calibration, on the cores nearest the GPU, reached {} GB/s. Suspect the "
+                              "far NUMA node or a busy neighbour.",
+                              format_number(gb_per_s(sum.bytes, if_healthy).value_or(0)))};
     if (machine.numa_node)
         candidate.finding.fix_detail = fmt::format("The GPU is on NUMA node {}.", *machine.numa_node);
     inquiry.weigh({std::move(candidate)});

@@ -8,6 +8,10 @@ constexpr std::size_t fewest_copies = 16;
 /// Copies further apart than this may be waiting for their data.
 constexpr Nanos longest_gap = std::chrono::microseconds(200);
 
+/// A Python framework takes about this long to index an array and reach its copy. More between two is other
+/// work.
+constexpr Nanos most_dispatch = std::chrono::microseconds(20);
+
 /// Tiny copies of one process and direction with no launch between them.
 std::vector<std::vector<std::uint32_t>> runs_of(const Inquiry& inquiry) {
     const auto& facts = inquiry.subject.copies;
@@ -48,6 +52,25 @@ trace::Id<trace::Site> site_of(const std::vector<std::uint32_t>& run, const std:
     return facts[run.front()].site;
 }
 
+/// The framework's way to each copy goes with the copy.
+void cut_dispatch(const Inquiry& inquiry, const std::vector<std::uint32_t>& run, Edits& edits) {
+    const auto& facts = inquiry.subject.copies;
+    if (inquiry.framework_of(facts[run.front()].stack) == trace::Framework::cpp) return;
+    for (std::size_t at = 1; at < run.size(); ++at) {
+        const auto thread = inquiry.trace.calls[inquiry.trace.copies[run[at]].call].thread;
+        const trace::Span held = facts[run[at]].held;
+        edits.cuts.push_back(
+            {thread,
+             {std::clamp(facts[run[at - 1]].held.end, held.start - most_dispatch, held.start), held.start}});
+        if (const auto* wait = inquiry.trace.calls.find(facts[run[at]].wait)) {
+            const Nanos returned = inquiry.trace.calls[inquiry.trace.copies[run[at]].call].span.end;
+            edits.cuts.push_back({thread,
+                                  {std::clamp(returned, wait->span.start - most_dispatch, wait->span.start),
+                                   wait->span.start}});
+        }
+    }
+}
+
 }  // namespace
 
 void small_transfers(Inquiry& inquiry) {
@@ -70,14 +93,14 @@ void small_transfers(Inquiry& inquiry) {
                                   facts[run[at - 1]].host_address + trace.copies[run[at - 1]].bytes.count)
                     ++adjacent;
             }
+            cut_dispatch(inquiry, run, edits);
             const trace::Copy& last = trace.copies[run.back()];
             const auto& costs = inquiry.subject.costs;
             const bool is_pageable = last.host_kind != trace::HostKind::pinned;
             edits.copies.back() = {.copy = run.back(),
                                    .device_time = is_pageable ? costs.pageable_copy(last.direction, whole)
                                                               : costs.on_the_link(last.direction, whole),
-                                   .call_time = is_pageable ? costs.pageable_copy(last.direction, whole)
-                                                            : costs.pinned_copy(last.direction, 1_B),
+                                   .call_time = costs.pinned_copy(last.direction, 1_B) / 2,
                                    .blocks = facts[run.back()].is_blocking};
         }
         if (group.rows.size() < fewest_copies) continue;

@@ -1,14 +1,18 @@
 #include "core/analysis/findings/checks.hpp"
+#include "core/analysis/recording_cost.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
 
 /// What the kernel or the asynchronous copy that takes a read's place would cost the CPU.
-Nanos usual_launch_time(const trace::Trace& trace) {
+Nanos usual_launch_time(const Subject& subject) {
+    const auto& calls = subject.trace().calls;
+    const auto tracing = tracing_time_by_call(subject);
     std::vector<Nanos> times;
-    for (const auto& call : trace.calls) {
+    for (const auto& call : calls) {
         if (call.kind == trace::CallKind::launch && times.size() < 10'000)
-            times.push_back(call.span.duration());
+            times.push_back(call.span.duration() -
+                            (tracing.empty() ? Nanos::zero() : tracing[calls.id_of(call).index]));
     }
     return times.empty() ? Nanos::zero() : lab::summarise(std::move(times)).median;
 }
@@ -24,7 +28,7 @@ void sync_readback(Inquiry& inquiry) {
                                      it.held.end + clock_error >= copy.span.end;
         return copy.bytes <= tiny_copy && (it.is_blocking || cannot_be_async);
     };
-    const Nanos stand_in = usual_launch_time(inquiry.trace);
+    const Nanos stand_in = usual_launch_time(inquiry.subject);
     std::vector<Candidate> candidates;
     for (CopyGroup& group : inquiry.by_site(inquiry.open_copies(stalls))) {
         std::map<trace::Id<trace::Process>, Nanos> last_end;
@@ -40,6 +44,7 @@ void sync_readback(Inquiry& inquiry) {
 
         const GroupSums sum = inquiry.sums(group);
         Candidate& candidate = candidates.emplace_back(inquiry.candidate("sync-readback", std::move(group)));
+        candidate.edits.copies.reserve(sum.count);
         // The last one stays: the program needs its result in the end.
         for (const std::uint32_t row : std::span(candidate.copies.rows).first(sum.count - 1)) {
             const bool is_upload = inquiry.trace.copies[row].direction == trace::Direction::h2d;

@@ -52,7 +52,7 @@ trace::Direction direction_of(std::int64_t copy_kind) {
 trace::TextId Assembler::text(std::string_view words) {
     const auto known = texts_.find(words);
     return known != texts_.end() ? known->second
-                                 : texts_[std::string(words)] = trace.texts.add(std::string(words));
+                                 : texts_[std::pmr::string(words)] = trace.texts.add(std::string(words));
 }
 
 Id<trace::Process> Assembler::process(std::uint64_t key) {
@@ -80,14 +80,14 @@ Id<trace::Stream> Assembler::stream(std::uint64_t process_key, Lane lane) {
 }
 
 Id<trace::Frame> Assembler::frame(trace::Frame described) {
-    auto& row = frames_[described.label() + static_cast<char>(described.owner)];
+    auto& row = frames_[std::pmr::string(described.label() + static_cast<char>(described.owner))];
     if (!row) row = trace.code.frames.add(std::move(described));
     return row;
 }
 
 Id<trace::Stack> Assembler::stack(const std::vector<Id<trace::Frame>>& innermost_first) {
     if (innermost_first.empty()) return {};
-    auto& row = stacks_[innermost_first];
+    auto& row = stacks_[{innermost_first.begin(), innermost_first.end()}];
     if (!row) row = trace.code.stacks.add(trace.code.make_stack(innermost_first));
     return row;
 }
@@ -231,8 +231,11 @@ format::RunDigest Assembler::end_file(const GpuNames& names, Nanos time_base) {
          [](trace::Launch& launch, const Origin& /*origin*/) { launch.origin = launch.call; });
     link(trace.memsets, file_.memset_origins, [](const trace::Memset& /*fill*/, const Origin& /*origin*/) {});
     for (trace::Range& range : std::span(trace.ranges).last(file_.ranges)) shift(range.span);
-    for (const auto& [key, id] : file_.streams)
-        trace.streams[id].gpu = trace.gpus.add({names(key[0], key[1])});
+    std::map<std::pair<std::uint64_t, std::uint64_t>, Id<trace::Gpu>> gpus;
+    for (const auto& [key, id] : file_.streams) {
+        auto& gpu = gpus[{key[0], key[1]}];
+        trace.streams[id].gpu = gpu = gpu ? gpu : trace.gpus.add({names(key[0], key[1])});
+    }
 
     format::RunDigest digest = file_.digest;
     for (const auto& [key, id] : file_.processes) digest.add_identity(trace.processes[id].label());

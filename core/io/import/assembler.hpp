@@ -2,6 +2,7 @@
 
 #include <array>
 #include <deque>
+#include <memory_resource>
 #include <unordered_map>
 
 #include "core/io/native/run_digest.hpp"
@@ -75,9 +76,11 @@ private:
     bool is_sound(trace::Span span, Bytes bytes = {});
     trace::Id<trace::Stream> stream(std::uint64_t process_key, Lane lane);
 
-    std::unordered_map<std::string, trace::TextId, Hash, std::equal_to<>> texts_;
-    std::map<std::string, trace::Id<trace::Frame>> frames_;
-    std::map<std::vector<trace::Id<trace::Frame>>, trace::Id<trace::Stack>> stacks_;
+    // Freed one by one, their nodes would leave holes between the trace's rows, and slow the analysis.
+    std::pmr::monotonic_buffer_resource arena_;
+    std::pmr::unordered_map<std::pmr::string, trace::TextId, Hash, std::equal_to<>> texts_{&arena_};
+    std::pmr::map<std::pmr::string, trace::Id<trace::Frame>> frames_{&arena_};
+    std::pmr::map<std::pmr::vector<trace::Id<trace::Frame>>, trace::Id<trace::Stack>> stacks_{&arena_};
 
     struct FileState {
         std::map<std::uint64_t, trace::Id<trace::Process>> processes;

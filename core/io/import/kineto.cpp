@@ -161,12 +161,14 @@ private:
         if (is("python_function")) {
             stacks_.add_function(thread_of(event), span, event.name);
         } else if (is("cpu_op", "Operator")) {
+            // Before 2022, annotations were operators.
+            if (event.name.starts_with("ProfilerStep#") || event.name.starts_with("enumerate(DataLoader)"))
+                take_range(event, span);
             limit_.add_host_range(span, event.name);
             stacks_.add_operator(thread_of(event), span, event.name, event.python_stack);
         } else if (is("user_annotation")) {
             limit_.add_host_range(span, event.name);
-            assembler_->add(
-                trace::Range{.span = span, .name = assembler_->text(event.name), .thread = thread_of(event)});
+            take_range(event, span);
         } else if (is("cuda_runtime", "Runtime") || is("cuda_driver") || is("xpu_runtime") ||
                    is("xpu_driver")) {
             limit_.add_cuda_record(span);
@@ -178,6 +180,11 @@ private:
             return;
         }
         is_kineto_ = true;
+    }
+
+    void take_range(const KinetoEvent& event, trace::Span span) {
+        assembler_->add(
+            trace::Range{.span = span, .name = assembler_->text(event.name), .thread = thread_of(event)});
     }
 
     void take_call(const KinetoEvent& event, trace::Span span) {

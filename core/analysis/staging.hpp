@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/analysis/copy_facts.hpp"
+#include "core/analysis/host_activity.hpp"
+
+namespace pinscope::analysis {
+
+/// The CPU's copy into or out of a pinned buffer that a framework keeps for itself. No trace shows it, so its
+/// place is inferred.
+struct Staging {
+    std::uint32_t copy = 0;
+    trace::Id<trace::Thread> thread;  ///< The one that it held up.
+    trace::Span span;                 ///< Empty if there was no room for it.
+};
+
+/// In the order of the copies.
+std::vector<Staging> hidden_staging_of(const Subject& subject, const HostActivity& activity);
+
+}  // namespace pinscope::analysis

@@ -1,0 +1,197 @@
+#include "core/report/answer.hpp"
+
+#include <fmt/format.h>
+
+#include "core/base/text.hpp"
+#include "core/report/outlines.hpp"
+
+namespace pinscope::report {
+namespace {
+
+using analysis::Part;
+using analysis::RecordingAnalysis;
+using Loader = analysis::Activity::Loader;
+
+/// Transfers that hold less than one part in so many are not what to work on first.
+constexpr int notable_part = 10;
+
+Nanos in_a_step(const RecordingAnalysis& recording, Nanos time) {
+    return recording.steps ? time / std::ssize(recording.steps->steady()) : time;
+}
+
+/// The one that holds most of the host's part, or the loader that sets the pace; null if there is none.
+const analysis::HostCause* main_host_cause(const analysis::TimeBudget& budget) {
+    const auto loader =
+        std::ranges::find_if(budget.host, [](const auto& it) { return it.loader != Loader::none; });
+    if (budget.is_paced() && loader != budget.host.end()) return &*loader;
+    if (budget.host.empty()) return nullptr;
+    const analysis::HostCause& first = budget.host.front();
+    return (first.site || first.range || first.loader != Loader::none) &&
+                   2 * first.time >= budget.parts[Part::host]
+               ? &first
+               : nullptr;
+}
+
+bool may_be_the_link(const analysis::TimeBudget& budget) {
+    return 2 * (budget.in_mapped_kernels - budget.in_collectives) > budget.parts[Part::kernels];
+}
+
+/// A part as the subject of a sentence, with its time.
+std::pair<std::string, Nanos> subject_of(const RecordingAnalysis& recording, Part part) {
+    const analysis::TimeBudget& budget = *recording.budget;
+    if (const auto* cause = part == Part::host ? main_host_cause(budget) : nullptr)
+        return {cause_name(recording, *cause), cause->time};
+    if (part == Part::kernels && 2 * budget.in_collectives > budget.parts[part])
+        return {"collectives between ranks", budget.in_collectives};
+    if (part == Part::kernels && may_be_the_link(budget))
+        return {"kernels that were given host memory", budget.in_mapped_kernels};
+    constexpr std::array names{"kernels", "transfers", "launching work", "host work",
+                               "something that the trace does not show"};
+    return {names.at(static_cast<std::size_t>(part)), budget.programs_own(part)};
+}
+
+std::string length_of(const RecordingAnalysis& recording) {
+    const auto& selection = recording.recording().selection;
+    if (!recording.steps)
+        return fmt::format("Nothing repeats{}, so the work counts as one step, of {}.",
+                           selection ? " in " + selection->label : "",
+                           format_duration(recording.budget->parts.total()));
+    const Nanos mean = recording.steps->mean();
+    const Nanos median = recording.steps->median();
+    if (selection && recording.steps->all.size() == 1)
+        return fmt::format("Step {} takes {}.", recording.steps->first_number, format_duration(mean));
+    const std::string step = selection ? fmt::format("In {}, a step", selection->label) : "A step";
+    return std::chrono::abs(mean - median) > mean / 10
+               ? fmt::format("{} takes {} on average, and the median one {}.", step, format_duration(mean),
+                             format_duration(median))
+               : fmt::format("{} takes {}.", step, format_duration(mean));
+}
+
+/// The first finding with a saving, if it is the first thing to try; else null.
+const analysis::Finding* first_fix(const RecordingAnalysis& recording) {
+    const auto& found = recording.findings.found;
+    const auto first = std::ranges::find_if(found, [](const auto& it) { return it.saving.has_value(); });
+    if (first == found.end()) return nullptr;
+    const bool gains_much = *first->saving * notable_part >= recording.budget->parts.total();
+    return gains_much || recording.budget->bottleneck == Part::transfers ? &*first : nullptr;
+}
+
+bool transfers_matter(const analysis::TimeBudget& budget) {
+    return !budget.is_paced() && budget.parts[Part::transfers] * notable_part >= budget.parts.total();
+}
+
+std::string host_advice(const RecordingAnalysis& recording) {
+    const analysis::TimeBudget& budget = *recording.budget;
+    const analysis::HostCause* cause = main_host_cause(budget);
+    if (cause != nullptr && cause->loader == Loader::from_workers)
+        return "give the loader more workers (num_workers), or make a sample cheaper to prepare. Its workers "
+               "cannot keep up.";
+    if (cause != nullptr && cause->loader != Loader::none)
+        return "give the loader workers (num_workers). It prepares each batch on the thread that feeds the "
+               "GPU.";
+    if (budget.is_paced())
+        return "make its input come faster. The program waits for a queue, a pipe or a socket.";
+    if (cause != nullptr && 2 * cause->waiting > cause->time)
+        return fmt::format("find what {} waits for. The thread sleeps there, and the GPU with it.",
+                           cause_name(recording, *cause));
+    if (cause != nullptr)
+        return fmt::format(
+            "move {} to another thread or process, or do it less often. The GPU is idle meanwhile.",
+            cause_name(recording, *cause));
+    return recording.recording().has(trace::Capability::host_samples)
+               ? "move work off the thread that feeds the GPU. No one line holds most of it: see where the "
+                 "GPU was idle."
+               : "run `pinscope record`, which samples the host and names its lines. This trace does not say "
+                 "what the host did.";
+}
+
+std::string kernel_advice(const RecordingAnalysis& recording) {
+    const analysis::TimeBudget& budget = *recording.budget;
+    if (2 * budget.in_collectives > budget.parts[Part::kernels])
+        return "find the slowest rank, since a collective's time includes waiting for it; then overlap "
+               "communication with compute.";
+    if (may_be_the_link(budget))
+        return "record with --link, which shows what those kernels pull over the link. Data that is read "
+               "twice is better copied to the GPU.";
+    if (!budget.longest_kernel)
+        return "do less work on the GPU: its copies and fills within its own memory take most of the time.";
+    return fmt::format(
+        "look at {:.70} in a kernel profiler, such as Nsight Compute. It takes {:.0f}% of the time.",
+        short_function_name(std::string(recording.trace().text(budget.longest_kernel))),
+        100 * as_double(budget.in_longest_kernel) / as_double(budget.parts.total()));
+}
+
+std::string advice_on(const RecordingAnalysis& recording) {
+    const analysis::TimeBudget& budget = *recording.budget;
+    if (const auto* fix = first_fix(recording))
+        return fmt::format("fix {}{}, which saves {}.", fix->id,
+                           fix->site ? " at " + recording.label(fix->site) : "", saving_of(*fix));
+    switch (budget.bottleneck) {
+        case Part::kernels: return kernel_advice(recording);
+        case Part::host: return host_advice(recording);
+        case Part::transfers:
+            return fmt::format(
+                "move fewer bytes{}, or keep the data on the GPU. No check found a faster way that pays.",
+                budget.longest_transfer_site ? " at " + recording.label(budget.longest_transfer_site) : "");
+        case Part::launches:
+            return fmt::format(
+                "launch less, with a CUDA graph, fused kernels or larger batches. {} launches {}, which run "
+                "for {:.0f}% of the time.",
+                recording.steps ? "A step" : "It",
+                counted(budget.kernels / (recording.steps ? recording.steps->steady().size() : 1), "kernel",
+                        "kernels"),
+                std::min(100.0, 100 * as_double(budget.kernels_ran) / as_double(budget.parts.total())));
+        case Part::unknown: break;
+    }
+
+    return recording.recording().is_imported() ? "run `pinscope record`, which shows what each wait was for."
+                                               : "see whether another process uses the GPU: work began late, "
+                                                 "for no reason that the trace shows.";
+}
+
+}  // namespace
+
+std::string cause_name(const RecordingAnalysis& recording, const analysis::HostCause& cause) {
+    if (cause.loader != Loader::none) return "the data loader";
+    if (cause.range) return fmt::format("the range '{:.50}'", recording.trace().text(cause.range));
+    if (!cause.site) return "host work";
+    const auto* inside = recording.trace().code.frames.find(cause.inside);
+    return inside != nullptr && inside->is_python()
+               ? fmt::format("{:.50}() at {}", inside->function, recording.label(cause.site))
+               : "host work at " + recording.label(cause.site);
+}
+
+std::string answer_of(const RecordingAnalysis& recording) {
+    if (!recording.budget && !recording.recording().has(trace::Capability::kernels) &&
+        !recording.sites.empty())
+        return (recording.steps ? length_of(recording) + ' ' : "") +
+               "Kernels were not recorded, so what holds the run up is not known.";
+    if (!recording.budget) return {};
+    const analysis::TimeBudget& budget = *recording.budget;
+    const auto time = [&](Nanos whole) { return format_duration(in_a_step(recording, whole)); };
+    const Nanos transfers = budget.parts[Part::transfers];
+    const Part other = budget.bottleneck != Part::transfers
+                           ? budget.bottleneck
+                           : std::ranges::max(analysis::all_parts, {}, [&](Part it) {
+                                 return it != Part::transfers ? budget.programs_own(it) : Nanos::min();
+                             });
+    const auto [name, other_time] = subject_of(recording, other);
+    if (budget.bottleneck == Part::transfers || transfers_matter(budget))
+        return fmt::format("{} Transfers hold it up for {}; {} for {}.", length_of(recording),
+                           time(transfers), name, time(other_time));
+    const bool is_unclear = other == Part::unknown || (other == Part::kernels && may_be_the_link(budget));
+    std::string split = fmt::format(
+        "{} Of that, {} goes on {}, and {} on {}.", length_of(recording), time(other_time), name,
+        transfers > Nanos::zero() ? time(transfers) : "none", is_unclear ? "copies" : "transfers");
+    if (is_unclear || first_fix(recording) != nullptr) return split;
+    const bool has_savings = std::ranges::any_of(
+        recording.findings.found, [](const auto& it) { return it.saving_per_step.has_value(); });
+    return fmt::format("Transfers are not the {}problem: the run is held up by {}. {}",
+                       has_savings ? "main " : "", name, split);
+}
+
+std::string first_advice(const RecordingAnalysis& recording) {
+    return recording.budget ? "First, " + advice_on(recording) : "";
+}
+
+}  // namespace pinscope::report

@@ -1,0 +1,16 @@
+#pragma once
+
+#include "core/analysis/recording_analysis.hpp"
+
+// What a report opens with.
+namespace pinscope::report {
+
+/// Where the time goes, and whether transfers are the problem. Empty if there is no work to speak of.
+std::string answer_of(const analysis::RecordingAnalysis& recording);
+/// The first thing to try. Empty if there is no budget.
+std::string first_advice(const analysis::RecordingAnalysis& recording);
+
+/// "the data loader", "save() at ckpt.py:41" or "host work".
+std::string cause_name(const analysis::RecordingAnalysis& recording, const analysis::HostCause& cause);
+
+}  // namespace pinscope::report
