@@ -8,10 +8,12 @@ import sys
 import tempfile
 import time
 from pathlib import Path
+from statistics import mean, median
 
 from scorecard import Scorecard
 
 SITES = (5_000, 50_000)
+ROUNDS = 7
 
 
 def write_trace(path, sites, first_line):
@@ -36,24 +38,36 @@ def seconds(command):
     return time.monotonic() - start
 
 
+def growth_in_a_round(small: list[str | Path], large: list[str | Path]) -> tuple[float, float]:
+    """The ratio, and the large run's seconds. Amid ten small runs it meets as much of a machine's noise as they do."""
+    around = [seconds(small) for _ in range(5)]
+    taken = seconds(large)
+    around += [seconds(small) for _ in range(5)]
+    return taken / mean(around), taken
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pinscope", default="build/bin/pinscope")
     pinscope = parser.parse_args().pinscope
-    commands = {}
+    commands = {"report": [], "compare": [], "check --baseline": []}
     with tempfile.TemporaryDirectory() as folder:
         for sites in SITES:
             before, after = (write_trace(Path(folder, f"{sites}-{line}.json"), sites, line) for line in (1, 4))
-            commands["report", sites] = [pinscope, "report", after]
-            commands["compare", sites] = [pinscope, "compare", before, after]
-            commands["check --baseline", sites] = [pinscope, "check", after, "--baseline", before]
-        rounds = [{key: seconds(command) for key, command in commands.items()} for _ in range(7)]
-    best = {key: min(each[key] for each in rounds) for key in commands}
-    growth = {name: best[name, SITES[1]] / best[name, SITES[0]] for name, _ in commands}
+            commands["report"].append([pinscope, "report", after])
+            commands["compare"].append([pinscope, "compare", before, after])
+            commands["check --baseline"].append([pinscope, "check", after, "--baseline", before])
+        rounds = [{name: growth_in_a_round(*sizes) for name, sizes in commands.items()} for _ in range(ROUNDS)]
+    growth, detail = {}, {}
+    for name in commands:
+        ratios, times = zip(*(each[name] for each in rounds), strict=True)
+        growth[name] = median(ratios)
+        detail[name] = f"{growth[name]:.1f} times ({min(ratios):.1f} to {max(ratios):.1f}); {median(times):.2f} s"
     card = Scorecard()
+    card.at_most("report: growth for 10 times the sites", growth["report"], 12, detail["report"])
     for name in ("compare", "check --baseline"):
-        detail = f"{growth[name]:.1f} / {growth['report']:.1f} times; {best[name, SITES[1]]:.2f} s"
-        card.at_most(f"{name}: growth for 10 times the sites / report's", growth[name] / growth["report"], 1.5, detail)
+        ratio = growth[name] / growth["report"]
+        card.at_most(f"{name}: growth for 10 times the sites / report's", ratio, 1.5, detail[name])
     return card.exit_status()
 
 

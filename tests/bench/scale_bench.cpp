@@ -10,6 +10,7 @@
 
 #include "app/gui/common/timeline_view.hpp"
 #include "core/base/file.hpp"
+#include "core/base/heap.hpp"
 #include "core/base/temporary_folder.hpp"
 #include "core/io/import/open.hpp"
 #include "tests/support/constructed.hpp"
@@ -34,8 +35,28 @@ void write_recording(const std::filesystem::path& path, int events) {
     replace_file(path, program.file());
 }
 
+/// What a recording has a thousand of for each hundred thousand events.
+enum class Many : std::uint8_t { streams, threads, sites };
+
+void write_wide_recording(const std::filesystem::path& path, int events, Many many) {
+    test::Constructed program;
+    const auto count = static_cast<std::uint32_t>(events / 100);
+    for (std::uint32_t round = 0; round < static_cast<std::uint32_t>(events / 7); ++round) {
+        // Each line has a loop of its own, and so a finding.
+        const std::uint32_t line = many == Many::sites ? 3 * (round / 14 + 1) : 3;
+        program.on(many == Many::threads ? round % count + 1 : 1,
+                   many == Many::sites ? 1 : round % count + 1);
+        program.at(line, "x = batch.cuda()")
+            .copy(trace::Direction::h2d, trace::HostKind::pageable, 16_MiB, 2ms);
+        program.at(line + 1, "y = model(x)").kernel(50us, "kernel" + std::to_string(line)).wait();
+        program.at(line + 2, "y.item()").copy(trace::Direction::d2h, trace::HostKind::pinned, 4_B, 2us);
+    }
+    replace_file(path, program.file());
+}
+
 struct Cost {
     double seconds = 0;
+    double user_seconds = 0;
     double mebibytes = 0;
 };
 
@@ -49,22 +70,62 @@ Cost in_a_child(const auto& work) {
     int status = 0;
     rusage usage{};
     if (wait4(child, &status, 0, &usage) != child || status != 0) throw Error("a child failed");
-    return {as_double(Clock::now() - start) / 1e9, static_cast<double>(usage.ru_maxrss) / 1024};
+    return {as_double(Clock::now() - start) / 1e9,
+            static_cast<double>(usage.ru_utime.tv_sec) + static_cast<double>(usage.ru_utime.tv_usec) / 1e6,
+            static_cast<double>(usage.ru_maxrss) / 1024};
 }
 
-/// The best of rounds in which the files take turns, since a shared machine's speed drifts.
-std::vector<Cost> costs_of_opening(const std::vector<std::filesystem::path>& paths) {
-    std::vector<Cost> best(paths.size(), {.seconds = std::numeric_limits<double>::max()});
-    for (std::size_t turn = 0; turn < 7 * paths.size(); ++turn) {
-        const std::size_t file = turn % paths.size();
-        const Cost cost = in_a_child([&] {
-            const auto document = import::open({paths[file]});
-            const auto analysed = analysis::analyse(document);
-            const analysis::Timeline timeline(document.recording->trace, analysis::Timeline::Rows::by_place);
-        });
-        best[file] = std::ranges::min(best[file], cost, {}, &Cost::seconds);
+Cost cost_of_opening(const std::filesystem::path& path) {
+    return in_a_child([&] {
+        reuse_freed_memory();
+        const auto document = import::open({path});
+        const auto analysed = analysis::analyse(document);
+        const analysis::Timeline timeline(document.recording->trace, analysis::Timeline::Rows::by_place);
+    });
+}
+
+struct Round {
+    Cost large;
+    Cost small;  ///< The mean of ten openings.
+};
+
+/// In each round the large file opens once amid ten openings of the small one. So both meet as much of a
+/// shared machine's noise: the best of a few short runs escapes it, and of long ones cannot.
+std::vector<Round> rounds_of(const std::filesystem::path& small, const std::filesystem::path& large,
+                             std::size_t count) {
+    std::vector<Round> rounds(count);
+    for (Round& round : rounds) {
+        for (int turn = 0; turn < 10; ++turn) {
+            if (turn == 5) round.large = cost_of_opening(large);
+            const Cost once = cost_of_opening(small);
+            round.small.seconds += once.seconds / 10;
+            round.small.user_seconds += once.user_seconds / 10;
+            round.small.mebibytes += once.mebibytes / 10;
+        }
     }
-    return best;
+    return rounds;
+}
+
+bool is_within(const std::string& name, double ratio, double most, const std::string& detail) {
+    fmt::print("{} {:48} {:6.2f} <= {:<3} {}\n", ratio <= most ? "met   " : "MISSED", name, ratio, most,
+               detail);
+    return ratio <= most;
+}
+
+bool grows_within(const std::string& name, std::vector<Round> rounds, double Cost::* cost, double most,
+                  std::string_view unit) {
+    const auto growth = [&](const Round& it) { return it.large.*cost / it.small.*cost; };
+    std::ranges::sort(rounds, {}, growth);
+    const Round& median = rounds[rounds.size() / 2];
+    return is_within(name, growth(median), most,
+                     fmt::format("{:.1f} to {:.1f}; {:.4g} {}", growth(rounds.front()), growth(rounds.back()),
+                                 median.large.*cost, unit));
+}
+
+/// User time tells a slow analysis from slow pages, which a virtual machine may give only to the large file.
+bool times_grow_in_step(const std::string& name, const std::vector<Round>& rounds) {
+    const bool by_clock = grows_within("time, " + name, rounds, &Cost::seconds, 12, "s");
+    return grows_within("user time, " + name, rounds, &Cost::user_seconds, 12, "s") && by_clock;
 }
 
 /// The median, at places all over the trace, so that no frame finds its data in the cache.
@@ -80,12 +141,6 @@ Nanos frame_time(gui::TimelineView& view, Nanos width) {
         times.push_back(Clock::now() - began);
     }
     return lab::summarise(times).median;
-}
-
-bool is_within(const std::string& name, double ratio, double most, const std::string& detail) {
-    fmt::print("{} {:48} {:6.2f} <= {:<3} {}\n", ratio <= most ? "met   " : "MISSED", name, ratio, most,
-               detail);
-    return ratio <= most;
 }
 
 bool compare_frames(const std::filesystem::path& few, const std::filesystem::path& many) {
@@ -120,15 +175,22 @@ int main(int count, char** arguments) {
         paths.push_back(folder / fmt::format("{}.pinscope", events));
         in_a_child([&] { write_recording(paths.back(), events); });
     }
-    const std::vector<Cost> costs = costs_of_opening(paths);
     bool is_met = true;
     for (std::size_t file = 1; file < paths.size(); ++file) {
         const std::string name = paths[file].stem().string() + " events / a tenth";
-        const auto& [cost, before] = std::tie(costs[file], costs[file - 1]);
-        is_met &= is_within("time, " + name, cost.seconds / before.seconds, 12,
-                            fmt::format("{:.2f} s", cost.seconds));
-        is_met &= is_within("memory, " + name, cost.mebibytes / before.mebibytes, 10,
-                            fmt::format("{:.0f} MiB", cost.mebibytes));
+        const auto rounds = rounds_of(paths[file - 1], paths[file], file == 1 ? 15 : 7);
+        is_met &= times_grow_in_step(name, rounds);
+        is_met &= grows_within("memory, " + name, rounds, &Cost::mebibytes, 10, "MiB");
+    }
+    for (const auto& [many, name] :
+         {std::pair(Many::streams, "streams"), {Many::threads, "threads"}, {Many::sites, "sites"}}) {
+        std::vector<std::filesystem::path> wide;
+        for (const int events : {100'000, 1'000'000}) {
+            wide.push_back(folder / fmt::format("{}-{}.pinscope", name, events));
+            in_a_child([&, kind = many] { write_wide_recording(wide.back(), events, kind); });
+        }
+        is_met &= times_grow_in_step(fmt::format("1M events and 10,000 {} / a tenth", name),
+                                     rounds_of(wide[0], wide[1], 15));
     }
     qputenv("QT_QPA_PLATFORM", "offscreen");
     const QApplication application(count, arguments);
