@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Compares each finding's predicted saving with the wall time that its fixed twin really gains, untraced."""
+"""Holds each promised saving against the wall time that its fix really gains, untraced, and checks each bottleneck."""
 
 import argparse
 import json
@@ -9,51 +9,90 @@ import sys
 import tempfile
 from pathlib import Path
 
+from savings_gain import SMALL_GAIN
+from savings_programs import Program, other_programs, our_programs, twins
+from savings_runs import gain_in, measure, settle
 from scorecard import Scorecard
 
-DEEP = ["duplicate-transfer", "round-trip"]
-TWINS = ["pageable-transfer", "async-but-pageable", "small-transfers", "sync-readback", "pin-churn", "no-overlap", *DEEP]
+
+def reports_of(program: Program, pinscope: str, folder: Path) -> list[dict]:
+    files = sorted(folder.glob(f"{program.name}.*.pinscope"))
+    return [json.loads(subprocess.check_output([pinscope, "report", file, "--format", "json"])) for file in files]
 
 
-def time_of(command: list[str]) -> int:
-    """The nanoseconds that a twin gives for its own run."""
-    done = subprocess.run(command, capture_output=True, text=True)
-    for line in done.stdout.splitlines():
-        if line.startswith("RESULT"):
-            return int(line.split()[1])
-    sys.exit(f"{command} gave no result:\n{done.stderr}")
+def promise_in(report: dict, program: Program) -> float:
+    mended = [it for it in report["findings"] if program.findings is None or it["id"] in program.findings]
+    # The programs time their steps, and their fixes leave start-up as it is.
+    return sum(it["saving_ns"] for it in mended if it["saving_per_step_ns"]) / 1e9
 
 
-def predicted(pinscope: str, finding: str, faulty: list[str]) -> int:
-    with tempfile.TemporaryDirectory() as folder:
-        recording = f"{folder}/twin.pinscope"
-        time_of([pinscope, "record", "-q", "-o", recording, *(["--deep"] if finding in DEEP else []), "--", *faulty])
-        report = json.loads(subprocess.check_output([pinscope, "report", recording, "--format", "json"]))
-    return sum(each["saving_ns"] for each in report["findings"] if each["id"] == finding)
+def spread_of(seconds: list[float]) -> str:
+    return f"{statistics.median(seconds) * 1e3:7.1f} ms ({min(seconds) * 1e3:.0f} to {max(seconds) * 1e3:.0f})"
+
+
+def score(programs: list[Program], pinscope: str, folder: Path) -> int:
+    errors, overpromised, wrong_bottlenecks, unsteady, unknown = [], [], [], [], []
+    for program in programs:
+        reports, measured = reports_of(program, pinscope, folder), gain_in(folder, program)
+        if not reports or (program.fix and not measured.rounds):
+            print(f"{program.name:19} was not measured")
+            unknown.append(program.name)
+            continue
+        if program.bottleneck and {it["recording"]["bottleneck"] for it in reports} != {program.bottleneck}:
+            wrong_bottlenecks.append(program.name)
+        found = {frozenset(finding["id"] for finding in it["findings"]) for it in reports}
+        if len(found) > 1 or (program.always and found != {program.always}):
+            unsteady.append(program.name)
+        promises = [promise_in(report, program) for report in reports]
+        line = f"{program.name:19} {reports[0]['recording']['bottleneck']:9} promised {spread_of(promises):28}"
+        if program.fix:
+            gains, run = measured.rounds, measured.run
+            promise, gain = statistics.median(promises), statistics.median(gains)
+            line += f" gained {spread_of(gains):28} of {run:5.2f} s in {len(gains)} rounds"
+            if not measured.is_settled:
+                unknown.append(program.name)
+                line += ": too few rounds to tell"
+            elif gain >= SMALL_GAIN * run:
+                errors.append(100 * abs(promise / gain - 1))
+                line += f": {promise / gain - 1:+.1%}"
+            elif promise > SMALL_GAIN * run:
+                overpromised.append(program.name)
+        print(line, flush=True)
+
+    card = Scorecard()
+    card.at_most("programs with too few rounds to tell", len(unknown), 0, " ".join(unknown))
+    if errors:
+        card.at_most("median error, %", statistics.median(errors), 10)
+        card.at_most("largest error, %", max(errors), 25)
+    card.at_most("promises of over 5% that gain less", len(overpromised), 0, " ".join(overpromised))
+    card.at_most("wrong bottlenecks", len(wrong_bottlenecks), 0, " ".join(wrong_bottlenecks))
+    card.at_most("programs whose findings come and go", len(unsteady), 0, " ".join(unsteady))
+    return card.exit_status()
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pinscope", default="build/bin/pinscope")
-    parser.add_argument("--twins", default="build/tests/bin/twins")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--built", type=Path, default="build/tests/bin", help="the folder that holds `twins`")
+    parser.add_argument("--programs", type=Path, help="a folder of more programs: see savings_programs.py")
+    parser.add_argument("--only", nargs="+", metavar="NAME")
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--passes", type=int, default=4, help="how often a noisy program gets as many rounds again")
+    parser.add_argument("--recordings", type=int, default=3)
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the recordings here, and add to its times")
+    parser.add_argument("--score", type=Path, metavar="FOLDER", help="only judge what --keep left; needs no GPU")
     options = parser.parse_args()
-    programs = {finding: [options.twins, finding] for finding in TWINS}
-    programs["hidden-staging"] = [sys.executable, str(Path(__file__).parents[1] / "programs/cupy_twins.py"), "hidden-staging"]
-
-    errors = []
-    for finding, program in programs.items():
-        predictions, gains = [], []
-        for _ in range(options.rounds):
-            predictions.append(predicted(options.pinscope, finding, [*program, "faulty"]))
-            gains.append(time_of([*program, "faulty"]) - time_of([*program, "fixed"]))
-        prediction, gain = statistics.median(predictions), statistics.median(gains)
-        errors.append(100 * abs(prediction / gain - 1))
-        print(f"{finding:20} predicted {prediction / 1e6:7.1f} ms, realised {gain / 1e6:7.1f} ms: {errors[-1]:4.1f}% off", flush=True)
-    card = Scorecard()
-    card.at_most("median error, %", statistics.median(errors), 10)
-    card.at_most("largest error, %", max(errors), 25)
-    return card.exit_status()
+    programs = twins(options.built) + our_programs() + (other_programs(options.programs) if options.programs else [])
+    programs = [it for it in programs if not options.only or it.name in options.only]
+    if options.score:
+        return score(programs, options.pinscope, options.score)
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = options.keep or Path(scratch)
+        folder.mkdir(parents=True, exist_ok=True)
+        subprocess.run([options.pinscope, "calibrate"], stdout=subprocess.DEVNULL, check=True)
+        measure(programs, options.pinscope, folder, options.rounds, options.recordings)
+        settle(programs, folder, options.rounds, options.passes)
+        return score(programs, options.pinscope, folder)
 
 
 if __name__ == "__main__":

@@ -1,0 +1,87 @@
+"""The programs that savings_bench.py runs, and the right answers for them, which are model-labelled."""
+
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from pathlib import Path
+
+TESTS = Path(__file__).parents[1] / "programs"
+PINNING = ("pageable-transfer", "async-but-pageable")
+TINY = ("small-transfers", "sync-readback")
+
+
+class Style(Enum):
+    TWIN = auto()  # `NAME faulty|fixed` prints "RESULT nanoseconds".
+    CASE = auto()  # With or without `fixed`, it prints "RESULT seconds".
+    VARIANTS = auto()  # `base,fix ROUNDS` prints "RESULT program variant seconds" for each.
+
+
+@dataclass(frozen=True)
+class Program:
+    name: str
+    path: Path
+    style: Style
+    fix: str | None = None  # The variant to time against. None if it is only recorded.
+    findings: tuple[str, ...] | None = None  # Those that the fix mends; None for all.
+    bottleneck: str | None = None
+    always: frozenset[str] | None = None  # The findings that every recording must have, and no others.
+    options: list[str] = field(default_factory=list)
+    rounds_in_a_process: int = 3
+
+
+def twins(built: Path) -> list[Program]:
+    deep = ["duplicate-transfer", "round-trip"]
+    names = [*PINNING, *TINY, "pin-churn", "no-overlap", *deep]
+    paths = {**dict.fromkeys(names, built / "twins"), "hidden-staging": TESTS / "cupy_twins.py"}
+    return [
+        Program(name, path, Style.TWIN, "fixed", (name,), options=["--deep"] * (name in deep))
+        for name, path in paths.items()
+    ]
+
+
+def our_programs() -> list[Program]:
+    def ordinary(name, *answers):
+        return Program(name, TESTS / f"ordinary/{name}.py", Style.VARIANTS, *answers, rounds_in_a_process=5)
+
+    def case(name, finding):
+        return Program(name[:3], TESTS / f"cases/{name}.py", Style.CASE, always=frozenset([finding]))
+
+    return [
+        ordinary("graph_training", "late", TINY, "kernels"),
+        ordinary("ode_fit", None, None, "launches"),
+        ordinary("photo_tagging", "pin", PINNING, "host"),
+        ordinary("spectra", "pin", PINNING, "transfers"),
+        ordinary("streamed_layers", "overlap", ("no-overlap",), "transfers"),
+        ordinary("feeder_thread", "pin", PINNING, "transfers"),
+        ordinary("jax_batches", "park", ("hidden-staging",), "transfers"),
+        case("c02_torch_adaptive_optimizer", "sync-readback"),
+        case("c06_torch_expert_store", "pinned-oversize"),
+    ]
+
+
+def other_programs(folder: Path) -> list[Program]:
+    """Those of them that the folder holds. A .cu file has been built beside its source."""
+    answers = {
+        "lit_train.py": ("pin", PINNING, "host"),
+        "hf_generate.py": ("gpu", TINY, "launches"),
+        "offload.py": ("pin", PINNING, "transfers"),
+        "act_offload.py": ("pin", PINNING, "transfers"),
+        "ckpt.py": ("pin", PINNING, "host"),
+        "frames": ("pin", PINNING, "transfers"),
+        "heat2011.py": ("pin", PINNING, "transfers"),
+        "jax_train.py": ("park", ("hidden-staging",), "kernels"),
+        "notebook.py": (None, None, "transfers"),
+        "steps.py": (None, None, "transfers"),
+    }
+    # A process of theirs begins no round after 17 s.
+    slow = ("lit_train.py", "jax_train.py")
+    programs = [
+        Program(Path(name).stem, folder / name, Style.VARIANTS, *each, rounds_in_a_process=2 if name in slow else 3)
+        for name, each in answers.items()
+        if (folder / name).exists()
+    ]
+    for path in sorted(folder.glob("r[0-9][0-9]_*")):
+        if path.suffix != ".cu":
+            # The others' fixes mend what no finding promises time for.
+            is_timed = path.name[:3] in ("r02", "r05")
+            programs.append(Program(path.name[:3], path, Style.CASE, "fixed" if is_timed else None))
+    return programs
