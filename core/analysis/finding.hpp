@@ -48,8 +48,8 @@ struct NotEvaluated {
 };
 
 struct Findings {
-    std::vector<Finding>
-        found;  ///< Wrong results first, then predictions, then upper bounds, each by saving.
+    /// Wrong results first, then predictions, then upper bounds, each by saving.
+    std::vector<Finding> found;
     std::vector<Note> notes;
     std::vector<NotEvaluated> not_evaluated;
 };

@@ -16,16 +16,13 @@ bool is_one_of(std::string_view name, std::initializer_list<std::string_view> na
     return std::ranges::count(names, name) > 0;
 }
 
-std::string_view file_of(const trace::Frame& frame) {
-    return std::string_view(frame.file).substr(frame.file.rfind('/') + 1);
-}
-
 /// By the C library's function, or the interpreter's where the sample has no native frames.
 State state_in(const trace::Frame& frame) {
     std::string_view name = frame.function;
     if (frame.is_python()) {
-        if (file_of(frame) == "selectors.py") return State::awaiting_input;
-        const bool waits = file_of(frame) == "threading.py" && (contains(name, "wait") || name == "join");
+        if (base_name(frame.file) == "selectors.py") return State::awaiting_input;
+        const bool waits =
+            base_name(frame.file) == "threading.py" && (contains(name, "wait") || name == "join");
         return waits || name == "_engine_run_backward" ? State::blocked : State::working;
     }
     name.remove_prefix(std::min(name.find_first_not_of('_'), name.size()));
@@ -51,9 +48,9 @@ Activity activity_in(const trace::Code& code, Id<trace::Stack> stack) {
             activity.state = std::max(activity.state, state_in(frame));
         if (!frame.is_python()) continue;
         if (activity.is_waiting() && frame.function == "get" &&
-            is_one_of(file_of(frame), {"queue.py", "queues.py"}))
+            is_one_of(base_name(frame.file), {"queue.py", "queues.py"}))
             activity.state = State::awaiting_input;
-        if (file_of(frame) != "dataloader.py") continue;
+        if (base_name(frame.file) != "dataloader.py") continue;
         Loader loader = frame.function == "_try_get_data" ? Loader::from_workers : Loader::fetching;
         if (frame.function == "__iter__") loader = Loader::starting;
         activity.loader = std::max(activity.loader, loader);
@@ -76,7 +73,7 @@ Activity activity_in(const trace::Trace& trace, const trace::Range& range) {
 void add_range(std::vector<Activity>& activities, const Activity& range) {
     if (activities.empty() || activities.back().span.end <= range.span.start) {
         activities.push_back(range);
-    } else if (activities.back().loader == Loader::none) {
+    } else if (!activities.back().is_in_loader()) {
         activities.back() = range;
     }
 }

@@ -33,6 +33,7 @@ struct Activity {
     Loader loader = Loader::none;
 
     [[nodiscard]] bool is_waiting() const { return state > State::working; }
+    [[nodiscard]] bool is_in_loader() const { return loader != Loader::none; }
 };
 
 class HostActivity {

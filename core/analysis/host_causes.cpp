@@ -8,9 +8,8 @@ public:
     explicit CauseRows(const trace::Code& code) : code_(&code) {}
 
     void add(const Activity& activity, Nanos time) {
-        const bool is_loader = activity.loader != Activity::Loader::none;
         const auto site = code_->site_of(activity.stack);
-        Row& row = rows_[is_loader ? Key{{}, {}, true} : Key{site, activity.range, false}];
+        Row& row = rows_[activity.is_in_loader() ? Key{{}, {}, true} : Key{site, activity.range, false}];
         row.cause.time += time;
         if (activity.is_waiting()) row.cause.waiting += time;
         row.cause.range = activity.range;

@@ -63,6 +63,8 @@ struct RecordingAnalysis {
 
     [[nodiscard]] const trace::Trace& trace() const { return subject->trace(); }
     [[nodiscard]] const format::Recording& recording() const { return subject->recording; }
+    /// Those that the budget covers. Where nothing repeats, the work counts as one.
+    [[nodiscard]] std::int64_t steady_step_count() const { return steps ? std::ssize(steps->steady()) : 1; }
     /// "train.py:12", or that no line is known.
     [[nodiscard]] std::string label(trace::Id<trace::Site> site) const;
 };

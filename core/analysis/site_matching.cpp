@@ -68,7 +68,7 @@ struct Signature {
 };
 
 Signature signature_of(const trace::Code& code, const trace::Site& site, Traits& traits) {
-    const std::string file_name = site.file.substr(site.file.rfind('/') + 1);
+    const std::string file_name(base_name(site.file));
     Signature it{.line = site.line,
                  .own = words_at(code, site, {0}),
                  .round = words_at(code, site, {-2, -1, 1, 2}),

@@ -75,7 +75,7 @@ private:
         budget_.longest_transfer_site = {longest(by_site_)};
         budget_.longest_kernel = {longest(by_kernel_)};
         if (budget_.longest_kernel) budget_.in_longest_kernel = by_kernel_[budget_.longest_kernel.index];
-        const auto collectives = collective_names(*trace_);
+        const auto& collectives = schedule_->threads.is_collective;
         for (std::size_t text = 0; text < collectives.size(); ++text) {
             if (collectives[text]) budget_.in_collectives += by_kernel_[text];
         }
@@ -85,14 +85,12 @@ private:
         const auto issued = [&](std::size_t at) {
             return schedule_->steps ? schedule_->steps->steady()[at].issued : schedule_->steady[at];
         };
-        std::vector<bool> leads(trace_->processes.size());
-        for (const auto& team : schedule_->threads.leading)
-            leads[trace_->threads[team.threads.front()].process.index] = true;
         std::size_t at = 0;
         Nanos reached = Nanos::min();
         for (const Task& task : schedule_->graph.tasks) {
             const auto* call = task.is_device_work() ? trace_->calls.find(task.call) : nullptr;
-            if (call == nullptr || !leads[trace_->process_of(*call).index]) continue;
+            if (call == nullptr || !schedule_->threads.has_leading_team[trace_->process_of(*call).index])
+                continue;
             while (at < steps_.size() && issued(at).end <= call->span.start) ++at;
             if (at == steps_.size() || call->span.start < issued(at).start) continue;
             if (task.kind == Task::Kind::kernel) {

@@ -8,10 +8,6 @@
 namespace pinscope::trace {
 namespace {
 
-std::string_view base_name(std::string_view path) {
-    return path.substr(path.rfind('/') + 1);
-}
-
 /// A function's own name, as it stands in a mangled symbol.
 std::string mangled(const std::string& function) {
     const auto name = function.substr(function.rfind(':') + 1);

@@ -15,10 +15,6 @@ using Loader = analysis::Activity::Loader;
 /// Transfers that hold less than one part in so many are not what to work on first.
 constexpr int notable_part = 10;
 
-Nanos in_a_step(const RecordingAnalysis& recording, Nanos time) {
-    return recording.steps ? time / std::ssize(recording.steps->steady()) : time;
-}
-
 /// The one that holds most of the host's part, or the loader that sets the pace; null if there is none.
 const analysis::HostCause* main_host_cause(const analysis::TimeBudget& budget) {
     const auto loader =
@@ -32,6 +28,10 @@ const analysis::HostCause* main_host_cause(const analysis::TimeBudget& budget) {
                : nullptr;
 }
 
+bool is_mostly_collectives(const analysis::TimeBudget& budget) {
+    return 2 * budget.in_collectives > budget.parts[Part::kernels];
+}
+
 bool may_be_the_link(const analysis::TimeBudget& budget) {
     return 2 * (budget.in_mapped_kernels - budget.in_collectives) > budget.parts[Part::kernels];
 }
@@ -41,7 +41,7 @@ std::pair<std::string, Nanos> subject_of(const RecordingAnalysis& recording, Par
     const analysis::TimeBudget& budget = *recording.budget;
     if (const auto* cause = part == Part::host ? main_host_cause(budget) : nullptr)
         return {cause_name(recording, *cause), cause->time};
-    if (part == Part::kernels && 2 * budget.in_collectives > budget.parts[part])
+    if (part == Part::kernels && is_mostly_collectives(budget))
         return {"collectives between ranks", budget.in_collectives};
     if (part == Part::kernels && may_be_the_link(budget))
         return {"kernels that were given host memory", budget.in_mapped_kernels};
@@ -107,7 +107,7 @@ std::string host_advice(const RecordingAnalysis& recording) {
 
 std::string kernel_advice(const RecordingAnalysis& recording) {
     const analysis::TimeBudget& budget = *recording.budget;
-    if (2 * budget.in_collectives > budget.parts[Part::kernels])
+    if (is_mostly_collectives(budget))
         return "find the slowest rank, since a collective's time includes waiting for it; then overlap "
                "communication with compute.";
     if (may_be_the_link(budget))
@@ -138,7 +138,7 @@ std::string advice_on(const RecordingAnalysis& recording) {
                 "launch less, with a CUDA graph, fused kernels or larger batches. {} launches {}, which run "
                 "for {:.0f}% of the time.",
                 recording.steps ? "A step" : "It",
-                counted(budget.kernels / (recording.steps ? recording.steps->steady().size() : 1), "kernel",
+                counted(budget.kernels / static_cast<std::uint64_t>(recording.steady_step_count()), "kernel",
                         "kernels"),
                 std::min(100.0, 100 * as_double(budget.kernels_ran) / as_double(budget.parts.total())));
         case Part::unknown: break;
@@ -168,7 +168,7 @@ std::string answer_of(const RecordingAnalysis& recording) {
                "Kernels were not recorded, so what holds the run up is not known.";
     if (!recording.budget) return {};
     const analysis::TimeBudget& budget = *recording.budget;
-    const auto time = [&](Nanos whole) { return format_duration(in_a_step(recording, whole)); };
+    const auto time = [&](Nanos whole) { return format_duration(whole / recording.steady_step_count()); };
     const Nanos transfers = budget.parts[Part::transfers];
     const Part other = budget.bottleneck != Part::transfers
                            ? budget.bottleneck

@@ -63,7 +63,7 @@ std::string difference_of(const analysis::RecordingAnalysis& recording, const an
 
 Bars budget_bars(const analysis::RecordingAnalysis& recording) {
     const analysis::TimeParts& parts = recording.budget->parts;
-    const auto steps = recording.steps ? std::ssize(recording.steps->steady()) : 1;
+    const auto steps = recording.steady_step_count();
     Bars bars{.title = recording.steps ? "A step's time" : "The time"};
     for (const Part part : analysis::all_parts) {
         bars.bars.push_back(

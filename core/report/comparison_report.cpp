@@ -43,7 +43,7 @@ Table budget_changes(const Comparison& comparison) {
         return table;
     const auto cell = [&](const analysis::Analysis& side, analysis::Part part) {
         const Nanos time = side.recording->budget->parts[part] /
-                           (comparison.time->is_by_step ? std::ssize(side.recording->steps->steady()) : 1);
+                           (comparison.time->is_by_step ? side.recording->steady_step_count() : 1);
         return time > Nanos::zero() ? format_duration(time) : "0";
     };
     for (const auto part : analysis::all_parts)

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
 #include "core/report/outlines.hpp"
 
 namespace pinscope::report {
@@ -131,9 +132,8 @@ Table gap_table(const analysis::RecordingAnalysis& recording) {
     for (const auto& row : *recording.gaps) {
         if (row.idle < std::max<Nanos>(all / 50, std::chrono::milliseconds(1))) break;
         const auto* inside = recording.trace().code.frames.find(row.inside);
-        const std::string file = inside != nullptr && inside->is_python()
-                                     ? " in " + inside->file.substr(inside->file.rfind('/') + 1)
-                                     : "";
+        const std::string file =
+            inside != nullptr && inside->is_python() ? fmt::format(" in {}", base_name(inside->file)) : "";
         table.rows.push_back({row.site ? recording.label(row.site) : "(not known)",
                               inside != nullptr ? fmt::format("{:.50}{}", inside->function, file)
                                                 : fmt::format("{:.70}", recording.trace().text(row.range)),

@@ -40,7 +40,7 @@ std::vector<std::string> candidates() {
     std::vector<std::string> paths;
     std::set<std::string> package_folders;
     for (const std::string& path : loaded_libraries()) {
-        if (path.substr(path.rfind('/') + 1).starts_with("libcupti")) paths.push_back(path);
+        if (base_name(path).starts_with("libcupti")) paths.push_back(path);
         constexpr std::string_view packages = "-packages/";
         if (contains(path, packages))
             package_folders.insert(path.substr(0, path.rfind(packages) + packages.size()));

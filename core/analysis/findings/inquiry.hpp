@@ -66,8 +66,7 @@ public:
     [[nodiscard]] GroupSums sums(const CopyGroup& group) const;
 
     /// From the first of the spans to the last, without the tracer's time. A gap in the warm-up, or in which
-    /// code
-    /// was loaded or compiled, counts as a usual gap.
+    /// code was loaded or compiled, counts as a usual gap.
     [[nodiscard]] Nanos stretch_of(const std::vector<Cut>& spans) const;
     [[nodiscard]] Nanos stretch_of(const CopyGroup& group) const;
 
@@ -81,8 +80,7 @@ public:
     /// Prices the candidates together, and reports those that matter.
     void weigh(std::vector<Candidate> candidates);
     /// For a gain that cannot be replayed, and that a check has bounded itself. It is reported if the likely
-    /// gain matters.
-    /// Both are summed over the processes.
+    /// gain matters. Both are summed over the processes.
     void report_at_most(Candidate candidate, Nanos likely, Nanos most);
     void report(Finding finding, const CopyGroup& explained = {});
     void skip(std::initializer_list<const char*> ids, const std::string& why);

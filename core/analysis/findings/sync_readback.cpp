@@ -28,7 +28,7 @@ void sync_readback(Inquiry& inquiry) {
                                      it.held.end + clock_error >= copy.span.end;
         return copy.bytes <= tiny_copy && (it.is_blocking || cannot_be_async);
     };
-    const Nanos stand_in = usual_launch_time(inquiry.subject);
+    std::optional<Nanos> stand_in;  // Takes two passes over the calls, so only once a loop blocks.
     std::vector<Candidate> candidates;
     for (CopyGroup& group : inquiry.by_site(inquiry.open_copies(stalls))) {
         std::map<trace::Id<trace::Process>, Nanos> last_end;
@@ -42,6 +42,7 @@ void sync_readback(Inquiry& inquiry) {
         }
         if (between_kernels + 1 < fewest_in_a_loop) continue;
 
+        if (!stand_in) stand_in = usual_launch_time(inquiry.subject);
         const GroupSums sum = inquiry.sums(group);
         Candidate& candidate = candidates.emplace_back(inquiry.candidate("sync-readback", std::move(group)));
         candidate.edits.copies.reserve(sum.count);
@@ -51,7 +52,7 @@ void sync_readback(Inquiry& inquiry) {
             candidate.edits.copies.push_back(
                 {.copy = row,
                  .device_time = is_upload ? inquiry.trace.copies[row].span.duration() : Nanos::zero(),
-                 .call_time = stand_in});
+                 .call_time = *stand_in});
         }
         candidate.finding.summary =
             fmt::format("{} of at most {} block in a loop, so the GPU runs dry each time.", sum.noun,

@@ -111,8 +111,7 @@ std::optional<Nanos> work_beside_waiting(const HostActivity& activity, const Wak
     if (busy > gap.duration() * 4 / 5) return std::nullopt;
     const bool is_timely = habits.is_prompt && waking.lateness <= 2 * prompt;
     if (time_in(gap, awaiting_input) > 0ns) {
-        const auto is_loader = [](const Activity& it) { return it.loader != Activity::Loader::none; };
-        if (!is_timely || activity.time_in(thread, gap, is_loader) > 0ns) return std::nullopt;
+        if (!is_timely || activity.time_in(thread, gap, &Activity::is_in_loader) > 0ns) return std::nullopt;
     }
     const Nanos woken = gap.end - waking.delay;
     const bool was_blocked_until_then =
@@ -229,8 +228,9 @@ void add_paces(const trace::Trace& trace, const HostActivity& activity, const St
         const Nanos waited = activity.time_in(
             thread, gap, [](const Activity& it) { return it.state == Activity::State::awaiting_input; });
         // Taking even a ready batch from a loader's worker goes over a socket.
-        const auto is_loader = [](const Activity& it) { return it.loader != Activity::Loader::none; };
-        if (waited < (activity.time_in(thread, gap, is_loader) > 0ns ? sample_reach : least_wait)) continue;
+        if (waited <
+            (activity.time_in(thread, gap, &Activity::is_in_loader) > 0ns ? sample_reach : least_wait))
+            continue;
         if (last &&
             steps.begun_by(gap.end) - steps.begun_by(graph[last].span.end) <= most_steps_between_waits) {
             graph.edges[task.first_edge].lag -= waited;

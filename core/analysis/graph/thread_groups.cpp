@@ -30,9 +30,9 @@ private:
 };
 
 /// Also unites the threads that use one GPU. Returns whether any kernel is a collective.
-bool add_up_teams(const trace::Trace& trace, const DependencyGraph& graph, ThreadSets& team_sets,
-                  ThreadSets& job_sets, std::vector<Team>& teams) {
-    const auto collectives = collective_names(trace);
+bool add_up_teams(const trace::Trace& trace, const DependencyGraph& graph,
+                  const std::vector<bool>& collectives, ThreadSets& team_sets, ThreadSets& job_sets,
+                  std::vector<Team>& teams) {
     bool has_collectives = false;
     std::map<std::pair<Id<trace::Process>, std::uint32_t>, std::uint32_t> users_of_gpus;
     for (TaskId id{0}; id.index < graph.tasks.size(); ++id.index) {
@@ -63,9 +63,7 @@ auto weight_of(const Team& team) {
 std::vector<Team> leading_teams(const trace::Trace& trace, std::vector<Team> teams) {
     std::erase_if(teams, [](const Team& team) { return !team.last; });
     std::ranges::stable_sort(teams, std::greater(), weight_of);
-    const auto rank_of = [&](const Team& team) {
-        return trace.processes[trace.threads[team.threads.front()].process].rank;
-    };
+    const auto rank_of = [&](const Team& team) { return trace.processes[team.process].rank; };
     std::map<Nanos, const Team*> by_end;
     for (const Team& team : teams) {
         const auto next = by_end.lower_bound(team.life.start);
@@ -82,37 +80,34 @@ std::vector<Team> leading_teams(const trace::Trace& trace, std::vector<Team> tea
 
 }  // namespace
 
-std::vector<bool> collective_names(const trace::Trace& trace) {
-    std::vector<bool> names;
-    for (const std::string& text : trace.texts)
-        names.push_back(contains(text, "nccl") || contains(text, "rccl"));
-    return names;
-}
-
 ThreadGroups group_threads(const Subject& subject, const HostActivity& activity, const DependencyGraph& graph,
                            const Handovers& handovers) {
     const auto& trace = subject.trace();
     ThreadGroups groups;
     groups.job_of_thread.resize(trace.threads.size());
     groups.is_leading.resize(trace.threads.size());
+    groups.has_leading_team.resize(trace.processes.size());
+    for (const std::string& text : trace.texts)
+        groups.is_collective.push_back(contains(text, "nccl") || contains(text, "rccl"));
     ThreadSets team_sets(trace.threads.size());
     for (const auto& [woken, waker] : handovers) team_sets.unite(woken.index, waker.index);
     ThreadSets job_sets = team_sets;
     std::vector<Team> teams(trace.threads.size());
-    groups.has_collectives = add_up_teams(trace, graph, team_sets, job_sets, teams);
+    groups.has_collectives = add_up_teams(trace, graph, groups.is_collective, team_sets, job_sets, teams);
 
     std::vector<Nanos> busiest(trace.processes.size());
     for (Id<trace::Thread> thread{0}; thread.index < trace.threads.size(); ++thread.index) {
         Team& team = teams[team_sets.root(thread.index)];
         team.threads.push_back(thread);
-        Nanos& most = busiest[trace.threads[thread].process.index];
+        team.process = trace.threads[thread].process;
+        Nanos& most = busiest[team.process.index];
         if (team.kernel_time > Nanos::zero()) most = std::max(most, team.device_time);
     }
     std::map<std::uint32_t, std::uint32_t> jobs;
     for (const Team& team : teams) {
         if (!team.last) continue;
         const auto first = team.threads.front();
-        const bool is_minor = team.device_time * minor_part < busiest[trace.threads[first].process.index];
+        const bool is_minor = team.device_time * minor_part < busiest[team.process.index];
         const auto is_working = [](const Activity& it) { return it.state == Activity::State::working; };
         if (is_minor && 2 * activity.time_in(first, team.life, is_working) < team.life.duration()) continue;
         const std::uint32_t job = jobs.try_emplace(job_sets.root(first.index), jobs.size()).first->second;
@@ -122,6 +117,7 @@ ThreadGroups group_threads(const Subject& subject, const HostActivity& activity,
     }
     groups.leading = leading_teams(trace, std::move(teams));
     for (const Team& team : groups.leading) {
+        groups.has_leading_team[team.process.index] = true;
         for (const auto thread : team.threads) groups.is_leading[thread.index] = true;
     }
     return groups;

@@ -9,6 +9,7 @@ struct ThreadGroups {
     /// Threads that hand work to one another.
     struct Team {
         std::vector<trace::Id<trace::Thread>> threads;
+        trace::Id<trace::Process> process;
         trace::Span life{Nanos::max(), Nanos::min()};
         TaskId first;
         TaskId last;          ///< Its task that ended last.
@@ -27,14 +28,14 @@ struct ThreadGroups {
     /// The team that does most on the GPU, with its like that ran before and after it, in order. Steps and
     /// the budget are theirs.
     std::vector<Team> leading;
-    std::vector<bool> is_leading;  ///< By thread.
+    std::vector<bool> is_leading;        ///< By thread.
+    std::vector<bool> has_leading_team;  ///< By process.
+    /// By text: whether it names a kernel in which ranks wait for one another.
+    std::vector<bool> is_collective;
     bool has_collectives = false;
 };
 
 ThreadGroups group_threads(const Subject& subject, const HostActivity& activity, const DependencyGraph& graph,
                            const Handovers& handovers);
-
-/// By text: whether it names a kernel in which ranks wait for one another.
-std::vector<bool> collective_names(const trace::Trace& trace);
 
 }  // namespace pinscope::analysis

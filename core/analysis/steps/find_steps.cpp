@@ -67,8 +67,7 @@ std::size_t warm_up_of(const Subject& subject, const ThreadGroups& threads, std:
     auto later = durations_of(steps.subspan(early));
     const auto slow = later.begin() + std::ssize(later) * 19 / 20;
     std::ranges::nth_element(later, slow);
-    const auto& work =
-        subject.work[subject.trace().threads[threads.leading.front().threads.front()].process.index];
+    const auto& work = subject.work[threads.leading.front().process.index];
     const bool always_loads =
         work.loaded_in({steps[steps.size() * 3 / 4].issued.start, steps.back().issued.start});
     std::size_t warm_up = 0;
@@ -101,7 +100,7 @@ std::vector<trace::Span> recorded_parts(const trace::Trace& trace, const ThreadG
     for (const auto& [span, process] : trace.stretches) stretches[process.index].push_back(span);
     std::vector<trace::Span> parts;
     for (const auto& team : threads.leading) {
-        const auto& own = stretches[trace.threads[team.threads.front()].process.index];
+        const auto& own = stretches[team.process.index];
         const std::size_t first = parts.size();
         for (const trace::Span span : own) {
             if (span.overlap(team.life) > Nanos::zero())

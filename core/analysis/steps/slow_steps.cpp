@@ -44,17 +44,16 @@ void add_slow_steps(const Subject& subject, const Schedule& schedule, std::span<
         const Step& step = steps.steady()[at];
         const auto growth = [&](Part part) { return facts[at].parts[part] - usual.parts[part]; };
         const Part part = std::ranges::max(all_parts, {}, growth);
-        SlowStep& row = budget.slow_steps.emplace_back(SlowStep{
-            .number = steps.first_number + steps.warm_up + at,
-            .time = time_of(at),
-            .part = part,
-            .growth = growth(part),
-            .more_kernels = facts[at].kernels - usual.kernels,
-            .more_copies = facts[at].copies - usual.copies,
-            .loaded_code = std::ranges::any_of(schedule.threads.leading, [&](const auto& team) {
-                return subject.work[subject.trace().threads[team.threads.front()].process.index].loaded_in(
-                    step.issued);
-            })});
+        SlowStep& row = budget.slow_steps.emplace_back(
+            SlowStep{.number = steps.first_number + steps.warm_up + at,
+                     .time = time_of(at),
+                     .part = part,
+                     .growth = growth(part),
+                     .more_kernels = facts[at].kernels - usual.kernels,
+                     .more_copies = facts[at].copies - usual.copies,
+                     .loaded_code = std::ranges::any_of(schedule.threads.leading, [&](const auto& team) {
+                         return subject.work[team.process.index].loaded_in(step.issued);
+                     })});
         if (part != Part::host) continue;
         const auto start = [](const PathPiece& piece) { return piece.span.start; };
         const auto causes = host_causes(subject.trace(), schedule,

@@ -34,12 +34,10 @@ Naming naming_of(const std::string& name) {
 }
 
 std::map<std::string, RangeGroup> range_groups(const trace::Trace& trace, const ThreadGroups& threads) {
-    std::vector<bool> leads(trace.processes.size());
-    for (const auto& team : threads.leading) leads[trace.threads[team.threads.front()].process.index] = true;
     std::map<std::string, RangeGroup> groups;
     std::vector<std::optional<RangeGroup*>> of_text(trace.texts.size());
     for (const trace::Range& range : trace.ranges) {
-        if (!range.name || !leads[trace.threads[range.thread].process.index]) continue;
+        if (!range.name || !threads.has_leading_team[trace.threads[range.thread].process.index]) continue;
         auto& group = of_text[range.name.index];
         if (!group) {
             std::string name(trace.text(range.name));

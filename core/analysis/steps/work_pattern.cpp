@@ -229,7 +229,6 @@ Places WorkPattern::step_bounds() const {
                                      starts, [&](auto one, auto next) { return 2 * (next - one) >= usual; }));
 
     // The anchor lies anywhere in its step. The step begins where the first one stops being like the second.
-
     const std::uint32_t offset =
         shared_before(starts[0], starts[1], std::min(starts[1] - starts[0], usual) - 1);
     std::uint32_t earliest = 0;
