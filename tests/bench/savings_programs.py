@@ -16,6 +16,19 @@ class Style(Enum):
 
 
 @dataclass(frozen=True)
+class Slices:
+    """A round is timed as `count` short pairs, with the script's `whole` replaced by `part`.
+
+    A shared core halves its speed in bursts of a few tenths of a second. A program that the CPU limits then gains or
+    loses more by a burst than by its fix, unless a pair is over before the speed changes.
+    """
+
+    count: int
+    whole: str
+    part: str
+
+
+@dataclass(frozen=True)
 class Program:
     name: str
     path: Path
@@ -26,6 +39,7 @@ class Program:
     always: frozenset[str] | None = None  # The findings that every recording must have, and no others.
     options: list[str] = field(default_factory=list)
     rounds_in_a_process: int = 3
+    slices: Slices | None = None
 
 
 def twins(built: Path) -> list[Program]:
@@ -73,9 +87,14 @@ def other_programs(folder: Path) -> list[Program]:
         "steps.py": (None, None, "transfers"),
     }
     # A process of theirs begins no round after 17 s.
-    slow = ("lit_train.py", "jax_train.py")
+    slow = {"rounds_in_a_process": 2}
+    timing = {
+        "lit_train.py": slow,
+        "jax_train.py": slow,
+        "hf_generate.py": {"rounds_in_a_process": 1, "slices": Slices(15, "h.n(150)", "h.n(10)")},
+    }
     programs = [
-        Program(Path(name).stem, folder / name, Style.VARIANTS, *each, rounds_in_a_process=2 if name in slow else 3)
+        Program(Path(name).stem, folder / name, Style.VARIANTS, *each, **timing.get(name, {}))
         for name, each in answers.items()
         if (folder / name).exists()
     ]

@@ -19,6 +19,10 @@ class Run:
         self.program, self.arguments = program, arguments
         is_python = program.path.suffix == ".py"
         python = [sys.executable, str(Path(__file__).with_name("held.py"))] if is_python else []
+        self.slices = 1
+        if program.slices and not recorder:
+            python += ["--replace", program.slices.whole, program.slices.part]
+            self.slices = program.slices.count
         self.command = [*recorder, *python, str(program.path), *arguments]
         self.process = self._start() if is_python else None
 
@@ -36,7 +40,7 @@ class Run:
         if process.returncode != 0:
             print(f"{self.program.name} ended with {process.returncode}", file=sys.stderr, flush=True)
         if self.program.style is Style.VARIANTS:
-            return [(words[2] != "base", float(words[3])) for words in results]
+            return [(words[2] != "base", float(words[3]) * self.slices) for words in results]
         unit = 1e-9 if self.program.style is Style.TWIN else 1
         return [("fixed" in self.arguments, float(words[1]) * unit) for words in results]
 
@@ -55,7 +59,8 @@ def untraced_runs(program: Program, rounds: int, first_turn: int) -> list[list[R
     if program.style is not Style.VARIANTS:
         return [[Run(program, arguments_for(program, is_fixed)) for is_fixed in next(orders)] for _ in range(rounds)]
     processes = math.ceil(rounds / program.rounds_in_a_process)
-    shares = [len(range(process, rounds, processes)) for process in range(processes)]
+    pairs = program.slices.count if program.slices else 1
+    shares = [pairs * len(range(process, rounds, processes)) for process in range(processes)]
     return [
         [Run(program, [",".join(program.fix if is_fixed else "base" for is_fixed in next(orders)), str(share)])]
         for share in shares

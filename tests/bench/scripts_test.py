@@ -12,7 +12,7 @@ from pathlib import Path
 
 from savings_bench import score
 from savings_gain import Gain, median_interval
-from savings_programs import Program, Style
+from savings_programs import Program, Slices, Style
 from savings_runs import gain_in, measure, settle
 from turn_taking import CONTROLS, ratios_of
 
@@ -60,10 +60,10 @@ class Savings(unittest.TestCase):
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.enterContext(contextlib.redirect_stderr(io.StringIO()))
 
-    def settled(self, gains):
+    def settled(self, gains, slices=None):
         path = self.folder / "scripted.py"
         path.write_text(SCRIPTED.replace("GAINS", str(gains)))
-        program = Program("scripted", path, Style.VARIANTS, "pin")
+        program = Program("scripted", path, Style.VARIANTS, "pin", slices=slices)
         measure([program], "", self.folder, rounds=5, recordings=0)
         settle([program], self.folder, rounds=5, passes=2)
         return gain_in(self.folder, program)
@@ -96,6 +96,13 @@ class Savings(unittest.TestCase):
         gain = self.settled([-4, 3, 6] * 5)
         self.assertEqual(len(gain.rounds), 15)
         self.assertFalse(gain.is_settled)
+
+    def test_short_pairs_stand_for_the_whole_run(self):
+        gain = self.settled([3] * 10, Slices(2, '10 if variant == "base" else 10', '5 if variant == "base" else 5'))
+        self.assertEqual((gain.run, gain.rounds), (10, [6] * 10))
+
+    def test_a_script_that_cannot_be_shortened_gives_no_times(self):
+        self.assertEqual(self.settled([3] * 10, Slices(2, "not in it", "")).rounds, [])
 
     def test_a_program_that_was_not_measured_is_a_miss(self):
         with contextlib.redirect_stdout(io.StringIO()) as printed:
