@@ -1,5 +1,7 @@
 // Recordings, from an NVIDIA H100, of programs that use real libraries in the ordinary way. Each holds the
 // lines of its program that matter; those of the libraries were taken out.
+#include "core/analysis/graph/issue_order.hpp"
+#include "core/analysis/graph/stream_order.hpp"
 #include "core/analysis/recording_analysis.hpp"
 #include "core/io/native/pinscope_file.hpp"
 #include "core/report/answer.hpp"
@@ -61,28 +63,56 @@ TEST(OrdinaryPrograms, ACaptureHoldsItsElevenStepsAndNoOthers) {
     }
 }
 
+/// By how much each piece of work began, and each wait returned, before the end of what the calls put first.
+struct Leads {
+    std::vector<Nanos> of_work;
+    std::vector<Nanos> of_waits;
+};
+
+// Not through build_graph, which drops what the times refute.
+void add_leads(const analysis::Subject& subject, Leads& leads) {
+    using analysis::Edge;
+    const auto& trace = subject.trace();
+    analysis::DependencyGraph graph;
+    analysis::StreamOrder order(trace, graph);
+    const auto issued = analysis::issue_order(trace, subject.work);
+    auto work = issued.work.begin();
+    for (const auto id : issued.calls) {
+        const trace::Call& call = trace.calls[id];
+        const trace::CallTarget* target = trace.target_of(id);
+        for (; work != issued.work.end() && (!work->call || work->call == id); ++work) {
+            const auto& op = subject.work[work->process.index].ops[work->op];
+            const auto stream = target != nullptr && target->stream ? target->stream : stream_of(trace, op);
+            std::vector<Edge> causes;
+            order.add_causes(stream, op.span.start, causes);
+            for (const Edge& edge : causes) {
+                if (edge.kind != Edge::Kind::stream)
+                    leads.of_work.push_back(graph[edge.from].span.end - op.span.start);
+            }
+            order.put(stream, graph.add({.span = op.span}, causes, op.span.start));
+        }
+        if (target == nullptr) continue;
+        if (call.kind == trace::CallKind::event_record) order.record_event(id, target->stream);
+        if (call.kind == trace::CallKind::stream_wait) order.wait_for_event(target->stream, target->event);
+        if (call.kind != trace::CallKind::wait) continue;
+        const auto awaited = target->event    ? order.event(target->event)
+                             : target->stream ? order.stream(target->stream)
+                                              : order.context(trace.process_of(call), target->context);
+        if (awaited) leads.of_waits.push_back(graph[awaited].span.end - call.span.end);
+    }
+}
+
 // The order is worked out from the calls alone, so the GPU's own times can refute it.
 TEST(OrdinaryPrograms, RanInTheOrderThatTheirCallsGive) {
-    using Kind = analysis::Edge::Kind;
-    std::map<Kind, std::size_t> counts;
-    for (const char* name : {"jax_train", "lit_train", "heat2011", "offload", "../orders"}) {
-        const analysis::Subject subject(
-            *format::load({recording_path(std::string("ordinary/") + name)}).recording);
-        const auto graph = analysis::build_graph(subject);
-        std::size_t refuted = 0;
-        for (analysis::TaskId id{0}; id.index < graph.tasks.size(); ++id.index) {
-            for (const auto& edge : graph.edges_into(id)) {
-                const bool is_wait = edge.kind == Kind::awaited &&
-                                     subject.trace().calls[graph[id].call].kind == trace::CallKind::wait;
-                if (!is_wait && edge.kind != Kind::event && edge.kind != Kind::default_stream) continue;
-                ++counts[edge.kind];
-                refuted += edge.lag < (is_wait ? -analysis::clock_error : -2us) ? 1U : 0U;
-            }
-        }
-        EXPECT_EQ(refuted, 0U) << name;
-    }
-    EXPECT_GT(counts[Kind::event], 1000U);
-    EXPECT_GT(counts[Kind::awaited], 1000U);
+    Leads leads;
+    for (const char* name : {"jax_train", "lit_train", "heat2011", "offload", "../orders"})
+        add_leads(
+            analysis::Subject(*format::load({recording_path(std::string("ordinary/") + name)}).recording),
+            leads);
+    ASSERT_GT(leads.of_work.size(), 1000U);
+    ASSERT_GT(leads.of_waits.size(), 1000U);
+    EXPECT_LE(std::ranges::max(leads.of_work), 2us);
+    EXPECT_LE(std::ranges::max(leads.of_waits), analysis::clock_error);
 }
 
 TEST(OrdinaryPrograms, HaveTheirStepsAndTheirBottleneck) {
