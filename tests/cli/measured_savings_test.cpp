@@ -45,5 +45,24 @@ TEST(MeasuredSavings, AreWhatTheKeptRecordingsPromise) {
     EXPECT_LE(median_of(errors), 0.1);
 }
 
+// From an NVIDIA H200 that another process kept busy with kernels.
+TEST(MeasuredSavings, OnASharedGpuGiveTheFindingsOfAQuietOne) {
+    for (const auto& [name, expected] :
+         std::map<std::string, std::vector<std::string>>{{"clean-rare-reads-fixed", {}},
+                                                         {"no-overlap-faulty", {"no-overlap"}},
+                                                         {"no-overlap-fixed", {}},
+                                                         {"pageable-transfer-faulty", {"pageable-transfer"}},
+                                                         {"sync-readback-faulty", {"sync-readback"}}}) {
+        const Json report =
+            run_pinscope({"report", recording_path("shared-gpu/" + name), "--format", "json"}).json();
+        std::vector<std::string> found;
+        for (const Json& finding : report["findings"]) {
+            found.push_back(finding["id"]);
+            EXPECT_EQ(finding["saving_kind"], "upper-bound") << name;
+        }
+        EXPECT_EQ(found, expected) << name;
+    }
+}
+
 }  // namespace
 }  // namespace pinscope::test

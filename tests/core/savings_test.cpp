@@ -165,6 +165,30 @@ TEST(Savings, AreUpperBoundsWhereTheNextLimitIsNotSeen) {
     EXPECT_THAT(report::as_text(analysed), HasSubstr("saves at most"));
 }
 
+TEST(Savings, MakeNoFindingOfAnotherProcesssTurns) {
+    for (const char* late : {"400us", "2ms"})
+        EXPECT_THAT(
+            findings_of(Simulated(fmt::format("main: 100*(kernel 5ms late={}, down 4 pageable)", late))),
+            IsEmpty())
+            << late;
+}
+
+TEST(Savings, ThatHoldAnotherProcesssTurnsAreUpperBounds) {
+    const auto finding_with = [](const char* late) {
+        return findings_of(
+                   Simulated(fmt::format("main: 100*(kernel 5ms late={}, down 4 pageable, work 1ms)", late)))
+            .at(0);
+    };
+    const auto alone = finding_with("0us");
+    EXPECT_EQ(alone.limit, std::nullopt);
+    for (const char* late : {"400us", "50ms"}) {
+        const auto shared = finding_with(late);
+        EXPECT_EQ(shared.id, alone.id) << late;
+        EXPECT_EQ(shared.limit, UnseenLimit::unknown_time) << late;
+        EXPECT_GT(shared.saving, alone.saving) << late;
+    }
+}
+
 TEST(Savings, ThatArePredictedRankAboveLargerBounds) {
     const auto found =
         findings_of(Simulated("main: 200*(up 64M pinned async, kernel 1ms, sync, up 4M pageable)"));

@@ -9,6 +9,7 @@
 //
 //     up|down SIZE pageable|pinned [async] [buffers=N]   a copy, from each of N buffers in turn
 //     kernel TIME [NAME]          graph COUNT TIME       callback
+//     kernel TIME late=TIME       if its stream has run dry, it first waits so long for another process
 //     sync                        for the stream that `on` names, or else for all
 //     record EVENT                wait EVENT             the stream waits     await EVENT   the thread does
 //     work TIME                   sleep TIME

@@ -196,7 +196,10 @@ private:
         const auto in = stream();
         const Id<trace::Call> id{static_cast<std::uint32_t>(trace_.calls.size())};
         for (int node = 0; node < count; ++node) {
-            const trace::Span span = units_[{thread_->gpu, "kernels"}].book(ready_in(in), time);
+            Nanos ready = ready_in(in);
+            if (action_.settings.contains("late") && ready > tails_[in] + 10us)
+                ready += time_in(action_.settings.at("late"));
+            const trace::Span span = units_[{thread_->gpu, "kernels"}].book(ready, time);
             tails_[in] = span.end;
             trace_.launches.push_back({span, text(name), id, id, in});
         }

@@ -100,7 +100,9 @@ private:
     [[nodiscard]] bool matters(Nanos saving, Nanos stretch) const;
     [[nodiscard]] bool pays(Nanos gain, const Worth& worth) const;
     [[nodiscard]] std::vector<bool> which_pay(std::span<const std::pair<Candidate, Worth>> open,
-                                              std::span<const Nanos> gains) const;
+                                              const Savings::Shares& shares) const;
+    /// With each candidate's gain and stretch.
+    [[nodiscard]] std::vector<bool> which_pay(std::span<const std::pair<Nanos, Worth>> open) const;
     [[nodiscard]] Worth worth_of(const Candidate& candidate) const;
     [[nodiscard]] std::optional<Nanos> per_step(Nanos gain, const Worth& worth) const;
     void say_why_not(const Candidate& candidate, const Worth& worth, Nanos gain);

@@ -15,7 +15,6 @@ std::optional<UnseenLimit> unseen_limit(const Subject& subject, const Schedule& 
     if (!recording.has(Capability::kernels)) return UnseenLimit::kernels;
     if (schedule.threads.has_collectives) return UnseenLimit::ranks;
     if (budget && !budget->is_paced()) {
-        // Less than this changes a saving by less than its own error.
         const Nanos notable = budget->parts.total() / 10;
         if (budget->has_loader_workers) return UnseenLimit::loader;
         if (budget->unpaced_waiting > notable) return UnseenLimit::host_waits;
@@ -49,6 +48,10 @@ Edits without_tracer(const Subject& subject) {
     return edits;
 }
 
+bool every_fix(std::size_t /*fix*/) {
+    return true;
+}
+
 Nanos scaled(Nanos time, Nanos part, Nanos whole) {
     return whole > 0ns ? std::chrono::duration_cast<Nanos>(time * (as_double(part) / as_double(whole))) : 0ns;
 }
@@ -59,16 +62,22 @@ Savings::Savings(const Subject& subject, const Schedule& schedule, const std::op
     : subject_(&subject),
       schedule_(&schedule),
       limit_(unseen_limit(subject, schedule, budget)),
+      unexplained_(budget ? budget->programs_own(Part::unknown) : 0ns),
+      steady_time_(budget ? budget->parts.total() : 0ns),
       accepted_{without_tracer(subject)} {}
 
-Savings::Outcome Savings::try_out(std::span<const Fix> fixes,
+std::vector<const Edits*> Savings::accepted() const {
+    std::vector<const Edits*> all;
+    all.reserve(accepted_.size());
+    for (const Edits& edits : accepted_) all.push_back(&edits);
+    return all;
+}
+
+Savings::Outcome Savings::try_out(std::vector<const Edits*> all, std::span<const Nanos> ends,
+                                  std::span<const Fix> fixes,
                                   const std::function<bool(std::size_t)>& is_chosen) {
     const auto& trace = subject_->trace();
     const ThreadGroups& threads = schedule_->threads;
-    std::vector<const Edits*> all;
-    all.reserve(accepted_.size() + fixes.size());
-    for (const Edits& edits : accepted_) all.push_back(&edits);
-    if (!replay_) ends_ = replay_.emplace(*subject_, schedule_->graph, threads).play(all);
     std::vector<bool> is_edited(threads.jobs.size());
     const auto mark = [&](trace::Id<trace::Thread> thread) {
         if (const auto job = threads.job_of_thread[thread.index]) is_edited[*job] = true;
@@ -88,13 +97,13 @@ Savings::Outcome Savings::try_out(std::span<const Fix> fixes,
     Nanos before = Nanos::min();
     Nanos after = Nanos::min();
     Nanos others = Nanos::min();
-    for (std::size_t job = 0; job < ends_.size(); ++job) {
-        if (is_edited[job] || outcome.ends[job] != ends_[job]) {
-            before = std::max(before, ends_[job]);
+    for (std::size_t job = 0; job < ends.size(); ++job) {
+        if (is_edited[job] || outcome.ends[job] != ends[job]) {
+            before = std::max(before, ends[job]);
             after = std::max(after, outcome.ends[job]);
-            outcome.gain = std::max(outcome.gain, ends_[job] - outcome.ends[job]);
+            outcome.gain = std::max(outcome.gain, ends[job] - outcome.ends[job]);
         } else if (threads.jobs[job].uses_gpu) {
-            others = std::max(others, ends_[job]);
+            others = std::max(others, ends[job]);
         }
     }
     if (!threads.has_collectives) outcome.gain = before > after ? before - after : 0ns;
@@ -102,10 +111,27 @@ Savings::Outcome Savings::try_out(std::span<const Fix> fixes,
     return outcome;
 }
 
+// A GPU that runs dry goes to another process, so a fix that keeps it busy seems to gain that process's
+// turns. Whether it would depends on what the trace does not show.
+void Savings::allow_for_delays(std::span<const Fix> fixes, Nanos gain, Shares& shares) {
+    const Nanos notable = gain / 10;  // A prediction's own error.
+    if (gain <= 0ns || unexplained_ <= notable) return;
+    const Edits prompt{.is_prompt = true};
+    auto all = accepted();
+    all.push_back(&prompt);
+    const std::vector<Nanos> ends = replay_->play(all);
+    const Nanos doubtful = std::min(gain - try_out(all, ends, fixes, every_fix).gain, unexplained_);
+    if (doubtful <= notable) return;
+    shares.prompt_gain = 1 - as_double(doubtful) / as_double(gain);
+    shares.prompt_time = 1 - as_double(unexplained_) / as_double(steady_time_);
+    if (!shares.limit) shares.limit = UnseenLimit::unknown_time;
+}
+
 // Two waits in one loop may gain little alone and much together, so each fix is weighed by what the whole
 // would lose without it.
 Savings::Shares Savings::share_out(std::span<const Fix> fixes) {
-    Outcome joint = try_out(fixes, [](std::size_t /*fix*/) { return true; });
+    if (!replay_) ends_ = replay_.emplace(*subject_, schedule_->graph, schedule_->threads).play(accepted());
+    Outcome joint = try_out(accepted(), ends_, fixes, every_fix);
     tried_ends_ = std::move(joint.ends);
     std::vector<std::size_t> by_size(fixes.size());
     std::iota(by_size.begin(), by_size.end(), 0);
@@ -119,9 +145,10 @@ Savings::Shares Savings::share_out(std::span<const Fix> fixes) {
     if (most.size() > 1 && joint.gain > 0ns) {
         std::vector<Nanos> losses;
         losses.reserve(most.size());
-        for (std::size_t lot = 0; lot < most.size(); ++lot)
-            losses.push_back(std::max(
-                joint.gain - try_out(fixes, [&](std::size_t fix) { return lot_of[fix] != lot; }).gain, 0ns));
+        for (std::size_t lot = 0; lot < most.size(); ++lot) {
+            const auto is_chosen = [&](std::size_t fix) { return lot_of[fix] != lot; };
+            losses.push_back(std::max(joint.gain - try_out(accepted(), ends_, fixes, is_chosen).gain, 0ns));
+        }
         // Where either of two fixes would do, neither is missed.
         if (2 * std::accumulate(losses.begin(), losses.end(), 0ns) > joint.gain) weights = std::move(losses);
     }
@@ -130,6 +157,7 @@ Savings::Shares Savings::share_out(std::span<const Fix> fixes) {
     const Nanos all = std::accumulate(weights.begin(), weights.end(), 0ns);
     Shares shares{.gains = {}, .limit = limit_};
     if (!limit_ && joint.leaves_a_later_job) shares.limit = UnseenLimit::other_work;
+    allow_for_delays(fixes, joint.gain, shares);
     for (std::size_t fix = 0; fix < fixes.size(); ++fix)
         shares.gains.push_back(
             scaled(scaled(joint.gain, weights[lot_of[fix]], all), fixes[fix].most_gain, most[lot_of[fix]]));

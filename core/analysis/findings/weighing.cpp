@@ -28,7 +28,8 @@ std::string_view why_at_most(UnseenLimit limit) {
         case UnseenLimit::host_waits: return "the host also waits for something that the trace does not show";
         case UnseenLimit::host_gaps:
             return "the trace does not show whether the host worked between its calls, or waited for input";
-        case UnseenLimit::unknown_time: return "the trace does not explain a good part of the time";
+        case UnseenLimit::unknown_time:
+            return "the trace does not explain a good part of the time, which may be another process's";
         case UnseenLimit::stream_order: return "the trace does not show which streams wait for which";
         case UnseenLimit::other_work:
             return "another process, or work on another GPU, would go on for longer";
@@ -135,20 +136,33 @@ void Inquiry::say_why_not(const Candidate& candidate, const Worth& worth, Nanos 
     }
 }
 
-std::vector<bool> Inquiry::which_pay(std::span<const std::pair<Candidate, Worth>> open,
-                                     std::span<const Nanos> gains) const {
-    const auto contributes = [&](std::size_t at) {
-        const Worth& worth = open[at].second;
+std::vector<bool> Inquiry::which_pay(std::span<const std::pair<Nanos, Worth>> open) const {
+    const auto contributes = [&](Nanos gain, const Worth& worth) {
         return worth.in_steps > 0.5 &&
-               gains[at] - worth.cost >= std::max(least_saving_, worth.stretch / contributing_part);
+               gain - worth.cost >= std::max(least_saving_, worth.stretch / contributing_part);
     };
     Nanos together{};
-    for (std::size_t at = 0; at < open.size(); ++at)
-        together += contributes(at) ? gains[at] - open[at].second.cost : 0ns;
-    std::vector<bool> passes(open.size());
-    for (std::size_t at = 0; at < open.size(); ++at)
-        passes[at] = pays(gains[at], open[at].second) ||
-                     (contributes(at) && matters(together, open[at].second.stretch));
+    for (const auto& [gain, worth] : open) together += contributes(gain, worth) ? gain - worth.cost : 0ns;
+    std::vector<bool> passes;
+    passes.reserve(open.size());
+    for (const auto& [gain, worth] : open)
+        passes.push_back(pays(gain, worth) || (contributes(gain, worth) && matters(together, worth.stretch)));
+    return passes;
+}
+
+// A fix must also pay with the GPU to itself, or its finding would come and go with the neighbours.
+std::vector<bool> Inquiry::which_pay(std::span<const std::pair<Candidate, Worth>> open,
+                                     const Savings::Shares& shares) const {
+    std::vector<std::pair<Nanos, Worth>> gains;
+    gains.reserve(open.size());
+    for (std::size_t at = 0; at < open.size(); ++at) gains.emplace_back(shares.gains[at], open[at].second);
+    std::vector<bool> passes = which_pay(gains);
+    for (auto& [gain, worth] : gains) {
+        gain = times(gain, shares.prompt_gain);
+        worth.stretch = times(worth.stretch, shares.prompt_time);
+    }
+    const std::vector<bool> passes_alone = which_pay(gains);
+    for (std::size_t at = 0; at < open.size(); ++at) passes[at] = passes[at] && passes_alone[at];
     return passes;
 }
 
@@ -163,18 +177,18 @@ void Inquiry::weigh(std::vector<Candidate> candidates) {
         std::vector<Savings::Fix> fixes;
         fixes.reserve(open.size());
         for (auto& [candidate, worth] : open) fixes.push_back({&candidate.edits, worth.most_gain});
-        const auto [gains, limit] = savings_.share_out(fixes);
-        const std::vector<bool> passes = which_pay(open, gains);
+        const Savings::Shares shares = savings_.share_out(fixes);
+        const std::vector<bool> passes = which_pay(open, shares);
         const bool is_settled = round == most_rounds || std::ranges::count(passes, false) == 0;
         if (is_settled) savings_.accept(fixes);
         decltype(open) kept;
         for (std::size_t at = 0; at < open.size(); ++at) {
             auto& [candidate, worth] = open[at];
             if (!passes[at]) {
-                say_why_not(candidate, worth, gains[at]);
+                say_why_not(candidate, worth, times(shares.gains[at], shares.prompt_gain));
             } else if (is_settled) {
-                if (!candidate.limit) candidate.limit = limit;
-                report_saving(std::move(candidate), worth, gains[at]);
+                if (!candidate.limit) candidate.limit = shares.limit;
+                report_saving(std::move(candidate), worth, shares.gains[at]);
             } else {
                 kept.push_back(std::move(open[at]));
             }

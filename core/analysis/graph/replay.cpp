@@ -2,6 +2,7 @@
 
 #include "core/analysis/graph/busy_times.hpp"
 #include "core/analysis/graph/thread_spans.hpp"
+#include "core/analysis/host_activity.hpp"
 #include "core/analysis/recording_cost.hpp"
 
 namespace pinscope::analysis {
@@ -20,11 +21,12 @@ const CopyEdit dropped_wait;
 
 class Replay::Player {
 public:
-    Player(Replay& replay, std::span<const Cut> cuts, bool is_untraced)
+    Player(Replay& replay, std::span<const Cut> cuts, bool is_untraced, bool is_prompt)
         : replay_(&replay),
           trace_(&replay.subject_->trace()),
           graph_(replay.graph_),
           is_untraced_(is_untraced),
+          is_prompt_(is_prompt),
           cuts_(trace_->threads.size(), cuts),
           engines_(graph_->is_shared.size() * engines_of_a_gpu),
           next_claim_(graph_->claims.begin()),
@@ -62,12 +64,27 @@ private:
         return span.duration() - (thread_ ? cuts_.within(thread_, span) : 0ns);
     }
 
+    /// A pageable copy is staged before it begins, and work may wait for a callback that stages.
+    [[nodiscard]] bool has_no_reason_to_wait(TaskId id) const {
+        const Task& task = (*graph_)[id];
+        const bool is_pageable =
+            task.kind == Task::Kind::copy && trace_->copies[task.row].host_kind == trace::HostKind::pageable;
+        return task.is_device_work() && !is_pageable &&
+               std::ranges::none_of(graph_->edges_into(id), [&](const Edge& edge) {
+                   return (*graph_)[edge.from].kind == Task::Kind::callback;
+               });
+    }
+
     Nanos ready(TaskId id) {
         const Task& task = (*graph_)[id];
         const auto edges = graph_->edges_into(id);
         Nanos time = edges.empty() ? task.span.start : Nanos::min();
         for (const Edge& edge : edges) {
             if (edge.kind == Edge::Kind::queued) continue;
+            if (is_prompt_ && edge.lag >= shortest_gap && has_no_reason_to_wait(id)) {
+                time = std::max(time, end_of(edge.from) + hand_off);
+                continue;
+            }
             // A long delay before work may be a callback that stages its data.
             const bool is_threads_time =
                 task.kind == Task::Kind::call ? edge.kind != Edge::Kind::pace : edge.lag > clock_error;
@@ -137,6 +154,7 @@ private:
     const trace::Trace* trace_;
     const DependencyGraph* graph_;
     bool is_untraced_;
+    bool is_prompt_;
     ThreadSpans cuts_;
     std::vector<BusyTimes> engines_;
     std::vector<Claim>::const_iterator next_claim_;
@@ -169,7 +187,8 @@ std::vector<Nanos> Replay::play(std::span<const Edits* const> all) {
                 edit_of_call_[wait.index] = edit.blocks ? nullptr : &dropped_wait;
         }
     }
-    return Player(*this, cuts, !tracing_.empty() && std::ranges::any_of(all, &Edits::is_untraced)).play();
+    const bool is_untraced = !tracing_.empty() && std::ranges::any_of(all, &Edits::is_untraced);
+    return Player(*this, cuts, is_untraced, std::ranges::any_of(all, &Edits::is_prompt)).play();
 }
 
 }  // namespace pinscope::analysis

@@ -27,6 +27,7 @@ struct Edits {
     std::vector<CopyEdit> copies{};
     std::vector<Cut> cuts{};
     bool is_untraced = false;  ///< Each call is without what tracing it cost.
+    bool is_prompt = false;    ///< No work begins late for no reason in the trace.
 };
 
 /// Plays the graph again with edits: each task begins as soon as its edges and its engine allow. So time that
