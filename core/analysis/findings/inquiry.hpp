@@ -42,6 +42,7 @@ struct Candidate {
     Nanos stretch{};      ///< In which the fault occurs.
     std::string price{};  ///< What the fix pins, in a sentence. Such a fix gets a note if it is not worth it.
     std::optional<UnseenLimit> limit{};
+    Nanos replacements{};  ///< The inferred time of calls that the edits add, such as a launch for each read.
 };
 
 /// The state that the checks share. Each copy is explained by one finding at most, and each saving is what

@@ -46,16 +46,18 @@ public:
         }
     }
 
-    void offer_to(Candidate& candidate, Bytes largest) {
+    /// Returns whether one was large enough.
+    bool offer_to(Candidate& candidate, Bytes largest) {
         const auto process = inquiry_->subject.copies[candidate.copies.rows.front()].process;
         const auto spare = by_size_.lower_bound({process, largest});
-        if (spare == by_size_.end() || spare->first.first != process) return;
+        if (spare == by_size_.end() || spare->first.first != process) return false;
         const auto site = inquiry_->subject.site_of(by_size_.extract(spare).mapped());
         candidate.finding.related_sites = {candidate.finding.allocation_site = site};
         candidate.cost = 0ns;
         candidate.price = fmt::format(
             "{} pinned a block that is large enough and never used, so pinning costs nothing more.",
             inquiry_->label(site));
+        return true;
     }
 
 private:
@@ -187,7 +189,12 @@ void pageable_copies(Inquiry& inquiry) {
             inquiry.candidate(is_meant_async ? "async-but-pageable" : "pageable-transfer", std::move(group)));
         const Nanos if_pinned = pin_copies(inquiry, candidate);
         add_price(inquiry, candidate, is_meant_async);
-        spares.offer_to(candidate, sum.largest);
+        // So little gains a millisecond on a slow host and not on a fast one; `pinned-unused` names it on
+        // both.
+        if (spares.offer_to(candidate, sum.largest) && sum.count < fewest_in_a_loop && sum.bytes < 64_MiB) {
+            candidates.pop_back();
+            continue;
+        }
 
         const Nanos own = sum.held.total() - sum.held.waiting;
         untimed_gains.emplace_back(own - if_pinned, sum.held.total() - if_pinned);

@@ -54,6 +54,7 @@ void sync_readback(Inquiry& inquiry) {
                  .device_time = is_upload ? inquiry.trace.copies[row].span.duration() : Nanos::zero(),
                  .call_time = *stand_in});
         }
+        candidate.replacements = *stand_in * std::ssize(candidate.edits.copies);
         candidate.finding.summary =
             fmt::format("{} of at most {} block in a loop, so the GPU runs dry each time.", sum.noun,
                         format_bytes(sum.largest));

@@ -43,6 +43,12 @@ Nanos times(Nanos time, double factor) {
     return std::chrono::duration_cast<Nanos>(time * factor);
 }
 
+/// Where a launch costs nearly what the read that it replaces did, their difference swings from host to host,
+/// so the fault is judged by what it costs. A fifth of that must be left, or another limit has taken it over.
+Nanos before_replacements(Nanos gain, Nanos replacements) {
+    return std::min(gain + replacements, 5 * gain);
+}
+
 std::uint64_t steps_to_pay(Nanos cost, Nanos per_step) {
     return static_cast<std::uint64_t>((cost + per_step - 1ns) / per_step);
 }
@@ -153,15 +159,20 @@ std::vector<bool> Inquiry::which_pay(std::span<const std::pair<Nanos, Worth>> op
 // A fix must also pay with the GPU to itself, or its finding would come and go with the neighbours.
 std::vector<bool> Inquiry::which_pay(std::span<const std::pair<Candidate, Worth>> open,
                                      const Savings::Shares& shares) const {
-    std::vector<std::pair<Nanos, Worth>> gains;
-    gains.reserve(open.size());
-    for (std::size_t at = 0; at < open.size(); ++at) gains.emplace_back(shares.gains[at], open[at].second);
-    std::vector<bool> passes = which_pay(gains);
-    for (auto& [gain, worth] : gains) {
-        gain = times(gain, shares.prompt_gain);
-        worth.stretch = times(worth.stretch, shares.prompt_time);
-    }
-    const std::vector<bool> passes_alone = which_pay(gains);
+    const auto which_pay_with = [&](double gain_left, double time_left) {
+        std::vector<std::pair<Nanos, Worth>> gains;
+        gains.reserve(open.size());
+        for (std::size_t at = 0; at < open.size(); ++at) {
+            Worth worth = open[at].second;
+            worth.stretch = times(worth.stretch, time_left);
+            gains.emplace_back(before_replacements(times(shares.gains[at], gain_left),
+                                                   times(open[at].first.replacements, worth.on_the_wall)),
+                               worth);
+        }
+        return which_pay(gains);
+    };
+    std::vector<bool> passes = which_pay_with(1, 1);
+    const std::vector<bool> passes_alone = which_pay_with(shares.prompt_gain, shares.prompt_time);
     for (std::size_t at = 0; at < open.size(); ++at) passes[at] = passes[at] && passes_alone[at];
     return passes;
 }
