@@ -69,36 +69,42 @@ struct Leads {
     std::vector<Nanos> of_waits;
 };
 
+analysis::TaskId awaited_by(const trace::Trace& trace, const trace::Call& wait,
+                            const trace::CallTarget& target, analysis::StreamOrder& order) {
+    if (target.event) return order.event(target.event);
+    if (target.stream) return order.stream(target.stream);
+    return order.context(trace.process_of(wait), target.context);
+}
+
 // Not through build_graph, which drops what the times refute.
 void add_leads(const analysis::Subject& subject, Leads& leads) {
     using analysis::Edge;
     const auto& trace = subject.trace();
     analysis::DependencyGraph graph;
     analysis::StreamOrder order(trace, graph);
+    const auto add_work = [&](const auto& op, const trace::CallTarget* target) {
+        const auto stream = target != nullptr && target->stream ? target->stream : stream_of(trace, op);
+        std::vector<Edge> causes;
+        order.add_causes(stream, op.span.start, causes);
+        for (const Edge& edge : causes) {
+            if (edge.kind != Edge::Kind::stream)
+                leads.of_work.push_back(graph[edge.from].span.end - op.span.start);
+        }
+        order.put(stream, graph.add({.span = op.span}, causes, op.span.start));
+    };
     const auto issued = analysis::issue_order(trace, subject.work);
     auto work = issued.work.begin();
     for (const auto id : issued.calls) {
         const trace::Call& call = trace.calls[id];
         const trace::CallTarget* target = trace.target_of(id);
-        for (; work != issued.work.end() && (!work->call || work->call == id); ++work) {
-            const auto& op = subject.work[work->process.index].ops[work->op];
-            const auto stream = target != nullptr && target->stream ? target->stream : stream_of(trace, op);
-            std::vector<Edge> causes;
-            order.add_causes(stream, op.span.start, causes);
-            for (const Edge& edge : causes) {
-                if (edge.kind != Edge::Kind::stream)
-                    leads.of_work.push_back(graph[edge.from].span.end - op.span.start);
-            }
-            order.put(stream, graph.add({.span = op.span}, causes, op.span.start));
-        }
+        for (; work != issued.work.end() && (!work->call || work->call == id); ++work)
+            add_work(subject.work[work->process.index].ops[work->op], target);
         if (target == nullptr) continue;
         if (call.kind == trace::CallKind::event_record) order.record_event(id, target->stream);
         if (call.kind == trace::CallKind::stream_wait) order.wait_for_event(target->stream, target->event);
         if (call.kind != trace::CallKind::wait) continue;
-        const auto awaited = target->event    ? order.event(target->event)
-                             : target->stream ? order.stream(target->stream)
-                                              : order.context(trace.process_of(call), target->context);
-        if (awaited) leads.of_waits.push_back(graph[awaited].span.end - call.span.end);
+        if (const auto awaited = awaited_by(trace, call, *target, order))
+            leads.of_waits.push_back(graph[awaited].span.end - call.span.end);
     }
 }
 
