@@ -2,32 +2,11 @@
 
 #include "core/tracer/api_table.hpp"
 #include "core/tracer/deep/fingerprinter.hpp"
+#include "core/tracer/poll_run.hpp"
 #include "core/tracer/quick_clock.hpp"
 #include "core/tracer/untimed_copy.hpp"
 
 namespace pinscope::capture {
-
-/// A program may wait by asking again and again. Those polls are logged as one, when the answer is yes.
-class PollRun {
-public:
-    /// The whole run's span, unless it goes on, or only repeats the last answer.
-    std::optional<trace::Span> add(const void* subject, trace::Span poll, bool is_over) {
-        constexpr Nanos longest_pause = std::chrono::microseconds(50);
-        const bool is_same = std::exchange(subject_, subject) == subject && is_unbroken_;
-        if (!is_same || was_over_ || poll.start > span_.end + longest_pause) span_.start = poll.start;
-        span_.end = poll.end;
-        const bool repeats = std::exchange(was_over_, is_over) && is_same;
-        is_unbroken_ = true;
-        return is_over && !repeats ? std::optional(span_) : std::nullopt;
-    }
-    void interrupt() { is_unbroken_ = false; }
-
-private:
-    const void* subject_ = nullptr;
-    trace::Span span_;
-    bool was_over_ = false;
-    bool is_unbroken_ = false;
-};
 
 /// What the tracer keeps for one of the program's threads, most of it about the call in progress.
 struct CallingThread {
