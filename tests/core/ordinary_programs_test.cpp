@@ -69,13 +69,6 @@ struct Leads {
     std::vector<Nanos> of_waits;
 };
 
-analysis::TaskId awaited_by(const trace::Trace& trace, const trace::Call& wait,
-                            const trace::CallTarget& target, analysis::StreamOrder& order) {
-    if (target.event) return order.event(target.event);
-    if (target.stream) return order.stream(target.stream);
-    return order.context(trace.process_of(wait), target.context);
-}
-
 // Not through build_graph, which drops what the times refute.
 void add_leads(const analysis::Subject& subject, Leads& leads) {
     using analysis::Edge;
@@ -103,7 +96,7 @@ void add_leads(const analysis::Subject& subject, Leads& leads) {
         if (call.kind == trace::CallKind::event_record) order.record_event(id, target->stream);
         if (call.kind == trace::CallKind::stream_wait) order.wait_for_event(target->stream, target->event);
         if (call.kind != trace::CallKind::wait) continue;
-        if (const auto awaited = awaited_by(trace, call, *target, order))
+        if (const auto awaited = order.named_by(call, target))
             leads.of_waits.push_back(graph[awaited].span.end - call.span.end);
     }
 }

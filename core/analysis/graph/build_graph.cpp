@@ -169,18 +169,11 @@ private:
                           std::span(causes).first(cause.from ? 2 : 1), start);
     }
 
-    TaskId named_by(const trace::Call& call, const trace::CallTarget* target) {
-        if (target == nullptr) return {};
-        if (target->event) return order_.event(target->event);
-        return target->stream ? order_.stream(target->stream)
-                              : order_.context(trace_->process_of(call), target->context);
-    }
-
     /// Where a wait does not name its work, it is the thread's last, unless other work ended just before it
     /// did.
     TaskId awaited_by(const trace::Call& call, const trace::CallTarget* target) {
         const auto is_over = [&](TaskId task) { return task && end_of(task) <= call.span.end + just_after; };
-        if (const TaskId named = named_by(call, target); is_over(named)) return named;
+        if (const TaskId named = order_.named_by(call, target); is_over(named)) return named;
         TaskId own;
         if (const auto stream = threads_[call.thread.index].stream;
             stream && (target == nullptr || !knows_order_)) {

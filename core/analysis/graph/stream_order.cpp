@@ -83,6 +83,12 @@ void StreamOrder::wait_for_event(StreamId id, trace::Id<trace::Call> record) {
     follow(enqueue(id), id, event(record), Edge::Kind::event);
 }
 
+TaskId StreamOrder::named_by(const trace::Call& wait, const trace::CallTarget* target) {
+    if (target == nullptr) return {};
+    if (target->event) return event(target->event);
+    return target->stream ? stream(target->stream) : context(trace_->process_of(wait), target->context);
+}
+
 TaskId StreamOrder::event(trace::Id<trace::Call> record) const {
     return record.index < events_.size() ? events_[record.index] : TaskId{};
 }

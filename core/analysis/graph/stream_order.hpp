@@ -19,9 +19,8 @@ public:
     void wait_for_event(StreamId id, trace::Id<trace::Call> record);
 
     // Each gives a task that is over when the wait is; none if there is nothing to wait for.
-    [[nodiscard]] TaskId event(trace::Id<trace::Call> record) const;
+    TaskId named_by(const trace::Call& wait, const trace::CallTarget* target);
     TaskId stream(StreamId id);
-    TaskId context(trace::Id<trace::Process> process, std::uint32_t number);
     TaskId context_of(StreamId id) { return all_of(contexts_[queues_[id.index].context]); }
 
 private:
@@ -42,6 +41,8 @@ private:
         std::vector<StreamId> changed;  ///< Since `all` was made.
     };
 
+    [[nodiscard]] TaskId event(trace::Id<trace::Call> record) const;
+    TaskId context(trace::Id<trace::Process> process, std::uint32_t number);
     Queue& enqueue(StreamId id);
     void follow(Queue& queue, StreamId id, TaskId task, Edge::Kind why) const;
     TaskId settle(Queue& queue);
