@@ -11,12 +11,12 @@ from pathlib import Path
 
 from savings_gain import SMALL_GAIN
 from savings_programs import Program, other_programs, our_programs, twins
-from savings_runs import gain_in, measure, settle
+from savings_runs import gain_in, measure, recordings_in, settle
 from scorecard import Scorecard
 
 
 def reports_of(program: Program, pinscope: str, folder: Path) -> list[dict]:
-    files = sorted(folder.glob(f"{program.name}.*.pinscope"))
+    files = recordings_in(folder, program)
     return [json.loads(subprocess.check_output([pinscope, "report", file, "--format", "json"])) for file in files]
 
 
@@ -79,7 +79,7 @@ def main() -> int:
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--passes", type=int, default=4, help="how often a noisy program gets as many rounds again")
     parser.add_argument("--recordings", type=int, default=3)
-    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="leave the recordings here, and add to its times")
+    parser.add_argument("--keep", type=Path, metavar="FOLDER", help="keep the recordings and times, beside any there")
     parser.add_argument("--score", type=Path, metavar="FOLDER", help="only judge what --keep left; needs no GPU")
     options = parser.parse_args()
     programs = twins(options.built) + our_programs() + (other_programs(options.programs) if options.programs else [])
@@ -91,7 +91,7 @@ def main() -> int:
         folder.mkdir(parents=True, exist_ok=True)
         subprocess.run([options.pinscope, "calibrate"], stdout=subprocess.DEVNULL, check=True)
         measure(programs, options.pinscope, folder, options.rounds, options.recordings)
-        settle(programs, folder, options.rounds, options.passes)
+        settle(programs, options.pinscope, folder, options.rounds, options.recordings, options.passes)
         return score(programs, options.pinscope, folder)
 
 

@@ -73,7 +73,12 @@ def recorded_runs(program: Program, pinscope: str, folder: Path, count: int) -> 
         return (pinscope, "record", "--private", "-qfo", str(file), *program.options, "--")
 
     count = count if program.fix or program.always else min(count, 1)
-    return [Run(program, arguments_for(program, False), recorder(number)) for number in range(count)]
+    first = len(recordings_in(folder, program))
+    return [Run(program, arguments_for(program, False), recorder(first + number)) for number in range(count)]
+
+
+def recordings_in(folder: Path, program: Program) -> list[Path]:
+    return sorted(folder.glob(f"{program.name}.*.pinscope"))
 
 
 def gain_in(folder: Path, program: Program) -> Gain:
@@ -83,7 +88,7 @@ def gain_in(folder: Path, program: Program) -> Gain:
 
 
 def measure(programs: list[Program], pinscope: str, folder: Path, rounds: int, recordings: int) -> None:
-    """Leaves NAME.N.pinscope in the folder, and adds the seconds of each round to NAME.json."""
+    """Adds each recording to the folder as NAME.N.pinscope, and the seconds of each round to NAME.json."""
     plans = [
         (it, recorded_runs(it, pinscope, folder, recordings), untraced_runs(it, rounds, len(gain_in(folder, it).fixed)))
         for it in programs
@@ -104,7 +109,11 @@ def measure(programs: list[Program], pinscope: str, folder: Path, rounds: int, r
         print(f"measured {program.name}", file=sys.stderr, flush=True)
 
 
-def settle(programs: list[Program], folder: Path, rounds: int, passes: int) -> None:
-    """Gives more rounds to each program whose gain is not yet known well enough to judge a promise by."""
+def settle(programs: list[Program], pinscope: str, folder: Path, rounds: int, recordings: int, passes: int) -> None:
+    """Gives more rounds to each program whose gain is not yet known well enough to judge a promise by.
+
+    It is recorded again too: a host's speed drifts, and a promise holds for the speed at which it was recorded.
+    """
     for _ in range(passes):
-        measure([it for it in programs if it.fix and not gain_in(folder, it).is_settled], "", folder, rounds, 0)
+        unsettled = [it for it in programs if it.fix and not gain_in(folder, it).is_settled]
+        measure(unsettled, pinscope, folder, rounds, recordings)

@@ -13,7 +13,7 @@ from pathlib import Path
 from savings_bench import score
 from savings_gain import Gain, median_interval
 from savings_programs import Program, Slices, Style
-from savings_runs import gain_in, measure, settle
+from savings_runs import gain_in, measure, recordings_in, settle
 from turn_taking import CONTROLS, ratios_of
 
 
@@ -65,7 +65,7 @@ class Savings(unittest.TestCase):
         path.write_text(SCRIPTED.replace("GAINS", str(gains)))
         program = Program("scripted", path, Style.VARIANTS, "pin", slices=slices)
         measure([program], "", self.folder, rounds=5, recordings=0)
-        settle([program], self.folder, rounds=5, passes=2)
+        settle([program], "", self.folder, rounds=5, recordings=0, passes=2)
         return gain_in(self.folder, program)
 
     def test_the_interval_holds_the_median_nine_times_in_ten_despite_stalls(self):
@@ -91,6 +91,16 @@ class Savings(unittest.TestCase):
         gain = self.settled([-4] + [3] * 14)
         self.assertEqual(len(gain.rounds), 10)
         self.assertTrue(gain.is_settled)
+
+    def test_more_rounds_bring_more_recordings(self):
+        recorder, script = self.folder / "recorder", self.folder / "noisy.py"
+        recorder.write_text('#!/bin/sh\ntouch "$4"\n')
+        recorder.chmod(0o755)
+        script.write_text(SCRIPTED.replace("GAINS", str([-4] + [3] * 14)))
+        program = Program("noisy", script, Style.VARIANTS, "pin")
+        measure([program], str(recorder), self.folder, rounds=5, recordings=2)
+        settle([program], str(recorder), self.folder, rounds=5, recordings=2, passes=2)
+        self.assertEqual((len(gain_in(self.folder, program).rounds), len(recordings_in(self.folder, program))), (10, 4))
 
     def test_noise_that_lasts_stays_unsettled(self):
         gain = self.settled([-4, 3, 6] * 5)
