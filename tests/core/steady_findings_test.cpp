@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include "core/io/native/pinscope_file.hpp"
+#include "tests/support/known_programs.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/simulated.hpp"
 

@@ -1,4 +1,5 @@
 #include "core/analysis/findings/checks.hpp"
+#include "core/analysis/findings/known_over.hpp"
 #include "core/analysis/findings/stream_writes.hpp"
 
 namespace pinscope::analysis::check {
@@ -7,34 +8,11 @@ namespace {
 using trace::CallKind;
 using trace::Id;
 
-/// For each process, when calls returned that could have told it that a copy was over.
-std::vector<std::vector<Nanos>> moments_of_knowing(const Inquiry& inquiry) {
-    const auto& trace = inquiry.trace;
-    std::vector<std::vector<Nanos>> moments(trace.processes.size());
-    const auto add = [&](const trace::Call& call) {
-        moments[trace.process_of(call).index].push_back(call.span.end);
-    };
-    for (const auto& call : trace.calls) {
-        const CallKind kind = call.kind;
-        if (kind == CallKind::wait || kind == CallKind::poll || kind == CallKind::copy ||
-            kind == CallKind::free || kind == CallKind::unpin)
-            add(call);
-    }
-    for (const auto& copy : trace.copies) {
-        if (copy.call && copy.host_kind == trace::HostKind::pageable) add(trace.calls[copy.call]);
-    }
-    // What it waited for outside a stretch was not seen.
-    for (const auto& stretch : trace.stretches) moments[stretch.process.index].push_back(stretch.span.end);
-    for (auto& times : moments) std::ranges::sort(times);
-    return moments;
-}
-
 enum class Race : std::uint8_t { none, unguarded, certain };
 
 class RaceFinder {
 public:
-    explicit RaceFinder(const Inquiry& inquiry)
-        : knowing_(moments_of_knowing(inquiry)), stream_writes_(inquiry) {
+    explicit RaceFinder(const Inquiry& inquiry) : known_over_(inquiry.trace), stream_writes_(inquiry) {
         for (const auto& print : inquiry.trace.fingerprints) {
             if (!print.call) continue;
             sightings_[{inquiry.trace.process_of(inquiry.trace.calls[print.call]), print.address,
@@ -52,27 +30,25 @@ public:
             return Race::none;
         const trace::Fingerprint& first = *queued->second;
         const auto& later = sightings_.at({facts.process, first.address, first.bytes});
-        const auto& knowing = knowing_[facts.process.index];
-        const auto told = std::ranges::lower_bound(knowing, copy.span.end);
-        const Nanos safe_from = told != knowing.end() ? *told : Nanos::max();
+        const Nanos safe_from = known_over_.time_of(copy);
 
         constexpr std::ptrdiff_t most_compared = 64;
         const auto next = std::ranges::upper_bound(later, first.time, {}, &trace::Fingerprint::time);
         for (auto seen = next;
              seen != later.end() && seen - next < most_compared && (*seen)->time < safe_from; ++seen) {
             if ((*seen)->hash == first.hash) continue;
+            const bool is_under_way = (*seen)->time + clock_error < copy.span.end;
             if (!stream_writes_.may_change(facts.block, {first.time, (*seen)->end}))
-                return (*seen)->time < copy.span.end ? Race::certain : Race::unguarded;
+                return is_under_way ? Race::certain : Race::unguarded;
             // Work ahead of the copy in its stream may write its source, so only a change during the copy is
             // wrong.
-            return first.time >= copy.span.start && (*seen)->time < copy.span.end ? Race::certain
-                                                                                  : Race::none;
+            return first.time >= copy.span.start + clock_error && is_under_way ? Race::certain : Race::none;
         }
         return Race::none;
     }
 
 private:
-    std::vector<std::vector<Nanos>> knowing_;
+    KnownOver known_over_;
     StreamWrites stream_writes_;
     std::map<std::tuple<Id<trace::Process>, trace::Address, Bytes>, std::vector<const trace::Fingerprint*>>
         sightings_;
@@ -83,12 +59,17 @@ private:
 
 void host_buffer_race(Inquiry& inquiry) {
     const auto& trace = inquiry.trace;
+    std::optional<KnownOver> known_over;  // Most recordings have no suspect, and need not pay for it.
     const auto is_released_early = [&](const trace::Copy& copy, const CopyFacts& facts) {
         const auto release = facts.block ? trace.blocks[facts.block].released_by : Id<trace::Call>{};
         // A pool frees in stream order, and the end of a context abandons its copies.
-        return release && trace.calls[release].kind == CallKind::unpin && !facts.is_blocking &&
-               copy.host_kind == trace::HostKind::pinned &&
-               trace.calls[release].span.start + clock_error < copy.span.end;
+        if (!release || trace.calls[release].kind != CallKind::unpin || facts.is_blocking ||
+            copy.host_kind != trace::HostKind::pinned)
+            return false;
+        const Nanos released = trace.calls[release].span.start;
+        if (released + clock_error >= copy.span.end) return false;
+        if (!known_over) known_over.emplace(trace);
+        return released < known_over->time_of(copy);
     };
     for (const CopyGroup& group : inquiry.by_site(inquiry.open_copies(is_released_early))) {
         Finding finding = inquiry.finding("host-buffer-race", group);
