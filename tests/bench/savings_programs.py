@@ -8,6 +8,15 @@ TESTS = Path(__file__).parents[1] / "programs"
 PINNING = ("pageable-transfer", "async-but-pageable")
 TINY = ("small-transfers", "sync-readback")
 
+# r02's own fix sends a quarter of the bytes. This is the one that its finding advises.
+R02_PINNED = (
+    'batch = window.to("cuda").to(torch.float32)',
+    """if step == first:
+                torch._C._host_emptyCache()  # Or the warm-up would have paid for the pinning.
+                host = torch.empty(window.shape, dtype=torch.float32, pin_memory=True)
+            batch = host.copy_(window).to("cuda")""",
+)
+
 
 class Style(Enum):
     TWIN = auto()  # `NAME faulty|fixed` prints "RESULT nanoseconds".
@@ -40,6 +49,7 @@ class Program:
     options: list[str] = field(default_factory=list)
     rounds_in_a_process: int = 3
     slices: Slices | None = None
+    other_fix: tuple[str, str] | None = None  # The text of a case's own fix, and what to time in its place.
 
 
 def twins(built: Path) -> list[Program]:
@@ -103,4 +113,6 @@ def other_programs(folder: Path) -> list[Program]:
             # The others' fixes mend what no finding promises time for.
             is_timed = path.name[:3] in ("r02", "r05")
             programs.append(Program(path.name[:3], path, Style.CASE, "fixed" if is_timed else None))
+    for path in folder.glob("r02_*.py"):
+        programs.append(Program("r02-pinned", path, Style.CASE, "fixed", PINNING, other_fix=R02_PINNED))
     return programs

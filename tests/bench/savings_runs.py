@@ -23,6 +23,8 @@ class Run:
         if program.slices and not recorder:
             python += ["--replace", program.slices.whole, program.slices.part]
             self.slices = program.slices.count
+        elif program.other_fix and "fixed" in arguments:
+            python += ["--replace", *program.other_fix]
         self.command = [*recorder, *python, str(program.path), *arguments]
         self.process = self._start() if is_python else None
 

@@ -114,6 +114,13 @@ class Savings(unittest.TestCase):
     def test_a_script_that_cannot_be_shortened_gives_no_times(self):
         self.assertEqual(self.settled([3] * 10, Slices(2, "not in it", "")).rounds, [])
 
+    def test_another_fix_is_timed_in_place_of_a_cases_own(self):
+        path = self.folder / "case.py"
+        path.write_text('import sys\nprint("RESULT", 2 if "fixed" in sys.argv else 10)\n')
+        program = Program("case", path, Style.CASE, "fixed", other_fix=("2 if", "6 if"))
+        measure([program], "", self.folder, rounds=2, recordings=0)
+        self.assertEqual(gain_in(self.folder, program), Gain([10, 10], [6, 6]))
+
     def test_a_program_that_was_not_measured_is_a_miss(self):
         with contextlib.redirect_stdout(io.StringIO()) as printed:
             self.assertEqual(score([Program("absent", Path("absent"), Style.CASE, "fixed")], "", self.folder), 1)
