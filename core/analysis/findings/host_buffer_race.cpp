@@ -12,7 +12,8 @@ enum class Race : std::uint8_t { none, unguarded, certain };
 
 class RaceFinder {
 public:
-    explicit RaceFinder(const Inquiry& inquiry) : known_over_(inquiry.trace), stream_writes_(inquiry) {
+    RaceFinder(const Inquiry& inquiry, const KnownOver& known_over)
+        : known_over_(&known_over), stream_writes_(inquiry) {
         for (const auto& print : inquiry.trace.fingerprints) {
             if (!print.call) continue;
             sightings_[{inquiry.trace.process_of(inquiry.trace.calls[print.call]), print.address,
@@ -30,7 +31,7 @@ public:
             return Race::none;
         const trace::Fingerprint& first = *queued->second;
         const auto& later = sightings_.at({facts.process, first.address, first.bytes});
-        const Nanos safe_from = known_over_.time_of(copy);
+        const Nanos safe_from = known_over_->time_of(copy);
 
         constexpr std::ptrdiff_t most_compared = 64;
         const auto next = std::ranges::upper_bound(later, first.time, {}, &trace::Fingerprint::time);
@@ -48,7 +49,7 @@ public:
     }
 
 private:
-    KnownOver known_over_;
+    const KnownOver* known_over_;
     StreamWrites stream_writes_;
     std::map<std::tuple<Id<trace::Process>, trace::Address, Bytes>, std::vector<const trace::Fingerprint*>>
         sightings_;
@@ -59,7 +60,8 @@ private:
 
 void host_buffer_race(Inquiry& inquiry) {
     const auto& trace = inquiry.trace;
-    std::optional<KnownOver> known_over;  // Most recordings have no suspect, and need not pay for it.
+    std::optional<KnownOver> built;  // Most recordings have no suspect, and need not pay for it.
+    const auto known_over = [&]() -> const KnownOver& { return built ? *built : built.emplace(trace); };
     const auto is_released_early = [&](const trace::Copy& copy, const CopyFacts& facts) {
         const auto release = facts.block ? trace.blocks[facts.block].released_by : Id<trace::Call>{};
         // A pool frees in stream order, and the end of a context abandons its copies.
@@ -67,9 +69,7 @@ void host_buffer_race(Inquiry& inquiry) {
             copy.host_kind != trace::HostKind::pinned)
             return false;
         const Nanos released = trace.calls[release].span.start;
-        if (released + clock_error >= copy.span.end) return false;
-        if (!known_over) known_over.emplace(trace);
-        return released < known_over->time_of(copy);
+        return released + clock_error < copy.span.end && released < known_over().time_of(copy);
     };
     for (const CopyGroup& group : inquiry.by_site(inquiry.open_copies(is_released_early))) {
         Finding finding = inquiry.finding("host-buffer-race", group);
@@ -85,7 +85,7 @@ void host_buffer_race(Inquiry& inquiry) {
     }
     if (trace.fingerprints.empty()) return;
 
-    const RaceFinder finder(inquiry);
+    const RaceFinder finder(inquiry, known_over());
     const auto races = [&](const trace::Copy& copy, const CopyFacts& facts) {
         return finder.race_in(copy, facts) != Race::none;
     };
