@@ -1,6 +1,7 @@
 // A GPU clock that runs ahead of the CPU's accuses nobody of a race, and hides none.
 #include "core/analysis/findings/known_over.hpp"
 #include "core/io/native/pinscope_file.hpp"
+#include "tests/support/constructed.hpp"
 #include "tests/support/known_programs.hpp"
 #include "tests/support/simulated.hpp"
 
@@ -16,14 +17,18 @@ trace::Trace ahead_by(trace::Trace trace, Nanos lead) {
     return trace;
 }
 
+bool has_race_in(const format::Recording& recording) {
+    return std::ranges::any_of(analysis::analyse(recording).findings.found,
+                               [](const auto& finding) { return finding.id == "host-buffer-race"; });
+}
+
 // The advised fixes for CuPy, on an NVIDIA H200 whose uploads seem to end up to 8 us after their waits.
 class ClockDrift : public testing::Test {
 protected:
     [[nodiscard]] bool has_race(trace::Trace trace) const {
         format::Recording changed = kept;
         changed.trace = std::make_shared<trace::Trace>(std::move(trace));
-        return std::ranges::any_of(analysis::analyse(changed).findings.found,
-                                   [](const auto& finding) { return finding.id == "host-buffer-race"; });
+        return has_race_in(changed);
     }
 
     const format::Recording kept = *format::load({recording_path("fixes-cupy-drifting-clock")}).recording;
@@ -39,6 +44,26 @@ TEST_F(ClockDrift, IsAllowedForWhereWaitsNameNothing) {
     unnamed.targets.clear();
     EXPECT_FALSE(has_race(unnamed));
     EXPECT_TRUE(has_race(ahead_by(unnamed, 300us)));
+}
+
+TEST(KnownOver, ClearsAReleaseOnlyAfterAWaitForTheCopysStream) {
+    using trace::CallKind;
+    constexpr trace::Address address = 0x10000;
+    constexpr std::uint32_t block = 1;
+    constexpr std::uint32_t copying = 7;
+    for (const std::uint32_t awaited : {copying, copying + 1}) {
+        Constructed program;
+        program.add(events::BlockPinned{program.call_at(1ms, CallKind::pin), block, address, 1_MiB,
+                                        trace::Flavour::pinned});
+        const auto copy = program.call_at(2ms, CallKind::async_copy);
+        program.add(events::CopyRequest{copy, address, 0x7000000, 1_MiB, block})
+            .add(events::Copy{
+                {copy, {10ms, 11ms}, 0, copying}, 1_MiB, trace::Direction::h2d, trace::HostKind::pinned});
+        program.call_at(3ms, CallKind::wait);
+        program.add(events::CallTarget{.stream = awaited});
+        program.add(events::BlockReleased{program.call_at(4ms, CallKind::unpin), block});
+        EXPECT_EQ(has_race_in(*program.document().recording), awaited != copying) << awaited;
+    }
 }
 
 TEST(KnownOver, TakesOnlyAWaitThatNamesTheCopy) {

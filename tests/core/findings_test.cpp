@@ -56,12 +56,7 @@ Constructed refilled_from_a_pool(trace::Span first_kernel) {
     constexpr trace::Address address = 0x10000;
     Constructed program;
     std::uint32_t calls = 0;
-    const auto call = [&](CallKind kind) {
-        const Nanos start = ++calls * 1ms;
-        const events::Correlation id{calls};
-        program.add(events::Call{.correlation = id, .span = {start, start + 5us}, .kind = kind, .thread = 1});
-        return id;
-    };
+    const auto call = [&](CallKind kind) { return program.call_at(++calls * 1ms, kind); };
     for (const std::uint32_t block : {1U, 2U}) {
         program.add(
             events::BlockPinned{call(CallKind::other), block, address, 1_MiB, trace::Flavour::pinned});

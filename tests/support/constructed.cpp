@@ -40,6 +40,13 @@ events::DeviceWork Constructed::call(trace::CallKind kind, const std::string& na
     return {.correlation = correlation, .span = work, .stream = stream_};
 }
 
+events::Correlation Constructed::call_at(Nanos start, trace::CallKind kind) {
+    const events::Correlation correlation{++calls_};
+    const trace::Span span{start, start + std::chrono::microseconds(5)};
+    events_.add(events::Call{.correlation = correlation, .span = span, .kind = kind, .thread = thread_});
+    return correlation;
+}
+
 Constructed& Constructed::on(std::uint32_t thread, std::uint32_t stream) {
     thread_ = thread;
     stream_ = stream;

@@ -24,6 +24,8 @@ public:
     Constructed& copy(trace::Direction direction, trace::HostKind kind, Bytes bytes, Nanos time);
     Constructed& kernel(Nanos time, const std::string& name = "work");
     Constructed& range(const std::string& name);
+    /// A short call with no work, for which events can then be added.
+    events::Correlation call_at(Nanos start, trace::CallKind kind);
     Constructed& add(const auto& event) {
         events_.add(event);
         return *this;
