@@ -18,6 +18,17 @@ enum class UnseenLimit : std::uint8_t {
     next_input
 };
 
+/// How a finding's copies were made, which decides the advice that fits.
+struct CopyUsage {
+    bool uploads = false;
+    bool downloads = false;
+    bool blocks = false;          ///< Most of them, by the program's choice.
+    bool is_repeated = false;     ///< In a loop, and not once as the program sets up.
+    bool goes_back_up = false;    ///< What comes down is, as a rule, the memory that goes up next.
+    bool repeats_source = false;  ///< The same arrays go up step after step; they may have changed.
+    trace::TextId call{};         ///< The driver's function that made most of them.
+};
+
 struct Finding {
     std::string id;
     trace::Id<trace::Site> site{};
@@ -33,6 +44,8 @@ struct Finding {
     std::string fix_detail{};                             ///< What the fix needs to know of this recording.
     std::string lesson{};                                 ///< The one that explains it.
     std::vector<trace::Id<trace::Site>> related_sites{};  ///< Other lines with a part in it.
+    std::vector<trace::Id<trace::Stack>> other_stacks{};  ///< Of its other lines and direction.
+    CopyUsage usage{};
 };
 
 /// Explains, and accuses nobody.

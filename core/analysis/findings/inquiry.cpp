@@ -8,13 +8,6 @@ namespace {
 using namespace std::chrono_literals;
 using trace::Id;
 
-template <class Key>
-Key most_usual(const std::map<Key, std::uint64_t>& counts) {
-    return counts.empty()
-               ? Key{}
-               : std::ranges::max_element(counts, {}, [](const auto& entry) { return entry.second; })->first;
-}
-
 }  // namespace
 
 std::string why_use_is_unknown(const format::Recording& recording) {
@@ -166,7 +159,8 @@ Finding Inquiry::finding(std::string id, const CopyGroup& group) const {
             .site = group.site,
             .stack = stack,
             .allocation_site = most_usual(buffers),
-            .framework = framework_of(stack)};
+            .framework = framework_of(stack),
+            .usage = usage_of(subject, group.rows)};
 }
 
 Finding Inquiry::finding(std::string id, const LedgerRow& blocks) const {

@@ -5,15 +5,12 @@
 #include <functional>
 
 #include "core/analysis/address_ranges.hpp"
-#include "core/analysis/finding.hpp"
+#include "core/analysis/findings/copy_usage.hpp"
 #include "core/analysis/findings/savings.hpp"
 #include "core/analysis/site_table.hpp"
 #include "core/base/text.hpp"
 
 namespace pinscope::analysis {
-
-/// Fewer copies than this may be a program setting up.
-inline constexpr std::size_t fewest_in_a_loop = 10;
 
 inline constexpr const char* lacks_kernels =
     "kernels and the GPU's times were not recorded: record without --light";
