@@ -4,8 +4,10 @@
 #include "app/cli/terminal.hpp"
 #include "core/analysis/coverage.hpp"
 #include "core/analysis/findings/catalog.hpp"
-#include "core/base/names.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/report/outlines.hpp"
+#include "core/report/wording.hpp"
 
 namespace pinscope::cli {
 namespace {
@@ -16,20 +18,32 @@ std::vector<std::string_view> chosen_ids(const std::vector<std::string>& lists) 
     for (const auto& list : lists) {
         for (const auto word : split(list, ',')) {
             if (lower(trim(word)) == "all") return {};
-            const auto id = find_by_name(analysis::finding_catalog(), word, "finding").name;
+            const auto id = analysis::descriptor_of(word).name;
             if (std::ranges::count(ids, id) == 0) ids.push_back(id);
         }
     }
     return ids;
 }
 
-std::vector<analysis::Finding> new_findings(analysis::Analysis baseline, const analysis::Analysis& analysed) {
+std::vector<analysis::Finding> new_findings(analysis::Analysis baseline, const analysis::Analysis& analysed,
+                                            const auto& is_chosen) {
     const auto comparison = analysis::compare(std::move(baseline), analysed);
     for (const auto& loss : analysis::losses_of(comparison.before.recording->recording()))
         say("The baseline: " + loss.text);
     std::vector<analysis::Finding> found;
     for (const auto& change : comparison.findings) {
-        if (change.status == analysis::FindingChange::Status::appeared) found.push_back(*change.after);
+        if (change.before || !is_chosen(change.id())) continue;
+        const std::string title = report::title_of(*analysed.recording, *change.after);
+        if (change.is_beyond_baseline()) {
+            say(fmt::format(
+                "Not counted as new: {}. The baseline is too old to show such a finding: record it again.",
+                title));
+            continue;
+        }
+        found.push_back(*change.after);
+        if (const auto* unchecked = comparison.before.recording->findings.why_not_evaluated(change.id()))
+            say(fmt::format("Counted as new: {}. The baseline was not checked for it, because {}.", title,
+                            report::words_of(comparison.before.recording->trace(), unchecked->why)));
     }
     return found;
 }
@@ -76,7 +90,8 @@ int run_check(const CheckOptions& options) {
         throw InputError(options.files.front() +
                          " is a lab run, which has no findings: check a program's trace");
     const auto& recording = *analysed.recording;
-    auto found = options.baseline ? new_findings(baseline.get(), analysed) : recording.findings.found;
+    auto found =
+        options.baseline ? new_findings(baseline.get(), analysed, is_chosen) : recording.findings.found;
     std::erase_if(found, [&](const auto& finding) { return !is_chosen(finding.id); });
 
     const auto failures = analysis::failed_exits_of(recording.recording());
@@ -84,14 +99,17 @@ int run_check(const CheckOptions& options) {
         if (warning.id != "program-failed") say(warning.text);
     }
     std::vector<std::string> skipped;
-    for (const auto& [id, why] : recording.findings.not_evaluated) {
+    for (const auto& [id, why, is_too_old] : recording.findings.not_evaluated) {
         if (is_chosen(id)) skipped.push_back(id);
-        if (is_chosen(id) && !ids.empty()) say(fmt::format("{} was not evaluated, because {}", id, why));
+        if (is_chosen(id) && !ids.empty())
+            say(fmt::format("{} was not evaluated, because {}", id,
+                            report::words_of(recording.trace(), why)));
     }
     report::Outline outline;
     for (const auto& finding : found) {
         outline.heading(report::title_of(recording, finding), 3);
         report::add_finding(outline, recording, finding);
+        if (options.shows_stacks) report::add_stacks(outline, recording.trace().code, finding);
     }
     for (const auto& failure : failures) outline.say(failure, report::Tone::warning);
     if (!outline.blocks.empty()) print(report::as_text(outline) + '\n');

@@ -61,6 +61,8 @@ struct ReportOptions {
     std::vector<std::string> files;
     std::optional<std::string> format;
     std::optional<std::string> output;
+    bool shows_all = false;
+    bool shows_stacks = false;
 };
 int run_report(const ReportOptions& options);
 int run_compare(const ReportOptions& options);
@@ -95,6 +97,7 @@ struct CheckOptions {
     std::vector<std::string> fail_on;
     std::optional<std::string> baseline;
     bool allows_incomplete = false;
+    bool shows_stacks = false;
 };
 int run_check(const CheckOptions& options);
 

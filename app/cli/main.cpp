@@ -131,6 +131,8 @@ void add_report(CLI::App& app, ReportOptions& options, int& status) {
         ->required()
         ->type_name("FILE");
     add_part(*report, options.part);
+    report->add_flag("--stacks", options.shows_stacks, "Print each finding's stack");
+    report->add_flag("--all", options.shows_all, "Print every note, and every line that copies");
     add_output(*report, options);
     report->callback([&] { status = run_report(options); });
 
@@ -178,6 +180,7 @@ void add_check(CLI::App& app, CheckOptions& options, int& status) {
     check->add_option("--baseline", options.baseline, "Only findings that this recording does not have")
         ->type_name("FILE");
     add_part(*check, options.part);
+    check->add_flag("--stacks", options.shows_stacks, "Print each finding's stack");
     check->add_flag("--allow-incomplete", options.allows_incomplete,
                     "Pass even if data is missing, or a chosen check cannot run");
     check->callback([&] { status = run_check(options); });

@@ -5,6 +5,7 @@
 #include "core/base/error.hpp"
 #include "core/base/heap.hpp"
 #include "core/io/import/open.hpp"
+#include "core/report/outlines.hpp"
 #include "core/report/report.hpp"
 
 namespace pinscope::cli {
@@ -53,7 +54,12 @@ void deliver(const ReportOptions& options, std::string_view content) {
 
 int run_report(const ReportOptions& options) {
     const auto& format = format_of(options);
-    deliver(options, format.render(analyse_files(options.files, options.part)));
+    const auto analysed = analyse_files(options.files, options.part);
+    // The formats that programs read always hold everything.
+    const report::Detail detail{.all = options.shows_all, .stacks = options.shows_stacks};
+    deliver(options, format.render_outline != nullptr
+                         ? format.render_outline(report::outline_of(analysed, detail))
+                         : format.render(analysed));
     return exit_status::done;
 }
 

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/analysis/findings/catalog.hpp"
 #include "core/analysis/site_matching.hpp"
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
@@ -120,9 +121,8 @@ std::map<Id<trace::Site>, LineCopies> rows_by_line(const Analysis& analysis) {
 /// Whether a finding that is gone has only slipped under its threshold: its fix would have changed the line's
 /// copies, and they are as they were.
 bool is_untouched(const FindingChange& change, const LineCopies& earlier, const LineCopies& later) {
-    constexpr std::array mended_at_the_line{"pageable-transfer", "small-transfers", "duplicate-transfer"};
-    return change.site_after && std::ranges::count(mended_at_the_line, change.id()) > 0 &&
-           earlier.rows == later.rows && later.held > earlier.held * 3 / 4;
+    return change.site_after && descriptor_of(change.id()).fix_changes_copies && earlier.rows == later.rows &&
+           later.held > earlier.held * 3 / 4;
 }
 
 bool copies_in_the_same_way(const LineCopies& earlier, const LineCopies& later) {
@@ -188,8 +188,7 @@ void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>
             change.after = after.found[same->second];
             remains[same->second] = true;
             unmatched.erase(same);
-        } else if (std::ranges::count(after.not_evaluated, finding.id, &NotEvaluated::id) > 0 ||
-                   ended_too_early ||
+        } else if (after.why_not_evaluated(finding.id) != nullptr || ended_too_early ||
                    (are_unlike &&
                     copies_in_the_same_way(earlier_lines[finding.site], later_lines[change.site_after])) ||
                    is_untouched(change, earlier_lines[finding.site], later_lines[change.site_after])) {
@@ -200,9 +199,13 @@ void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>
         comparison.findings.push_back(std::move(change));
     }
     for (std::size_t at = 0; at < after.found.size(); ++at) {
-        if (!remains[at])
-            comparison.findings.push_back(
-                {.status = Status::appeared, .after = after.found[at], .site_after = after.found[at].site});
+        if (remains[at]) continue;
+        const Finding& finding = after.found[at];
+        const NotEvaluated* unchecked = comparison.before.recording->findings.why_not_evaluated(finding.id);
+        const bool is_too_old = unchecked != nullptr && unchecked->is_too_old;
+        comparison.findings.push_back({.status = is_too_old ? Status::unknown : Status::appeared,
+                                       .after = finding,
+                                       .site_after = finding.site});
     }
     std::ranges::stable_sort(comparison.findings, {}, &FindingChange::status);
 }
@@ -260,10 +263,12 @@ void compare_recordings(Comparison& comparison) {
     const auto count = [&](Status status) {
         return std::ranges::count(comparison.findings, status, &FindingChange::status);
     };
+    const auto unseen_before = std::ranges::count_if(comparison.findings, &FindingChange::is_beyond_baseline);
+    const auto unproven = count(Status::unknown) - unseen_before;
     comparison.headline = fmt::format(
-        "{} fixed, {} new, {} still there{}.", count(Status::fixed), count(Status::appeared),
-        count(Status::remains),
-        count(Status::unknown) > 0 ? fmt::format(", {} not shown to be fixed", count(Status::unknown)) : "");
+        "{} fixed, {} new, {} still there{}{}.", count(Status::fixed), count(Status::appeared),
+        count(Status::remains), unproven > 0 ? fmt::format(", {} not shown to be fixed", unproven) : "",
+        unseen_before > 0 ? fmt::format(", {} that the earlier file is too old to show", unseen_before) : "");
     if (!comparison.time) return;
     comparison.headline = describe_change(comparison) + ' ' + comparison.headline;
     explain_pinning(comparison);

@@ -7,7 +7,7 @@ namespace pinscope::analysis {
 
 struct FindingChange {
     /// `unknown`: it is gone, but the later run could not be checked for it, ended early, or copies as
-    /// before.
+    /// before. Or it is only in the later run, and the earlier file is too old to show it.
     enum class Status : std::uint8_t { fixed, appeared, remains, unknown };
 
     Status status = Status::fixed;
@@ -17,6 +17,7 @@ struct FindingChange {
     std::optional<Nanos> realised{};  ///< Known only if no other finding with a saving was fixed.
 
     [[nodiscard]] const std::string& id() const { return (before ? before : after)->id; }
+    [[nodiscard]] bool is_beyond_baseline() const { return status == Status::unknown && !before; }
 };
 
 struct LineChange {

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/model/trace.hpp"
+#include "core/analysis/evidence.hpp"
 
 namespace pinscope::analysis {
 
@@ -15,7 +15,10 @@ enum class UnseenLimit : std::uint8_t {
     unknown_time,
     stream_order,
     other_work,
-    next_input
+    next_input,
+    fix_work,
+    concurrency,
+    kernel_time
 };
 
 /// How a finding's copies were made, which decides the advice that fits.
@@ -38,10 +41,10 @@ struct Finding {
     std::optional<UnseenLimit> limit{};  ///< With one, the saving is an upper bound.
     std::optional<Nanos> saving_per_step{};
     std::optional<std::uint64_t> break_even_steps{};
-    std::string summary{};  ///< What is wrong, in a sentence.
-    std::vector<std::string> evidence{};
+    Statement summary{};  ///< What is wrong.
+    std::vector<Statement> evidence{};
     trace::Framework framework = trace::Framework::cpp;
-    std::string fix_detail{};                             ///< What the fix needs to know of this recording.
+    std::optional<Statement> fix_detail{};                ///< What the fix needs to know of this recording.
     std::string lesson{};                                 ///< The one that explains it.
     std::vector<trace::Id<trace::Site>> related_sites{};  ///< Other lines with a part in it.
     std::vector<trace::Id<trace::Stack>> other_stacks{};  ///< Of its other lines and direction.
@@ -52,12 +55,13 @@ struct Finding {
 struct Note {
     std::string id;
     trace::Id<trace::Site> site{};
-    std::string text;
+    std::vector<Statement> says;
 };
 
 struct NotEvaluated {
     std::string id;
-    std::string why;
+    Statement why;
+    bool is_too_old = false;  ///< The pinscope that made the recording had no way to show it.
 };
 
 struct Findings {
@@ -65,6 +69,12 @@ struct Findings {
     std::vector<Finding> found;
     std::vector<Note> notes;
     std::vector<NotEvaluated> not_evaluated;
+
+    /// Null if it was evaluated.
+    [[nodiscard]] const NotEvaluated* why_not_evaluated(std::string_view id) const {
+        const auto check = std::ranges::find(not_evaluated, id, &NotEvaluated::id);
+        return check != not_evaluated.end() ? &*check : nullptr;
+    }
 };
 
 }  // namespace pinscope::analysis

@@ -160,6 +160,7 @@ RecordingAnalysis analyse(const format::Recording& whole, const Narrowing& narro
     RecordingAnalysis result{.subject = subject,
                              .provenance = provenance_of(recording),
                              .warnings = warnings_of(recording),
+                             .limits = limits_of(recording),
                              .sites = site_table(*subject),
                              .sizes = size_classes(*subject),
                              .ledger = ledger_of(*subject),
@@ -175,8 +176,6 @@ RecordingAnalysis analyse(const format::Recording& whole, const Narrowing& narro
         result.processes.push_back({process, std::move(by_process[trace.processes.id_of(process).index])});
     std::ranges::stable_sort(result.processes, {}, [](const ProcessRow& row) { return row.process.rank; });
     result.headline = headline_of(result);
-    for (auto& limit : limits_of(recording))
-        result.findings.notes.push_back({.id = std::move(limit.id), .text = std::move(limit.text)});
     using trace::Capability;
     if (recording.has(Capability::kernels)) result.kernels = kernels_by_name(trace);
     if (recording.has(Capability::host_samples) ||

@@ -42,6 +42,7 @@ struct RecordingAnalysis {
     std::shared_ptr<const Subject> subject;
     std::string provenance;
     std::vector<trace::Note> warnings;  ///< What was lost or left out, which is shown before all else.
+    std::vector<trace::Note> limits;    ///< What a recording of its kind cannot show.
     std::string headline;
     Totals totals;
     std::vector<ProcessRow> processes;  ///< By rank.

@@ -78,6 +78,11 @@ struct Recording {
     [[nodiscard]] bool is_old() const {
         return std::ranges::any_of(invocations, [](const Invocation& it) { return !it.start.shows; });
     }
+    /// Whether the pinscope that made it could not have shown this, with any option.
+    [[nodiscard]] bool predates(trace::Capability capability) const {
+        return !is_imported() && is_old() &&
+               !RecordingStart{.deep = true, .reads_arguments = true}.capabilities().has(capability);
+    }
     [[nodiscard]] bool capture_never_fired() const {
         return start.capture.kind != trace::CaptureTrigger::Kind::none && trace->stretches.empty() &&
                !selection;

@@ -11,11 +11,10 @@
 #include "core/report/lab_table.hpp"
 #include "core/report/outlines.hpp"
 #include "core/report/recording_tables.hpp"
+#include "core/report/wording.hpp"
 
 namespace pinscope::report {
 namespace {
-
-constexpr std::size_t most_table_rows = 20;
 
 void add_lab(Outline& outline, const analysis::LabAnalysis& lab) {
     outline.say(lab.provenance);
@@ -43,7 +42,8 @@ void add_lab(Outline& outline, const analysis::LabAnalysis& lab) {
     outline.say(lab.rows.empty() ? "No point was measured." : std::string(lab_table_key), Tone::aside);
 }
 
-void add_recording(Outline& outline, const analysis::RecordingAnalysis& recording) {
+void add_recording(Outline& outline, const analysis::RecordingAnalysis& recording, Detail detail) {
+    const std::size_t most_table_rows = detail.all ? std::string::npos : 20;
     outline.say(answer_of(recording), Tone::lead);
     outline.say(first_advice(recording));
     for (const auto& warning : recording.warnings) outline.say(warning.text, Tone::warning);
@@ -61,6 +61,7 @@ void add_recording(Outline& outline, const analysis::RecordingAnalysis& recordin
     for (const auto& finding : recording.findings.found) {
         outline.heading(fmt::format("{}. {}", ++number, title_of(recording, finding)), 3);
         add_finding(outline, recording, finding);
+        if (detail.stacks) add_stacks(outline, recording.trace().code, finding);
     }
     outline.table("By line", site_table(recording, recording.sites), most_table_rows);
     if (!recording.sites.empty()) outline.say(std::string(site_table_key), Tone::aside);
@@ -71,7 +72,7 @@ void add_recording(Outline& outline, const analysis::RecordingAnalysis& recordin
                   ledger_table(recording), most_table_rows);
     outline.chart(locked_memory(recording));
     if (recording.processes.size() > 1) outline.table("By process", process_table(recording));
-    add_remarks(outline, recording);
+    add_remarks(outline, recording, detail);
 }
 
 }  // namespace
@@ -105,8 +106,9 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
                  const analysis::Finding& finding) {
     const auto& code = recording.trace().code;
     if (finding.site) outline.code(std::string(trim(code.source_at(code.sites[finding.site]))));
-    outline.say(finding.summary);
-    Outline::List evidence{finding.evidence};
+    const FindingWords words = words_of(recording.trace(), finding);
+    outline.say(words.summary);
+    Outline::List evidence{words.evidence};
     if (finding.allocation_site && finding.allocation_site != finding.site) {
         const auto source = trim(code.source_at(code.sites[finding.allocation_site]));
         evidence.items.push_back(fmt::format("The pinned buffer is from {}{}{}",
@@ -122,7 +124,7 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
             "No line of yours is known: the call came from a library's own thread, or the trace has no stack "
             "for it.");
     outline.blocks.emplace_back(std::move(evidence));
-    const Fix fix = fix_for(finding);
+    const Fix fix = fix_for(finding, words.detail);
     outline.say(fmt::format("Fix, in {}: {}", trace::name(finding.framework), fix.words));
     outline.code(fix.code);
     if (contains(fix.code, "compute("))
@@ -133,20 +135,19 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
     outline.say("The lesson that explains it: pinscope lesson " + finding.lesson, Tone::aside);
 }
 
-void add_remarks(Outline& outline, const analysis::RecordingAnalysis& recording) {
-    const auto& findings = recording.findings;
-    Outline::List remarks;
-    for (const auto& [id, site, text] : findings.notes)
-        remarks.items.push_back(site ? recording.label(site) + ": " + text : text);
-    std::map<std::string, std::vector<std::string>> by_reason;
-    for (const auto& [id, why] : findings.not_evaluated) by_reason[why].push_back(id);
-    for (const auto& [why, ids] : by_reason)
-        remarks.items.push_back(fmt::format("Not evaluated: {}, because {}.", join_as_prose(ids), why));
-    if (!recording.sites.empty()) remarks.items.push_back(recording.subject->costs.basis());
-    if (recording.cost) remarks.items.push_back(recording.cost->describe());
-    if (remarks.items.empty()) return;
-    outline.heading("Notes");
-    outline.blocks.emplace_back(std::move(remarks));
+void add_stacks(Outline& outline, const trace::Code& code, const analysis::Finding& finding) {
+    if (!finding.stack) return outline.say("The trace has no stack for it.", Tone::aside);
+    auto stacks = finding.other_stacks;
+    stacks.insert(stacks.begin(), finding.stack);
+    for (const auto id : stacks) {
+        const trace::Stack& stack = code.stacks[id];
+        std::vector<std::string> lines;
+        for (const auto frame : stack.frames)
+            lines.push_back((stack.site && lines.size() == stack.site_depth ? "> " : "  ") +
+                            code.frames[frame].label());
+        outline.say(id == finding.stack ? "Its stack, innermost first:" : "And:");
+        outline.code(join(lines, "\n"));
+    }
 }
 
 void add_printed(Outline& outline, std::span<const analysis::LabRow> rows) {
@@ -162,9 +163,9 @@ void add_printed(Outline& outline, std::span<const analysis::LabRow> rows) {
         outline.say("What the other points printed is in the JSON report.", Tone::aside);
 }
 
-Outline outline_of(const analysis::Analysis& analysis) {
+Outline outline_of(const analysis::Analysis& analysis, Detail detail) {
     Outline outline{.title = analysis.recording ? "Transfers between host and GPU" : "pinscope lab"};
-    if (analysis.recording) add_recording(outline, *analysis.recording);
+    if (analysis.recording) add_recording(outline, *analysis.recording, detail);
     for (const auto& lab : analysis.labs) {
         if (!outline.blocks.empty()) outline.heading("Lab run");
         add_lab(outline, lab);

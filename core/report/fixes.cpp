@@ -41,9 +41,9 @@ Fix fix_for(std::string_view finding, trace::Framework framework) {
     return general;
 }
 
-Fix fix_for(const analysis::Finding& finding) {
+Fix fix_for(const analysis::Finding& finding, const std::string& detail) {
     Fix fix = fix_for(finding.id, finding.framework);
-    if (!finding.fix_detail.empty()) fix.words.insert(0, finding.fix_detail + ' ');
+    if (!detail.empty()) fix.words.insert(0, detail + ' ');
     return fix;
 }
 

@@ -1,5 +1,6 @@
 #include "core/report/fixes.hpp"
 #include "core/report/json_values.hpp"
+#include "core/report/wording.hpp"
 
 namespace pinscope::report {
 namespace {
@@ -110,7 +111,8 @@ Json site_json(const trace::Trace& trace, trace::Id<trace::Site> site) {
 
 Json finding_json(const trace::Trace& trace, const analysis::Finding& finding) {
     const auto source = finding.site ? trace.code.source_at(trace.code.sites[finding.site]) : "";
-    const Fix fix = fix_for(finding);
+    const FindingWords words = words_of(trace, finding);
+    const Fix fix = fix_for(finding, words.detail);
     const char* kind = finding.limit ? "upper-bound" : "predicted";
     return {
         {"id", finding.id},
@@ -120,8 +122,9 @@ Json finding_json(const trace::Trace& trace, const analysis::Finding& finding) {
         {"saving_per_step_ns", finding.saving_per_step},
         {"break_even_steps", finding.break_even_steps},
         {"fix", fix.words},
-        {"summary", finding.summary},
-        {"evidence", finding.evidence},
+        {"summary", words.summary},
+        {"evidence", words.evidence},
+        {"facts", facts_json(trace, finding)},
         {"allocation_site", site_json(trace, finding.allocation_site)},
         {"related_sites", list_of(finding.related_sites, [&](auto site) { return site_json(trace, site); })},
         {"source", source.empty() ? Json() : Json(source)},
@@ -144,12 +147,13 @@ void add_recording(Json& report, const analysis::RecordingAnalysis& recording) {
         notes.push_back(
             note_json(recording.recording().capture_never_fired() ? "capture-never-fired" : "no-transfers",
                       recording.headline));
-    for (const auto& [id, site, text] : recording.findings.notes)
-        notes.push_back(note_json(id, text, site_json(trace, site)));
+    for (const auto& note : recording.findings.notes)
+        notes.push_back(note_json(note.id, words_of(trace, note), site_json(trace, note.site)));
+    for (const auto& limit : recording.limits) notes.push_back(note_json(limit.id, limit.text));
     report["findings"] =
         list_of(recording.findings.found, [&](const auto& finding) { return finding_json(trace, finding); });
-    report["not_evaluated"] = list_of(recording.findings.not_evaluated, [](const auto& check) {
-        return Json{{"id", check.id}, {"why", check.why}};
+    report["not_evaluated"] = list_of(recording.findings.not_evaluated, [&](const auto& check) {
+        return Json{{"id", check.id}, {"why", words_of(trace, check.why)}};
     });
     report["recording"] = {
         {"summary", recording.headline},

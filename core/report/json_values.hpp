@@ -21,6 +21,8 @@ Json transfers_json(const analysis::Totals& totals);
 Json site_json(const trace::Trace& trace, trace::Id<trace::Site> site);
 Json stack_json(const trace::Code& code, trace::Id<trace::Stack> stack);
 Json note_json(std::string_view id, const std::string& text, Json site = nullptr);
+/// The numbers in its summary and evidence, by statement.
+Json facts_json(const trace::Trace& trace, const analysis::Finding& finding);
 Json finding_json(const trace::Trace& trace, const analysis::Finding& finding);
 
 /// Adds a recording's findings and notes, and the keys that only recordings fill.

@@ -6,7 +6,13 @@
 
 namespace pinscope::report {
 
-Outline outline_of(const analysis::Analysis& analysis);
+/// What a report holds only when it is asked for.
+struct Detail {
+    bool all = false;  ///< Every note, and every row of its tables of lines.
+    bool stacks = false;
+};
+
+Outline outline_of(const analysis::Analysis& analysis, Detail detail = {});
 Outline outline_of(const analysis::Comparison& comparison);
 
 /// "44.0 ms", "at most 44.0 ms" or "-".
@@ -16,10 +22,12 @@ std::string title_of(const analysis::RecordingAnalysis& recording, const analysi
 /// Its line, evidence and fix.
 void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
                  const analysis::Finding& finding);
+/// The stack of each of its lines, innermost first.
+void add_stacks(Outline& outline, const trace::Code& code, const analysis::Finding& finding);
 /// What the points' kernel printed, each text once.
 void add_printed(Outline& outline, std::span<const analysis::LabRow> rows);
 /// The notes, what was not evaluated, and what the savings rest on.
-void add_remarks(Outline& outline, const analysis::RecordingAnalysis& recording);
+void add_remarks(Outline& outline, const analysis::RecordingAnalysis& recording, Detail detail = {});
 /// "2 findings; their fixes would save about 50 ms."
 std::string findings_sentence(const analysis::RecordingAnalysis& recording);
 

@@ -100,8 +100,8 @@ TEST(Findings, ALinkIsJudgedByWhatTheCalibrationReachedAndNotByAFewCopies) {
     for (auto& point : busy_host.recording->calibration->points) point.pass.median *= 2;
     EXPECT_THAT(analysis::analyse(busy_host).recording->findings.found, IsEmpty());
     busy_host.recording->calibration->start.machine.link->lanes /= 4;
-    EXPECT_THAT(analysis::analyse(busy_host).recording->findings.found.at(0).evidence.at(0),
-                HasSubstr("degraded"));
+    EXPECT_EQ(analysis::analyse(busy_host).recording->findings.found.at(0).evidence.at(0).id,
+              "link-degraded");
 }
 
 TEST(Findings, WithoutACalibrationTheBasisIsStatedAndTheLinkIsNotJudged) {

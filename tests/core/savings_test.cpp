@@ -254,8 +254,11 @@ TEST(Savings, OfTwoLinesInOneLoopCountTogether) {
         findings_of(Simulated("main: 2000*(kernel 60us, down 4 pinned, work 4us, kernel 60us, down 4 pinned, "
                               "work 4us, kernel 280us)"));
     ASSERT_EQ(found.size(), 2U);
-    for (const auto& finding : found)
-        EXPECT_THAT(finding.evidence, testing::Contains(testing::ContainsRegex("The saving is [234]%")));
+    for (const auto& finding : found) {
+        const auto share = std::ranges::find(finding.evidence, "saving-share", &analysis::Statement::id);
+        ASSERT_NE(share, finding.evidence.end());
+        EXPECT_NEAR(std::get<analysis::Share>(share->facts.at(0).value).of_one, 0.03, 0.015);
+    }
 }
 
 }  // namespace

@@ -156,7 +156,7 @@ void RecordingPage::add_other_tabs() {
     rest.table("Transfers", report::transfer_table(recording().totals));
     rest.table("Failed calls", report::failure_table(recording()));
     rest.table("By process", report::process_table(recording()));
-    report::add_remarks(rest, recording());
+    report::add_remarks(rest, recording(), {.all = true});
     auto* notes = new OutlineView("notes");
     notes->show_outline(std::move(rest));
     tabs_->addTab(notes, "Totals and notes");

@@ -10,9 +10,9 @@ using Rows = std::vector<std::uint32_t>;
 
 /// A round is a step, or where nothing repeats, the copies between two launches of a loop. Data that is all
 /// there at once is one round.
-std::vector<Rows> rounds_of(const Inquiry& inquiry, const Rows& rows) {
-    const auto& steps = inquiry.schedule.steps;
-    const auto& facts = inquiry.subject.copies;
+std::vector<Rows> rounds_of(const FindingContext& context, const Rows& rows) {
+    const auto& steps = context.schedule.steps;
+    const auto& facts = context.subject.copies;
     const bool is_in_steps = steps && steps->begun_by(facts[rows.front()].held.start) !=
                                           steps->begun_by(facts[rows.back()].held.start);
     std::vector<Rows> rounds(1);
@@ -21,7 +21,7 @@ std::vector<Rows> rounds_of(const Inquiry& inquiry, const Rows& rows) {
             const trace::Span last = facts[rounds.back().back()].held;
             const bool is_new = is_in_steps
                                     ? steps->begun_by(last.start) != steps->begun_by(facts[row].held.start)
-                                    : inquiry.subject.work[facts[row].process.index].launched_in(
+                                    : context.subject.work[facts[row].process.index].launched_in(
                                           {last.end, facts[row].held.start});
             if (is_new) rounds.emplace_back();
         }
@@ -33,9 +33,9 @@ std::vector<Rows> rounds_of(const Inquiry& inquiry, const Rows& rows) {
 
 /// An array that goes up in round after round has to stay pinned. The rest can share the buffers of the
 /// fullest round.
-std::vector<Bytes> buffers_for(const Inquiry& inquiry, const std::vector<Rows>& rounds) {
-    const auto& copies = inquiry.trace.copies;
-    const auto address_of = [&](std::uint32_t row) { return inquiry.subject.copies[row].host_address; };
+std::vector<Bytes> buffers_for(const FindingContext& context, const std::vector<Rows>& rounds) {
+    const auto& copies = context.trace.copies;
+    const auto address_of = [&](std::uint32_t row) { return context.subject.copies[row].host_address; };
     AddressRanges kept;
     std::map<std::pair<trace::Address, Bytes>, const Rows*> first_rounds;
     for (const Rows& round : rounds) {
@@ -64,15 +64,15 @@ std::vector<Bytes> buffers_for(const Inquiry& inquiry, const std::vector<Rows>& 
     return fullest;
 }
 
-PinningPrice price_in_one_process(const Inquiry& inquiry, const Rows& rows, bool takes_turns) {
-    const auto& costs = inquiry.subject.costs;
-    const auto rounds = rounds_of(inquiry, rows);
+PinningPrice price_in_one_process(const FindingContext& context, const Rows& rows, bool takes_turns) {
+    const auto& costs = context.subject.costs;
+    const auto rounds = rounds_of(context, rows);
     AddressRanges touched;
     Bytes largest;
     for (const std::uint32_t row : rows) {
-        const trace::Address address = inquiry.subject.copies[row].host_address;
-        largest = std::max(largest, inquiry.trace.copies[row].bytes);
-        if (address != 0) touched.add(address, address + inquiry.trace.copies[row].bytes.count);
+        const trace::Address address = context.subject.copies[row].host_address;
+        largest = std::max(largest, context.trace.copies[row].bytes);
+        if (address != 0) touched.add(address, address + context.trace.copies[row].bytes.count);
     }
     if (rounds.size() > 1 && touched.count() == 1 && touched.total() > largest * 3)
         return {.bytes = touched.total(),
@@ -80,10 +80,10 @@ PinningPrice price_in_one_process(const Inquiry& inquiry, const Rows& rows, bool
                 .cost = costs.registering(touched.total()),
                 .is_one_array = true};
 
-    auto buffers = buffers_for(inquiry, rounds);
+    auto buffers = buffers_for(context, rounds);
     if (takes_turns && rounds.size() > 1 && buffers.size() == 1) buffers.push_back(buffers.front());
     // Their pools round each block up to a power of two.
-    const auto framework = inquiry.framework_of(inquiry.subject.copies[rows.front()].stack);
+    const auto framework = context.framework_of(context.subject.copies[rows.front()].stack);
     const bool rounds_up = framework == trace::Framework::pytorch || framework == trace::Framework::cupy;
     PinningPrice price{.bytes = {}, .buffers = buffers.size()};
     for (const Bytes asked : buffers) {
@@ -96,12 +96,12 @@ PinningPrice price_in_one_process(const Inquiry& inquiry, const Rows& rows, bool
 
 }  // namespace
 
-PinningPrice price_of_pinning(const Inquiry& inquiry, const CopyGroup& group, bool takes_turns) {
+PinningPrice price_of_pinning(const FindingContext& context, const CopyGroup& group, bool takes_turns) {
     std::map<trace::Id<trace::Process>, Rows> by_process;
-    for (const std::uint32_t row : group.rows) by_process[inquiry.subject.copies[row].process].push_back(row);
+    for (const std::uint32_t row : group.rows) by_process[context.subject.copies[row].process].push_back(row);
     PinningPrice all{.bytes = {}, .is_one_array = true};
     for (const auto& [process, rows] : by_process) {
-        const PinningPrice price = price_in_one_process(inquiry, rows, takes_turns);
+        const PinningPrice price = price_in_one_process(context, rows, takes_turns);
         all = {all.bytes + price.bytes, all.buffers + price.buffers, all.cost + price.cost,
                all.is_one_array && price.is_one_array};
     }

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/findings/inquiry.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 
 namespace pinscope::analysis {
 
@@ -13,6 +13,6 @@ struct PinningPrice {
 };
 
 /// `takes_turns`: the program goes on while a copy runs, so one buffer becomes two.
-PinningPrice price_of_pinning(const Inquiry& inquiry, const CopyGroup& group, bool takes_turns);
+PinningPrice price_of_pinning(const FindingContext& context, const CopyGroup& group, bool takes_turns);
 
 }  // namespace pinscope::analysis

@@ -9,16 +9,16 @@ class SameData {
 public:
     using Key = std::tuple<trace::Id<trace::Process>, std::uint64_t, Bytes>;
 
-    explicit SameData(const Inquiry& inquiry) : inquiry_(&inquiry), stream_writes_(inquiry) {
-        for (const auto& print : inquiry.trace.fingerprints) {
+    explicit SameData(const FindingContext& context) : context_(&context), stream_writes_(context) {
+        for (const auto& print : context.trace.fingerprints) {
             if (print.moment != trace::Moment::awaited) hashes_[{print.call, print.address}] = &print;
         }
     }
 
     /// None if the data was not seen, or is so small that it may be equal by chance.
     [[nodiscard]] std::optional<Key> key_of(std::uint32_t row) const {
-        const trace::Copy& copy = inquiry_->trace.copies[row];
-        const CopyFacts& facts = inquiry_->subject.copies[row];
+        const trace::Copy& copy = context_->trace.copies[row];
+        const CopyFacts& facts = context_->subject.copies[row];
         const auto hash = hashes_.find({copy.call, facts.host_address});
         if (hash == hashes_.end() || !copy.call || copy.bytes < 4_KiB) return std::nullopt;
         const trace::Fingerprint& print = *hash->second;
@@ -33,7 +33,7 @@ public:
     }
 
 private:
-    const Inquiry* inquiry_;
+    const FindingContext* context_;
     StreamWrites stream_writes_;
     std::map<std::pair<trace::Id<trace::Call>, trace::Address>, const trace::Fingerprint*> hashes_;
 };

@@ -33,9 +33,9 @@ std::vector<std::uint32_t> keepers_of(const trace::Trace& trace) {
 
 }  // namespace
 
-StreamWrites::StreamWrites(const Inquiry& inquiry)
-    : keepers_(keepers_of(inquiry.trace)), by_block_(inquiry.trace.blocks.size()) {
-    const auto& trace = inquiry.trace;
+StreamWrites::StreamWrites(const FindingContext& context)
+    : keepers_(keepers_of(context.trace)), by_block_(context.trace.blocks.size()) {
+    const auto& trace = context.trace;
     for (const auto& launch : trace.launches) {
         if (!launch.origin) continue;
         for (const auto& pointer :
@@ -44,7 +44,7 @@ StreamWrites::StreamWrites(const Inquiry& inquiry)
     }
     for (std::size_t row = 0; row < trace.copies.size(); ++row) {
         const trace::Copy& copy = trace.copies[row];
-        if (copy.direction == trace::Direction::d2h) add(inquiry.subject.copies[row].block, copy.span);
+        if (copy.direction == trace::Direction::d2h) add(context.subject.copies[row].block, copy.span);
     }
     // When these write is not known: a pointer that any kernel may use, a memset, a callback.
     constexpr trace::Span always{Nanos::min(), Nanos::max()};

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/findings/inquiry.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 #include "core/analysis/timeline_index.hpp"
 
 namespace pinscope::analysis {
@@ -8,7 +8,7 @@ namespace pinscope::analysis {
 /// When a kernel, a download or a host callback may have changed each pinned block, in stream order.
 class StreamWrites {
 public:
-    explicit StreamWrites(const Inquiry& inquiry);
+    explicit StreamWrites(const FindingContext& context);
 
     [[nodiscard]] bool may_change(trace::Id<trace::HostBlock> block, trace::Span during) const;
 

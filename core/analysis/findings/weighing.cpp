@@ -1,7 +1,7 @@
-// The part of Inquiry that decides which fixes are worth a finding, and what each may promise.
+// The part of FindingContext that decides which fixes are worth a finding, and what each may promise.
 #include <set>
 
-#include "core/analysis/findings/inquiry.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 
 namespace pinscope::analysis {
 namespace {
@@ -15,29 +15,12 @@ constexpr int contributing_part = 50;
 /// Each round drops fixes, and so changes what the rest gain. After these, little is left to change.
 constexpr int most_rounds = 3;
 
-std::string_view why_at_most(UnseenLimit limit) {
-    switch (limit) {
-        case UnseenLimit::calls:
-            return "the trace has no calls for these copies, so it assumes that the program waited for them";
-        case UnseenLimit::kernels: return "kernels were not recorded, and may take the time over";
-        case UnseenLimit::ranks:
-            return "ranks wait for one another in collectives, and the slowest sets the pace";
-        case UnseenLimit::loader:
-            return "the data loader's workers keep up now, and the trace does not show how much faster they "
-                   "could go";
-        case UnseenLimit::host_waits: return "the host also waits for something that the trace does not show";
-        case UnseenLimit::host_gaps:
-            return "the trace does not show whether the host worked between its calls, or waited for input";
-        case UnseenLimit::unknown_time:
-            return "the trace does not explain a good part of the time, which may be another process's";
-        case UnseenLimit::stream_order: return "the trace does not show which streams wait for which";
-        case UnseenLimit::other_work:
-            return "another process, or work on another GPU, would go on for longer";
-        case UnseenLimit::next_input:
-            return "the host waits between rounds, and may need one's result to make the next one's input";
-    }
-    return {};
-}
+/// In the order of UnseenLimit.
+constexpr std::array limit_statements{
+    "bound-by-calls",      "bound-by-kernels",    "bound-by-ranks",        "bound-by-loader",
+    "bound-by-host-waits", "bound-by-host-gaps",  "bound-by-unknown-time", "bound-by-stream-order",
+    "bound-by-other-work", "bound-by-next-input", "bound-by-fix-work",     "bound-by-concurrency",
+    "bound-by-kernel-time"};
 
 Nanos times(Nanos time, double factor) {
     return std::chrono::duration_cast<Nanos>(time * factor);
@@ -55,11 +38,11 @@ std::uint64_t steps_to_pay(Nanos cost, Nanos per_step) {
 
 }  // namespace
 
-bool Inquiry::matters(Nanos saving, Nanos stretch) const {
+bool FindingContext::matters(Nanos saving, Nanos stretch) const {
     return saving >= least_saving_ && saving >= stretch / worthwhile_part;
 }
 
-bool Inquiry::pays(Nanos gain, const Worth& worth) const {
+bool FindingContext::pays(Nanos gain, const Worth& worth) const {
     // What happens once, before or after the steps, must be worth something beside them.
     if (schedule.steps && worth.in_steps == 0 &&
         gain - worth.cost < std::min<Nanos>(working_time_ / 100, 250ms))
@@ -71,7 +54,7 @@ bool Inquiry::pays(Nanos gain, const Worth& worth) const {
             gain - worth.cost >= least_saving_);
 }
 
-Inquiry::Worth Inquiry::worth_of(const Candidate& candidate) const {
+FindingContext::Worth FindingContext::worth_of(const Candidate& candidate) const {
     Worth worth;
     Nanos in_steps{};
     std::map<trace::Id<trace::Process>, trace::Span> lives;
@@ -113,36 +96,32 @@ Inquiry::Worth Inquiry::worth_of(const Candidate& candidate) const {
     return worth;
 }
 
-std::optional<Nanos> Inquiry::per_step(Nanos gain, const Worth& worth) const {
+std::optional<Nanos> FindingContext::per_step(Nanos gain, const Worth& worth) const {
     if (!schedule.steps) return std::nullopt;
     const Nanos each = times(gain, worth.in_steps) / std::ssize(schedule.steps->steady());
     return each > 0ns ? std::optional(each) : std::nullopt;
 }
 
-void Inquiry::say_why_not(const Candidate& candidate, const Worth& worth, Nanos gain) {
-    if (candidate.price.empty()) return;
+void FindingContext::say_why_not(const Candidate& candidate, const Worth& worth, Nanos gain) {
+    if (!candidate.price) return;
     if (pays(gain + worth.cost, worth)) {
-        const auto each = per_step(gain, worth);
-        findings.notes.push_back(
-            {"fix-too-dear", candidate.finding.site,
-             fmt::format("Leave this memory pageable: pinning would gain at most {}, which after its cost is "
-                         "too small a "
-                         "part of the run. {}{}",
-                         format_duration(gain), candidate.price,
-                         each ? fmt::format(" In a longer run it would pay after {}.",
-                                            counted(steps_to_pay(worth.whole_cost, *each), "step", "steps"))
-                              : "")});
+        Note note{"fix-too-dear",
+                  candidate.finding.site,
+                  {{"pinning-too-dear", {{"gain", gain}}}, *candidate.price}};
+        if (const auto each = per_step(gain, worth))
+            note.says.push_back({"pays-in-a-longer-run", {{"steps", steps_to_pay(worth.whole_cost, *each)}}});
+        findings.notes.push_back(std::move(note));
     } else if (const Nanos spared = times(worth.most_gain, worth.on_the_wall); pays(spared, worth)) {
-        findings.notes.push_back({"gain-taken-over", candidate.finding.site,
-                                  fmt::format("Pinning would shorten these copies by {}, but the run {}: {}.",
-                                              format_duration(spared),
-                                              gain >= 1ms ? "by only " + format_duration(gain) : "not at all",
-                                              is_paced_ ? "it would wait that much longer for its input"
-                                                        : "other work goes on beside them")});
+        findings.notes.push_back(
+            {"gain-taken-over",
+             candidate.finding.site,
+             {gain >= 1ms ? Statement{"pinning-gains-little", {{"spared", spared}, {"gain", gain}}}
+                          : Statement{"pinning-gains-nothing", {{"spared", spared}}},
+              {is_paced_ ? "input-takes-over" : "other-work-takes-over"}}});
     }
 }
 
-std::vector<bool> Inquiry::which_pay(std::span<const std::pair<Nanos, Worth>> open) const {
+std::vector<bool> FindingContext::which_pay(std::span<const std::pair<Nanos, Worth>> open) const {
     const auto contributes = [&](Nanos gain, const Worth& worth) {
         return worth.in_steps > 0.5 &&
                gain - worth.cost >= std::max(least_saving_, worth.stretch / contributing_part);
@@ -157,8 +136,8 @@ std::vector<bool> Inquiry::which_pay(std::span<const std::pair<Nanos, Worth>> op
 }
 
 // A fix must also pay with the GPU to itself, or its finding would come and go with the neighbours.
-std::vector<bool> Inquiry::which_pay(std::span<const std::pair<Candidate, Worth>> open,
-                                     const Savings::Shares& shares) const {
+std::vector<bool> FindingContext::which_pay(std::span<const std::pair<Candidate, Worth>> open,
+                                            const Savings::Shares& shares) const {
     const auto which_pay_with = [&](double gain_left, double time_left) {
         std::vector<std::pair<Nanos, Worth>> gains;
         gains.reserve(open.size());
@@ -177,7 +156,7 @@ std::vector<bool> Inquiry::which_pay(std::span<const std::pair<Candidate, Worth>
     return passes;
 }
 
-void Inquiry::weigh(std::vector<Candidate> candidates) {
+void FindingContext::estimate_savings(std::vector<Candidate> candidates) {
     std::vector<std::pair<Candidate, Worth>> open;
     for (Candidate& candidate : candidates) {
         const Worth worth = worth_of(candidate);
@@ -208,32 +187,30 @@ void Inquiry::weigh(std::vector<Candidate> candidates) {
     }
 }
 
-void Inquiry::report_at_most(Candidate candidate, Nanos likely, Nanos most) {
+void FindingContext::report_at_most(Candidate candidate, Nanos likely, Nanos most) {
     const Worth worth = worth_of(candidate);
     if (pays(times(likely, worth.on_the_wall), worth))
         report_saving(std::move(candidate), worth, times(most, worth.on_the_wall));
 }
 
-void Inquiry::report_saving(Candidate candidate, const Worth& worth, Nanos gain) {
+void FindingContext::report_saving(Candidate candidate, const Worth& worth, Nanos gain) {
     Finding& finding = candidate.finding;
     finding.saving = gain - worth.cost;
     finding.limit = candidate.limit;
     finding.saving_per_step = per_step(gain, worth);
-    finding.evidence.push_back(fmt::format(
-        "The saving is {:.0f}% of the {} in which this occurs.",
-        std::min(100.0, 100 * as_double(*finding.saving) / as_double(std::max(worth.stretch, 1ns))),
-        format_duration(worth.stretch)));
+    const Share share{std::min(1.0, as_double(*finding.saving) / as_double(std::max(worth.stretch, 1ns)))};
+    finding.evidence.push_back({"saving-share", {{"share", share}, {"affected", worth.stretch}}});
     if (finding.saving_per_step) {
         finding.break_even_steps = steps_to_pay(worth.whole_cost, *finding.saving_per_step);
-        finding.evidence.push_back(fmt::format("A step gains {}{}{}.", finding.limit ? "at most " : "",
-                                               format_duration(*finding.saving_per_step),
-                                               worth.whole_cost > 0ns
-                                                   ? ", so the pinning pays for itself after " +
-                                                         counted(*finding.break_even_steps, "step", "steps")
-                                                   : ""));
+        const Fact gain_of_a_step{"gain", *finding.saving_per_step};
+        finding.evidence.push_back(
+            worth.whole_cost > 0ns
+                ? Statement{finding.limit ? "step-repays-at-best" : "step-repays",
+                            {gain_of_a_step, {"steps", *finding.break_even_steps}}}
+                : Statement{finding.limit ? "step-gains-at-most" : "step-gains", {gain_of_a_step}});
     }
     if (finding.limit)
-        finding.evidence.push_back(fmt::format("It is an upper bound: {}.", why_at_most(*finding.limit)));
+        finding.evidence.push_back({limit_statements.at(static_cast<std::size_t>(*finding.limit))});
     report(std::move(finding), candidate.copies);
 }
 

@@ -1,4 +1,4 @@
-#include "core/analysis/findings/checks.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
@@ -8,12 +8,12 @@ class StandIns {
 public:
     using Line = std::pair<Bytes, trace::Id<trace::Site>>;
 
-    explicit StandIns(const Inquiry& inquiry) {
+    explicit StandIns(const FindingContext& context) {
         std::vector<Line> copies;
-        for (std::size_t at = 0; at < inquiry.trace.copies.size(); ++at) {
-            const trace::Copy& copy = inquiry.trace.copies[at];
+        for (std::size_t at = 0; at < context.trace.copies.size(); ++at) {
+            const trace::Copy& copy = context.trace.copies[at];
             if (copy.host_kind == trace::HostKind::pageable && copy.bytes > tiny_copy)
-                copies.emplace_back(copy.bytes, inquiry.subject.copies[at].site);
+                copies.emplace_back(copy.bytes, context.subject.copies[at].site);
         }
         trace::sort_by(copies, &Line::first);
         Line most;
@@ -43,45 +43,49 @@ private:
     std::map<Bytes, Line> most_up_to_;
 };
 
-}  // namespace
-
-void pinned_unused(Inquiry& inquiry) {
-    if (!why_use_is_unknown(inquiry.subject.recording).empty()) return;
+void find_pinned_unused(FindingContext& context) {
     std::optional<StandIns> stand_ins;
     std::map<trace::Id<trace::Site>, trace::Id<trace::Site>> linked;
-    for (const Finding& finding : inquiry.findings.found)
+    for (const Finding& finding : context.findings.found)
         linked.try_emplace(finding.allocation_site, finding.site);
-    for (const LedgerRow& row : inquiry.ledger.rows) {
+    for (const LedgerRow& row : context.ledger.rows) {
         Bytes unused;
         std::uint64_t count = 0;
         for (const auto block : row.blocks) {
-            if (!is_sizeable_and_unused(inquiry, block)) continue;
-            unused += inquiry.trace.blocks[block].bytes;
+            if (!is_sizeable_and_unused(context, block)) continue;
+            unused += context.trace.blocks[block].bytes;
             ++count;
         }
         // A pool's spare blocks, or a loader's last batches, are not a mistake of their line.
         if (unused <= row.bytes / 2) continue;
 
-        Finding finding = inquiry.finding("pinned-unused", row);
-        finding.summary = fmt::format(
-            "{} pinned here ({}) never reached the GPU: no copy touched it, and no kernel was given it.",
-            counted(count, "block", "blocks"), format_bytes(unused));
-        finding.evidence = {fmt::format("Pinning and unpinning took {}.", format_duration(row.pinning_time))};
+        Finding finding = context.finding("pinned-unused", row);
+        finding.summary = {"never-reached-the-gpu", {{"blocks", count}, {"bytes", unused}}};
+        finding.evidence = {{"time-of-pinning", {{"time", row.pinning_time}}}};
         const Bytes largest =
-            inquiry.trace
+            context.trace
                 .blocks[std::ranges::max(row.blocks, {},
-                                         [&](auto block) { return inquiry.trace.blocks[block].bytes; })]
+                                         [&](auto block) { return context.trace.blocks[block].bytes; })]
                 .bytes;
-        if (!stand_ins) stand_ins.emplace(inquiry);
+        if (!stand_ins) stand_ins.emplace(context);
         if (const auto line = stand_ins->for_block(
                 largest, linked.contains(row.site) ? std::optional(linked[row.site]) : std::nullopt)) {
             const auto [bytes, site] = *line;
-            finding.evidence.push_back(fmt::format("In its place, {} copied {} through pageable memory.",
-                                                   inquiry.label(site), format_bytes(bytes)));
+            finding.evidence.push_back({"copied-in-its-place", {{"line", site}, {"bytes", bytes}}});
             finding.related_sites = {site};
         }
-        inquiry.report(std::move(finding));
+        context.report(std::move(finding));
     }
+}
+
+}  // namespace
+
+Descriptor pinned_unused() {
+    return {.name = "pinned-unused",
+            .stage = Stage::lock_less,
+            .find = find_pinned_unused,
+            .needs = {need::every_use},
+            .lesson = "still-pageable"};
 }
 
 }  // namespace pinscope::analysis::check

@@ -1,13 +1,14 @@
 #include <cmath>
 
-#include "core/analysis/findings/checks.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
 
-constexpr Bytes least_telling = 16_MiB;
+/// A healthy link may move a smaller copy at half its rate, if the CPU has just written the source.
+constexpr Bytes min_copy_bytes = 16_MiB;
 /// A few slow copies may be a neighbour's burst, or the first use of fresh pages.
-constexpr std::size_t fewest_telling = 8;
+constexpr std::size_t fewest_slow_copies = 8;
 /// Packet headers take the rest.
 constexpr double healthy_share = 0.85;
 
@@ -37,17 +38,13 @@ std::vector<bool> contested_copies(const trace::Trace& trace) {
     return contested;
 }
 
-}  // namespace
-
-void slow_link(Inquiry& inquiry) {
-    const auto& trace = inquiry.trace;
-    const CostModel& costs = inquiry.subject.costs;
-    if (!costs.is_calibrated())
-        return inquiry.skip({"slow-link"},
-                            "the link's rate is not known: use `pinscope record` with its calibration");
+void find_slow_link(FindingContext& context) {
+    const auto& trace = context.trace;
+    const CostModel& costs = context.subject.costs;
+    if (!costs.is_calibrated()) return context.skip("slow-link", {"lacks-calibration"});
 
     // A link that runs below its own generation or width slows the calibration too.
-    const auto& machine = inquiry.subject.recording.calibration->start.machine;
+    const auto& machine = context.subject.recording.calibration->start.machine;
     const auto ceiling = machine.link && machine.best_link && machine.link != machine.best_link
                              ? machine.best_link->ceiling()
                              : std::nullopt;
@@ -57,14 +54,13 @@ void slow_link(Inquiry& inquiry) {
                                   Nanos(std::llround(copy.bytes.as_double() / (healthy_share * *ceiling))))
                        : calibrated;
     };
-    if (!ceiling && !trace.fingerprints.empty())
-        inquiry.skip({"slow-link"}, "hashing a buffer slows its copies: record without --deep");
+    if (!ceiling && !trace.fingerprints.empty()) context.skip("slow-link", {"hashing-slows-copies"});
     const auto contested = contested_copies(trace);
     CopyGroup slow;
     for (const auto direction : {trace::Direction::h2d, trace::Direction::d2h}) {
-        auto rows = inquiry.open_copies([&](const trace::Copy& copy, const CopyFacts& facts) {
+        auto rows = context.open_copies([&](const trace::Copy& copy, const CopyFacts& facts) {
             return copy.direction == direction && copy.host_kind == trace::HostKind::pinned &&
-                   copy.bytes >= least_telling && !has_gaps(trace, copy) && (ceiling || !facts.was_hashed) &&
+                   copy.bytes >= min_copy_bytes && !has_gaps(trace, copy) && (ceiling || !facts.was_hashed) &&
                    !contested[static_cast<std::size_t>(&copy - trace.copies.data())];
         });
         const std::size_t fast = std::erase_if(rows, [&](std::uint32_t row) {
@@ -74,37 +70,49 @@ void slow_link(Inquiry& inquiry) {
                    2 * *rate >= ceiling.value_or(gb_per_s(copy.bytes, healthy_time(copy)).value_or(0));
         });
         // A link is slow for all that crosses it in one direction.
-        if (rows.size() >= fewest_telling && rows.size() >= 4 * fast)
+        if (rows.size() >= fewest_slow_copies && rows.size() >= 4 * fast)
             slow.rows.insert(slow.rows.end(), rows.begin(), rows.end());
     }
     if (slow.rows.empty()) return;
     std::ranges::sort(slow.rows);
-    slow.site = std::ranges::max(inquiry.by_site(slow.rows), {}, [](const CopyGroup& group) {
+    slow.site = std::ranges::max(context.by_site(slow.rows), {}, [](const CopyGroup& group) {
                     return group.rows.size();
                 }).site;
 
-    const GroupSums sum = inquiry.sums(slow);
-    Candidate candidate = inquiry.candidate("slow-link", std::move(slow));
+    const GroupSums sum = context.sums(slow);
+    Candidate candidate = context.candidate("slow-link", std::move(slow));
     Nanos if_healthy{};
     for (const std::uint32_t row : candidate.copies.rows) {
         if_healthy += healthy_time(trace.copies[row]);
         candidate.edits.copies.push_back({.copy = row,
                                           .device_time = healthy_time(trace.copies[row]),
                                           .call_time = costs.pinned_copy(trace.copies[row].direction, 1_B),
-                                          .blocks = inquiry.subject.copies[row].is_blocking});
+                                          .blocks = context.subject.copies[row].is_blocking});
     }
-    candidate.finding.summary =
-        fmt::format("{} of pinned memory ran at {} GB/s with the link to themselves, under half of what {}.",
-                    sum.noun, format_number(gb_per_s(sum.bytes, sum.device_time).value_or(0)),
-                    ceiling ? machine.best_link->label() + " carries" : "this machine reaches");
-    candidate.finding.evidence = {
-        ceiling ? fmt::format("The link is degraded: under load it ran at {}.", machine.link->label())
-                : fmt::format("The calibration, on the cores nearest the GPU, reached {} GB/s. Suspect the "
-                              "far NUMA node or a busy neighbour.",
-                              format_number(gb_per_s(sum.bytes, if_healthy).value_or(0)))};
+    Finding& finding = candidate.finding;
+    const Fact copies{"copies", sum.copies};
+    const Fact rate{"rate", Rate{sum.bytes, sum.device_time}};
+    if (ceiling) {
+        finding.summary = {"slower-than-the-link", {copies, rate, {"link", machine.best_link->label()}}};
+        finding.evidence = {{"link-degraded", {{"link", machine.link->label()}}}};
+    } else {
+        finding.summary = {"slower-than-calibrated", {copies, rate}};
+        finding.evidence = {{"calibration-reached", {{"rate", Rate{sum.bytes, if_healthy}}}}};
+    }
     if (machine.numa_node)
-        candidate.finding.fix_detail = fmt::format("The GPU is on NUMA node {}.", *machine.numa_node);
-    inquiry.weigh({std::move(candidate)});
+        finding.fix_detail = {"gpus-numa-node", {{"node", static_cast<std::uint64_t>(*machine.numa_node)}}};
+    context.estimate_savings({std::move(candidate)});
+}
+
+}  // namespace
+
+Descriptor slow_link() {
+    return {.name = "slow-link",
+            .stage = Stage::mend_link,
+            .find = find_slow_link,
+            .needs = {Capability::kernels},
+            .needs_to_be_sure = {need::host_kinds},
+            .lesson = "when-mapped-wins"};
 }
 
 }  // namespace pinscope::analysis::check

@@ -1,4 +1,4 @@
-#include "core/analysis/findings/checks.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
@@ -18,10 +18,8 @@ std::optional<trace::Address> straddling_end(const trace::Trace& trace, const tr
     return std::nullopt;
 }
 
-}  // namespace
-
-void partial_registration(Inquiry& inquiry) {
-    const auto& trace = inquiry.trace;
+void find_partial_registration(FindingContext& context) {
+    const auto& trace = context.trace;
     std::map<trace::Id<trace::Site>, std::vector<const trace::CopyRequest*>> by_site;
     for (const auto& request : trace.requests) {
         if (straddling_end(trace, request)) by_site[trace.site_of(request.call)].push_back(&request);
@@ -29,7 +27,7 @@ void partial_registration(Inquiry& inquiry) {
     if (by_site.empty()) return;
     std::map<trace::Id<trace::Site>, CopyGroup> copies_at;
     for (CopyGroup& group :
-         inquiry.by_site(inquiry.open_copies([&](const trace::Copy& copy, const CopyFacts& /*facts*/) {
+         context.by_site(context.open_copies([&](const trace::Copy& copy, const CopyFacts& /*facts*/) {
              return copy.request && straddling_end(trace, trace.requests[copy.request]);
          })))
         std::ranges::copy(group.rows, std::back_inserter(copies_at[group.site].rows));
@@ -42,24 +40,33 @@ void partial_registration(Inquiry& inquiry) {
         Finding finding{.id = "partial-registration",
                         .site = site,
                         .stack = stack,
-                        .allocation_site = inquiry.subject.site_of(first.block),
+                        .allocation_site = context.subject.site_of(first.block),
                         .framework = trace.code.framework_of(stack)};
-        finding.summary = fmt::format(
-            "{} only partly in a registered range, and {}.",
-            counted(requests.size(), "copy lies", "copies lie"),
-            failed > 0 ? fmt::format("{} failed", failed) : "so the driver took the slow, pageable path");
+        finding.summary = {failed > 0 ? "straddled-and-failed" : "straddled-and-slow",
+                           {{"copies", requests.size()}, {"failed", failed}}};
         const trace::Address start = straddling_end(trace, first).value_or(0);
-        finding.evidence = {fmt::format(
-            "{} registered {}. The copy is {} long, and {}.", inquiry.label(finding.allocation_site),
-            format_bytes(block.bytes), format_bytes(first.reach),
-            start < block.address
-                ? "starts " + format_bytes({block.address - start}) + " before the range"
-                : "runs " + format_bytes({start + first.reach.count - block.address - block.bytes.count}) +
-                      " past its end")};
+        const bool starts_before = start < block.address;
+        const Bytes outside{starts_before ? block.address - start
+                                          : start + first.reach.count - block.address - block.bytes.count};
+        finding.evidence = {{starts_before ? "starts-before-the-range" : "runs-past-the-range",
+                             {{"line", finding.allocation_site},
+                              {"registered", block.bytes},
+                              {"copied", first.reach},
+                              {"outside", outside}}}};
         if (const auto error = trace.calls[first.call].error)
-            finding.evidence.push_back(fmt::format("It returned {}, and moved nothing.", trace.text(error)));
-        inquiry.report(std::move(finding), copies_at[site]);
+            finding.evidence.push_back({"copy-failed", {{"error", std::string(trace.text(error))}}});
+        context.report(std::move(finding), copies_at[site]);
     }
+}
+
+}  // namespace
+
+Descriptor partial_registration() {
+    return {.name = "partial-registration",
+            .stage = Stage::mend_call,
+            .find = find_partial_registration,
+            .needs = {Capability::host_addresses},
+            .lesson = "flags"};
 }
 
 }  // namespace pinscope::analysis::check

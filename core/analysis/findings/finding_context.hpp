@@ -1,19 +1,18 @@
 #pragma once
 
-#include <fmt/format.h>
-
 #include <functional>
 
 #include "core/analysis/address_ranges.hpp"
 #include "core/analysis/findings/copy_usage.hpp"
+#include "core/analysis/findings/descriptor.hpp"
+#include "core/analysis/findings/needs.hpp"
 #include "core/analysis/findings/savings.hpp"
 #include "core/analysis/site_table.hpp"
 #include "core/base/text.hpp"
 
 namespace pinscope::analysis {
 
-inline constexpr const char* lacks_kernels =
-    "kernels and the GPU's times were not recorded: record without --light";
+using trace::Capability;
 
 /// Rows of the trace's copies, in order of time, that share a line.
 struct CopyGroup {
@@ -27,7 +26,7 @@ struct GroupSums {
     Bytes largest;
     Nanos device_time{};
     TimeSplit held;
-    std::string noun;  ///< "3 uploads", "1 download" or "4 copies".
+    CopyCount copies{};
 };
 
 /// A finding about time, before it is known to matter.
@@ -35,19 +34,19 @@ struct Candidate {
     Finding finding;
     CopyGroup copies{};  ///< Those that it explains.
     Edits edits{};
-    Nanos cost{};         ///< Of the fix itself, such as pinning.
-    Nanos stretch{};      ///< In which the fault occurs.
-    std::string price{};  ///< What the fix pins, in a sentence. Such a fix gets a note if it is not worth it.
+    Nanos cost{};                      ///< Of the fix itself, such as pinning.
+    Nanos stretch{};                   ///< In which the fault occurs.
+    std::optional<Statement> price{};  ///< What the fix pins. Such a fix gets a note if it is not worth it.
     std::optional<UnseenLimit> limit{};
     Nanos replacements{};  ///< The inferred time of calls that the edits add, such as a launch for each read.
 };
 
 /// The state that the checks share. Each copy is explained by one finding at most, and each saving is what
 /// its fix adds to those accepted before it.
-class Inquiry {
+class FindingContext {
 public:
-    Inquiry(const Subject& studied, const Schedule& timed, const std::optional<TimeBudget>& budget,
-            const Ledger& locked);
+    FindingContext(const Subject& studied, const Schedule& timed, const std::optional<TimeBudget>& budget,
+                   const Ledger& locked);
 
     const Subject& subject;
     const Schedule& schedule;
@@ -73,15 +72,15 @@ public:
     [[nodiscard]] Finding finding(std::string id, const LedgerRow& blocks) const;
     [[nodiscard]] Candidate candidate(std::string id, CopyGroup group) const;
     [[nodiscard]] trace::Framework framework_of(trace::Id<trace::Stack> stack) const;
-    [[nodiscard]] std::string label(trace::Id<trace::Site> site) const;
 
     /// Prices the candidates together, and reports those that matter.
-    void weigh(std::vector<Candidate> candidates);
+    void estimate_savings(std::vector<Candidate> candidates);
     /// For a gain that cannot be replayed, and that a check has bounded itself. It is reported if the likely
     /// gain matters. Both are summed over the processes.
     void report_at_most(Candidate candidate, Nanos likely, Nanos most);
     void report(Finding finding, const CopyGroup& explained = {});
-    void skip(std::initializer_list<const char*> ids, const std::string& why);
+    /// Only the first reason for a finding is kept.
+    void skip(std::string_view id, Statement why, bool is_too_old = false);
 
 private:
     /// What can be said of a candidate before it is replayed.
@@ -115,10 +114,7 @@ private:
     bool is_paced_;
 };
 
-/// Empty if every use of a block was seen; otherwise why not, and what to do.
-std::string why_use_is_unknown(const format::Recording& recording);
-
 /// Whether no copy touched the block and no kernel was given it, though it is large enough to matter.
-bool is_sizeable_and_unused(const Inquiry& inquiry, trace::Id<trace::HostBlock> block);
+bool is_sizeable_and_unused(const FindingContext& context, trace::Id<trace::HostBlock> block);
 
 }  // namespace pinscope::analysis

@@ -1,6 +1,6 @@
 #include <utility>
 
-#include "core/analysis/findings/checks.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 #include "core/analysis/near_search.hpp"
 
 namespace pinscope::analysis::check {
@@ -35,8 +35,8 @@ std::vector<trace::Span> kernel_times(std::span<const DeviceOp> ops) {
 
 /// The fix gives the copies a stream and buffers of their own, and sends each round's uploads a round early.
 /// A round's uploads are those with no kernel between them.
-Turns turns_in(const Inquiry& inquiry, const CopyGroup& group, const ProcessWork& work) {
-    const auto& trace = inquiry.trace;
+Turns turns_in(const FindingContext& context, const CopyGroup& group, const ProcessWork& work) {
+    const auto& trace = context.trace;
     trace::Span span{trace.copies[group.rows.front()].span.start, trace.copies[group.rows.back()].span.end};
     // The last round's kernels may come after its copy.
     span.end += span.duration() / std::ssize(group.rows);
@@ -64,10 +64,10 @@ Turns turns_in(const Inquiry& inquiry, const CopyGroup& group, const ProcessWork
         last_end = copy.span.end;
         const bool is_upload = copy.direction == trace::Direction::h2d;
         if (is_upload && !this_round) this_round = row;
-        turns.waits -= inquiry.subject.copies[row].wait ? 1 : 0;
+        turns.waits -= context.subject.copies[row].wait ? 1 : 0;
         turns.edits.push_back({.copy = row,
                                .device_time = std::max(copy.span.duration(), 1ns),
-                               .call_time = inquiry.subject.costs.pinned_copy(copy.direction, 1_B),
+                               .call_time = context.subject.costs.pinned_copy(copy.direction, 1_B),
                                .is_beside = true,
                                .rows_ahead = is_upload ? row - last_round.value_or(row) : 0});
     }
@@ -79,13 +79,13 @@ Turns turns_in(const Inquiry& inquiry, const CopyGroup& group, const ProcessWork
 
 /// Whether what goes up is, as a rule, the very memory that has just come down: each round then needs the
 /// last.
-bool feeds_on_itself(const Inquiry& inquiry, const CopyGroup& group) {
+bool feeds_on_itself(const FindingContext& context, const CopyGroup& group) {
     std::size_t uploads = 0;
     std::size_t fed = 0;
     trace::Address last_download = 0;
     for (const std::uint32_t row : group.rows) {
-        const trace::Address address = inquiry.subject.copies[row].host_address;
-        if (inquiry.trace.copies[row].direction == trace::Direction::d2h) {
+        const trace::Address address = context.subject.copies[row].host_address;
+        if (context.trace.copies[row].direction == trace::Direction::d2h) {
             last_download = address;
         } else {
             ++uploads;
@@ -95,51 +95,57 @@ bool feeds_on_itself(const Inquiry& inquiry, const CopyGroup& group) {
     return 2 * fed > uploads;
 }
 
-}  // namespace
-
-void no_overlap(Inquiry& inquiry) {
-    const auto& facts = inquiry.subject.copies;
+void find_no_overlap(FindingContext& context) {
+    const auto& facts = context.subject.copies;
     std::map<trace::Id<trace::Process>, CopyGroup> by_process;
     const auto could_overlap = [](const trace::Copy& copy, const CopyFacts& /*facts*/) {
         return copy.host_kind == trace::HostKind::pinned && copy.bytes > tiny_copy && copy.call;
     };
-    for (const std::uint32_t row : inquiry.open_copies(could_overlap))
+    for (const std::uint32_t row : context.open_copies(could_overlap))
         by_process[facts[row].process].rows.push_back(row);
 
-    CopyGroup guilty;
+    CopyGroup blamed;
     Turns all;
     for (const auto& [process, group] : by_process) {
-        const Turns turns = turns_in(inquiry, group, inquiry.subject.work[process.index]);
+        const Turns turns = turns_in(context, group, context.subject.work[process.index]);
         // What the copies would gain by running beside the host's own work is not this fault.
         const Nanos hidden = std::min(turns.copying, turns.kernels);
         if (turns.rounds < fewest_turns || turns.overlapped > turns.copying / 5 ||
-            hidden < inquiry.stretch_of(group) / 20 || feeds_on_itself(inquiry, group))
+            hidden < context.stretch_of(group) / 20 || feeds_on_itself(context, group))
             continue;
-        guilty.rows.insert(guilty.rows.end(), group.rows.begin(), group.rows.end());
+        blamed.rows.insert(blamed.rows.end(), group.rows.begin(), group.rows.end());
         all.edits.insert(all.edits.end(), turns.edits.begin(), turns.edits.end());
         all.copying += turns.copying;
         all.kernels += turns.kernels;
         all.rounds += turns.rounds;
         all.waits += turns.waits;
     }
-    if (guilty.rows.empty()) return;
-    std::ranges::sort(guilty.rows);
-    guilty.site = std::ranges::max(inquiry.by_site(guilty.rows), {}, [&](const CopyGroup& group) {
-                      return inquiry.sums(group).bytes;
+    if (blamed.rows.empty()) return;
+    std::ranges::sort(blamed.rows);
+    blamed.site = std::ranges::max(context.by_site(blamed.rows), {}, [&](const CopyGroup& group) {
+                      return context.sums(group).bytes;
                   }).site;
-    const GroupSums sum = inquiry.sums(guilty);
+    const GroupSums sum = context.sums(blamed);
     std::vector<Candidate> candidates;
-    Candidate& candidate = candidates.emplace_back(inquiry.candidate("no-overlap", std::move(guilty)));
+    Candidate& candidate = candidates.emplace_back(context.candidate("no-overlap", std::move(blamed)));
     candidate.edits.copies = std::move(all.edits);
     if (2 * all.waits > all.rounds) candidate.limit = UnseenLimit::next_input;
-    candidate.finding.summary = fmt::format(
-        "{} of pinned memory take turns with the kernels, where they could run together.", sum.noun);
+    candidate.finding.summary = {"copies-take-turns", {{"copies", sum.copies}}};
     candidate.finding.evidence = {
-        fmt::format("The copies ran for {} and the kernels for {}, hardly ever at once.",
-                    format_duration(all.copying), format_duration(all.kernels)),
-        "The saving holds if a round's data does not depend on the round before, which a trace cannot "
-        "prove."};
-    inquiry.weigh(std::move(candidates));
+        {"times-of-the-turns", {{"copying", all.copying}, {"in_kernels", all.kernels}}},
+        {"rounds-may-depend"}};
+    context.estimate_savings(std::move(candidates));
+}
+
+}  // namespace
+
+Descriptor no_overlap() {
+    return {.name = "no-overlap",
+            .stage = Stage::overlap,
+            .find = find_no_overlap,
+            .needs = {Capability::kernels},
+            .needs_to_be_sure = {need::host_kinds, need::copy_calls, need::calls_of_pinned_copies},
+            .lesson = "cost-of-pinning"};
 }
 
 }  // namespace pinscope::analysis::check

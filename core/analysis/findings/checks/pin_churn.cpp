@@ -1,4 +1,4 @@
-#include "core/analysis/findings/checks.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
@@ -12,8 +12,8 @@ trace::Span without_waiting(const ProcessWork& work, trace::Span release) {
 }
 
 /// The blocks that an earlier one, kept, could have stood in for.
-std::vector<const trace::HostBlock*> needless_blocks(const Inquiry& inquiry, const LedgerRow& row) {
-    const auto& trace = inquiry.trace;
+std::vector<const trace::HostBlock*> needless_blocks(const FindingContext& context, const LedgerRow& row) {
+    const auto& trace = context.trace;
     std::vector<const trace::HostBlock*> blocks;
     for (const auto id : row.blocks) {
         // A pool keeps its blocks pinned, and none can be kept past the end of its context.
@@ -43,11 +43,11 @@ std::vector<const trace::HostBlock*> needless_blocks(const Inquiry& inquiry, con
 
 /// An imported trace has the calls alone: a pinning is needless if it follows an unpinning not yet made up
 /// for.
-void churn_from_calls(Inquiry& inquiry) {
-    const auto& trace = inquiry.trace;
-    Candidate candidate{.finding = inquiry.finding("pin-churn", CopyGroup{})};
+void churn_from_calls(FindingContext& context) {
+    const auto& trace = context.trace;
+    Candidate candidate{.finding = context.finding("pin-churn", CopyGroup{})};
     auto& cuts = candidate.edits.cuts;
-    for (const ProcessWork& work : inquiry.subject.work) {
+    for (const ProcessWork& work : context.subject.work) {
         std::vector<Cut> unpinnings;
         for (const auto id : work.calls) {
             const trace::Call& call = trace.calls[id];
@@ -64,26 +64,21 @@ void churn_from_calls(Inquiry& inquiry) {
     }
     if (cuts.size() / 2 < least_churn) return;
     trace::sort_by(cuts, [](const Cut& cut) { return cut.span.start; });
-    candidate.stretch = inquiry.stretch_of(cuts);
-    candidate.finding.summary =
-        fmt::format("Memory is pinned {} times just after other memory was unpinned.", cuts.size() / 2);
-    candidate.finding.evidence = {
-        "This trace does not give the blocks' sizes, so the saving assumes that one block could serve for "
-        "the next."};
-    inquiry.weigh({std::move(candidate)});
+    candidate.stretch = context.stretch_of(cuts);
+    candidate.finding.summary = {"pinned-after-unpinning", {{"pinnings", cuts.size() / 2}}};
+    candidate.finding.evidence = {{"block-sizes-unknown"}};
+    context.estimate_savings({std::move(candidate)});
 }
 
-}  // namespace
-
-void pin_churn(Inquiry& inquiry) {
-    if (!inquiry.subject.recording.has(trace::Capability::host_addresses)) return churn_from_calls(inquiry);
-    const auto& trace = inquiry.trace;
+void find_pin_churn(FindingContext& context) {
+    if (!context.subject.recording.has(trace::Capability::host_addresses)) return churn_from_calls(context);
+    const auto& trace = context.trace;
     std::vector<Candidate> candidates;
-    for (const LedgerRow& row : inquiry.ledger.rows) {
-        const auto needless = needless_blocks(inquiry, row);
+    for (const LedgerRow& row : context.ledger.rows) {
+        const auto needless = needless_blocks(context, row);
         if (needless.size() < least_churn) continue;
         Candidate& candidate =
-            candidates.emplace_back(Candidate{.finding = inquiry.finding("pin-churn", row)});
+            candidates.emplace_back(Candidate{.finding = context.finding("pin-churn", row)});
         auto& cuts = candidate.edits.cuts;
         for (const auto* block : needless) {
             const trace::Call& pinning = trace.calls[block->pinned_by];
@@ -91,19 +86,26 @@ void pin_churn(Inquiry& inquiry) {
             if (const auto* release = trace.calls.find(block->released_by);
                 release != nullptr && !release->is_outside)
                 cuts.push_back({release->thread,
-                                without_waiting(inquiry.subject.work[block->process.index], release->span)});
+                                without_waiting(context.subject.work[block->process.index], release->span)});
         }
         trace::sort_by(cuts, [](const Cut& cut) { return cut.span.start; });
-        candidate.stretch = inquiry.stretch_of(cuts);
-        candidate.finding.summary = fmt::format(
-            "Memory is pinned {} times here, and {} of those could have reused a block that was just given "
-            "back.",
-            row.blocks.size(), needless.size());
+        candidate.stretch = context.stretch_of(cuts);
+        candidate.finding.summary = {"pinned-again",
+                                     {{"pinnings", row.blocks.size()}, {"needless", needless.size()}}};
         candidate.finding.evidence = {
-            fmt::format("Pinning and unpinning took {}, for {} in all; at most {} was locked at once.",
-                        format_duration(row.pinning_time), format_bytes(row.bytes), format_bytes(row.peak))};
+            {"cost-of-pinning-again",
+             {{"time", row.pinning_time}, {"bytes", row.bytes}, {"peak", row.peak}}}};
     }
-    inquiry.weigh(std::move(candidates));
+    context.estimate_savings(std::move(candidates));
+}
+
+}  // namespace
+
+Descriptor pin_churn() {
+    return {.name = "pin-churn",
+            .stage = Stage::spare_the_host,
+            .find = find_pin_churn,
+            .lesson = "cost-of-pinning"};
 }
 
 }  // namespace pinscope::analysis::check

@@ -1,9 +1,11 @@
-#include "core/analysis/findings/checks.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
 
+/// A few arguments that go up together are no loop over pieces.
 constexpr std::size_t shortest_run = 4;
+/// Fewer may be a program setting up.
 constexpr std::size_t fewest_copies = 16;
 /// Copies further apart than this may be waiting for their data.
 constexpr Nanos longest_gap = std::chrono::microseconds(200);
@@ -13,9 +15,9 @@ constexpr Nanos longest_gap = std::chrono::microseconds(200);
 constexpr Nanos most_dispatch = std::chrono::microseconds(20);
 
 /// Tiny copies of one process and direction with no launch between them.
-std::vector<std::vector<std::uint32_t>> runs_of(const Inquiry& inquiry) {
-    const auto& facts = inquiry.subject.copies;
-    auto rows = inquiry.open_copies([](const trace::Copy& copy, const CopyFacts& it) {
+std::vector<std::vector<std::uint32_t>> runs_of(const FindingContext& context) {
+    const auto& facts = context.subject.copies;
+    auto rows = context.open_copies([](const trace::Copy& copy, const CopyFacts& it) {
         return copy.bytes <= tiny_copy && it.held.duration() > Nanos::zero();
     });
     trace::sort_by(rows,
@@ -29,11 +31,11 @@ std::vector<std::vector<std::uint32_t>> runs_of(const Inquiry& inquiry) {
     for (const std::uint32_t row : rows) {
         if (!run.empty()) {
             const std::uint32_t last = run.back();
-            const ProcessWork& work = inquiry.subject.work[facts[row].process.index];
+            const ProcessWork& work = context.subject.work[facts[row].process.index];
             const trace::Span gap{facts[last].held.end, facts[row].held.start};
             const bool continues =
                 facts[last].process == facts[row].process &&
-                inquiry.trace.copies[last].direction == inquiry.trace.copies[row].direction &&
+                context.trace.copies[last].direction == context.trace.copies[row].direction &&
                 !work.launched_in(gap) && work.programs_time(gap) <= longest_gap;
             if (!continues) close();
         }
@@ -53,17 +55,17 @@ trace::Id<trace::Site> site_of(const std::vector<std::uint32_t>& run, const std:
 }
 
 /// The framework's way to each copy goes with the copy.
-void cut_dispatch(const Inquiry& inquiry, const std::vector<std::uint32_t>& run, Edits& edits) {
-    const auto& facts = inquiry.subject.copies;
-    if (inquiry.framework_of(facts[run.front()].stack) == trace::Framework::cpp) return;
+void cut_dispatch(const FindingContext& context, const std::vector<std::uint32_t>& run, Edits& edits) {
+    const auto& facts = context.subject.copies;
+    if (context.framework_of(facts[run.front()].stack) == trace::Framework::cpp) return;
     for (std::size_t at = 1; at < run.size(); ++at) {
-        const auto thread = inquiry.trace.calls[inquiry.trace.copies[run[at]].call].thread;
+        const auto thread = context.trace.calls[context.trace.copies[run[at]].call].thread;
         const trace::Span held = facts[run[at]].held;
         edits.cuts.push_back(
             {thread,
              {std::clamp(facts[run[at - 1]].held.end, held.start - most_dispatch, held.start), held.start}});
-        if (const auto* wait = inquiry.trace.calls.find(facts[run[at]].wait)) {
-            const Nanos returned = inquiry.trace.calls[inquiry.trace.copies[run[at]].call].span.end;
+        if (const auto* wait = context.trace.calls.find(facts[run[at]].wait)) {
+            const Nanos returned = context.trace.calls[context.trace.copies[run[at]].call].span.end;
             edits.cuts.push_back({thread,
                                   {std::clamp(returned, wait->span.start - most_dispatch, wait->span.start),
                                    wait->span.start}});
@@ -71,13 +73,11 @@ void cut_dispatch(const Inquiry& inquiry, const std::vector<std::uint32_t>& run,
     }
 }
 
-}  // namespace
-
-void small_transfers(Inquiry& inquiry) {
-    const auto& trace = inquiry.trace;
-    const auto& facts = inquiry.subject.copies;
+void find_small_transfers(FindingContext& context) {
+    const auto& trace = context.trace;
+    const auto& facts = context.subject.copies;
     std::map<trace::Id<trace::Site>, std::vector<std::vector<std::uint32_t>>> by_site;
-    for (auto& run : runs_of(inquiry)) by_site[site_of(run, facts)].push_back(std::move(run));
+    for (auto& run : runs_of(context)) by_site[site_of(run, facts)].push_back(std::move(run));
 
     std::vector<Candidate> candidates;
     for (const auto& [site, runs] : by_site) {
@@ -85,7 +85,7 @@ void small_transfers(Inquiry& inquiry) {
         Edits edits;
         std::size_t adjacent = 0;
         for (const auto& run : runs) {
-            const Bytes whole = inquiry.sums({.rows = run}).bytes;
+            const Bytes whole = context.sums({.rows = run}).bytes;
             for (std::size_t at = 0; at < run.size(); ++at) {
                 group.rows.push_back(run[at]);
                 edits.copies.push_back({.copy = run[at]});
@@ -93,9 +93,9 @@ void small_transfers(Inquiry& inquiry) {
                                   facts[run[at - 1]].host_address + trace.copies[run[at - 1]].bytes.count)
                     ++adjacent;
             }
-            cut_dispatch(inquiry, run, edits);
+            cut_dispatch(context, run, edits);
             const trace::Copy& last = trace.copies[run.back()];
-            const auto& costs = inquiry.subject.costs;
+            const auto& costs = context.subject.costs;
             const bool is_pageable = last.host_kind != trace::HostKind::pinned;
             edits.copies.back() = {.copy = run.back(),
                                    .device_time = is_pageable ? costs.pageable_copy(last.direction, whole)
@@ -104,24 +104,31 @@ void small_transfers(Inquiry& inquiry) {
                                    .blocks = facts[run.back()].is_blocking};
         }
         if (group.rows.size() < fewest_copies) continue;
-        const GroupSums sum = inquiry.sums(group);
+        const GroupSums sum = context.sums(group);
         Candidate& candidate =
-            candidates.emplace_back(inquiry.candidate("small-transfers", std::move(group)));
+            candidates.emplace_back(context.candidate("small-transfers", std::move(group)));
         candidate.edits = std::move(edits);
-        candidate.finding.summary =
-            fmt::format("{} of {} on average come back to back, where {} would do.", sum.noun,
-                        format_bytes(sum.bytes / sum.count), counted(runs.size(), "copy", "copies"));
-        std::string layout =
-            "They are not adjacent in host memory, so they must be gathered into one buffer first.";
-        if (10 * adjacent >= 9 * (sum.count - runs.size()))
-            layout = "They are adjacent in host memory, so one copy can cover each run as it lies.";
-        if (facts[runs.front().front()].host_address == 0)
-            layout = "Whether they are adjacent is not known: this trace has no addresses.";
-        candidate.finding.evidence = {fmt::format("They held the CPU for {} to move {}.",
-                                                  format_duration(sum.held.total()), format_bytes(sum.bytes)),
-                                      layout};
+        candidate.finding.summary = {
+            "back-to-back", {{"copies", sum.copies}, {"mean", sum.bytes / sum.count}, {"runs", runs.size()}}};
+        const char* layout =
+            10 * adjacent >= 9 * (sum.count - runs.size()) ? "pieces-adjacent" : "pieces-apart";
+        if (facts[runs.front().front()].host_address == 0) layout = "pieces-not-placed";
+        candidate.finding.evidence = {{"held-to-move", {{"held", sum.held.total()}, {"bytes", sum.bytes}}},
+                                      {layout}};
     }
-    inquiry.weigh(std::move(candidates));
+    context.estimate_savings(std::move(candidates));
+}
+
+}  // namespace
+
+Descriptor small_transfers() {
+    return {.name = "small-transfers",
+            .stage = Stage::join_copies,
+            .find = find_small_transfers,
+            .needs = {Capability::kernels},
+            .needs_to_be_sure = {need::copy_calls, need::calls_of_tiny_copies},
+            .lesson = "cost-of-pinning",
+            .fix_changes_copies = true};
 }
 
 }  // namespace pinscope::analysis::check

@@ -1,4 +1,4 @@
-#include "core/analysis/findings/checks.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 #include "core/analysis/findings/known_over.hpp"
 #include "core/analysis/findings/stream_writes.hpp"
 
@@ -12,11 +12,11 @@ enum class Race : std::uint8_t { none, unguarded, certain };
 
 class RaceFinder {
 public:
-    RaceFinder(const Inquiry& inquiry, const KnownOver& known_over)
-        : known_over_(&known_over), stream_writes_(inquiry) {
-        for (const auto& print : inquiry.trace.fingerprints) {
+    RaceFinder(const FindingContext& context, const KnownOver& known_over)
+        : known_over_(&known_over), stream_writes_(context) {
+        for (const auto& print : context.trace.fingerprints) {
             if (!print.call) continue;
-            sightings_[{inquiry.trace.process_of(inquiry.trace.calls[print.call]), print.address,
+            sightings_[{context.trace.process_of(context.trace.calls[print.call]), print.address,
                         print.bytes}]
                 .push_back(&print);
             if (print.moment == trace::Moment::queued) queued_[{print.call, print.address}] = &print;
@@ -56,10 +56,8 @@ private:
     std::map<std::pair<Id<trace::Call>, trace::Address>, const trace::Fingerprint*> queued_;
 };
 
-}  // namespace
-
-void host_buffer_race(Inquiry& inquiry) {
-    const auto& trace = inquiry.trace;
+void find_host_buffer_race(FindingContext& context) {
+    const auto& trace = context.trace;
     std::optional<KnownOver> built;  // Most recordings have no suspect, and need not pay for it.
     const auto known_over = [&]() -> const KnownOver& { return built ? *built : built.emplace(trace); };
     const auto is_released_early = [&](const trace::Copy& copy, const CopyFacts& facts) {
@@ -71,45 +69,43 @@ void host_buffer_race(Inquiry& inquiry) {
         const Nanos released = trace.calls[release].span.start;
         return released + clock_error < copy.span.end && released < known_over().time_of(copy);
     };
-    for (const CopyGroup& group : inquiry.by_site(inquiry.open_copies(is_released_early))) {
-        Finding finding = inquiry.finding("host-buffer-race", group);
+    for (const CopyGroup& group : context.by_site(context.open_copies(is_released_early))) {
+        Finding finding = context.finding("host-buffer-race", group);
         const auto release =
-            trace.site_of(trace.blocks[inquiry.subject.copies[group.rows.front()].block].released_by);
-        finding.summary = fmt::format("A pinned buffer was released before its copy had ended, for {}.",
-                                      inquiry.sums(group).noun);
-        finding.evidence = {
-            fmt::format("It was released by {}. CUDA does not promise that this waits for the copy.",
-                        inquiry.label(release))};
+            trace.site_of(trace.blocks[context.subject.copies[group.rows.front()].block].released_by);
+        finding.summary = {"released-early", {{"copies", context.sums(group).copies}}};
+        finding.evidence = {{"released-by", {{"line", release}}}};
         finding.related_sites = {release};
-        inquiry.report(std::move(finding), group);
+        context.report(std::move(finding), group);
     }
     if (trace.fingerprints.empty()) return;
 
-    const RaceFinder finder(inquiry, known_over());
+    const RaceFinder finder(context, known_over());
     const auto races = [&](const trace::Copy& copy, const CopyFacts& facts) {
         return finder.race_in(copy, facts) != Race::none;
     };
-    for (const CopyGroup& group : inquiry.by_site(inquiry.open_copies(races))) {
+    for (const CopyGroup& group : context.by_site(context.open_copies(races))) {
         const auto certain =
             static_cast<std::uint64_t>(std::ranges::count_if(group.rows, [&](std::uint32_t row) {
-                return finder.race_in(trace.copies[row], inquiry.subject.copies[row]) == Race::certain;
+                return finder.race_in(trace.copies[row], context.subject.copies[row]) == Race::certain;
             }));
-        Finding finding = inquiry.finding("host-buffer-race", group);
-        finding.summary = fmt::format(
-            "The pinned source of {} was changed with no wait for the copy, so the GPU may get the wrong "
-            "data.",
-            inquiry.sums(group).noun);
-        if (certain > 0)
-            finding.evidence.push_back(
-                fmt::format("For {} of them, the new data was seen before the copy had ended.", certain));
-        if (certain < group.rows.size()) {
-            finding.evidence.push_back(
-                fmt::format("For {} of them, it was seen afterwards, but nothing had told the program that "
-                            "the copy was over.",
-                            group.rows.size() - certain));
-        }
-        inquiry.report(std::move(finding), group);
+        Finding finding = context.finding("host-buffer-race", group);
+        finding.summary = {"source-changed", {{"copies", context.sums(group).copies}}};
+        if (certain > 0) finding.evidence.push_back({"changed-during-the-copy", {{"copies", certain}}});
+        if (certain < group.rows.size())
+            finding.evidence.push_back({"changed-with-no-wait", {{"copies", group.rows.size() - certain}}});
+        context.report(std::move(finding), group);
     }
+}
+
+}  // namespace
+
+Descriptor host_buffer_race() {
+    return {.name = "host-buffer-race",
+            .stage = Stage::mend_result,
+            .find = find_host_buffer_race,
+            .needs_to_be_sure = {Capability::fingerprints},
+            .lesson = "device-pointer"};
 }
 
 }  // namespace pinscope::analysis::check

@@ -1,4 +1,4 @@
-#include "core/analysis/findings/inquiry.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 
 #include <set>
 
@@ -10,36 +10,13 @@ using trace::Id;
 
 }  // namespace
 
-std::string why_use_is_unknown(const format::Recording& recording) {
-    if (!recording.has(trace::Capability::host_addresses))
-        return "an imported trace does not say which memory was pinned or used: use `pinscope record`";
-    if (!recording.has(trace::Capability::kernels)) return lacks_kernels;
-    if (!recording.has(trace::Capability::kernel_arguments))
-        return "kernels' arguments were not read: record without --no-kernel-arguments";
-    if (recording.selection)
-        return "the rest of the run may have used the memory: leave out --steps and --range";
-    if (!recording.saw_whole_run())
-        return "a part of the run is missing, and may have used the memory: record a whole run that ends by "
-               "itself";
-    const auto& trace = *recording.trace;
-    if (trace.has_note(trace::NoteKind::use_unknown))
-        return "the program used pinned memory in a way that could not be followed";
-    const auto unplaced = std::ranges::count_if(trace.copies, [](const trace::Copy& copy) {
-        return copy.host_kind == trace::HostKind::pinned && !copy.request;
-    });
-    return unplaced > 0
-               ? fmt::format("the buffer of {} is not known",
-                             counted(static_cast<std::uint64_t>(unplaced), "pinned copy", "pinned copies"))
-               : "";
+bool is_sizeable_and_unused(const FindingContext& context, Id<trace::HostBlock> block) {
+    return context.trace.blocks[block].bytes >= 1_MiB && context.ledger.used[block.index] == 0_B &&
+           context.subject.site_of(block);
 }
 
-bool is_sizeable_and_unused(const Inquiry& inquiry, Id<trace::HostBlock> block) {
-    return inquiry.trace.blocks[block].bytes >= 1_MiB && inquiry.ledger.used[block.index] == 0_B &&
-           inquiry.subject.site_of(block);
-}
-
-Inquiry::Inquiry(const Subject& studied, const Schedule& timed, const std::optional<TimeBudget>& budget,
-                 const Ledger& locked)
+FindingContext::FindingContext(const Subject& studied, const Schedule& timed,
+                               const std::optional<TimeBudget>& budget, const Ledger& locked)
     : subject(studied),
       schedule(timed),
       trace(studied.trace()),
@@ -52,7 +29,7 @@ Inquiry::Inquiry(const Subject& studied, const Schedule& timed, const std::optio
       savings_(studied, timed, budget),
       is_paced_(budget && budget->is_paced()) {}
 
-std::vector<std::uint32_t> Inquiry::open_copies(const CopyTest& test) const {
+std::vector<std::uint32_t> FindingContext::open_copies(const CopyTest& test) const {
     std::vector<std::uint32_t> rows;
     for (std::uint32_t row = 0; row < trace.copies.size(); ++row) {
         const trace::Copy& copy = trace.copies[row];
@@ -62,7 +39,7 @@ std::vector<std::uint32_t> Inquiry::open_copies(const CopyTest& test) const {
     return rows;
 }
 
-std::vector<CopyGroup> Inquiry::by_site(const std::vector<std::uint32_t>& rows) const {
+std::vector<CopyGroup> FindingContext::by_site(const std::vector<std::uint32_t>& rows) const {
     // With no line, the direction is all that tells causes apart.
     const std::size_t sites = trace.code.sites.size();
     std::vector<CopyGroup> groups(sites + static_cast<std::size_t>(trace::Direction::last) + 1);
@@ -77,31 +54,27 @@ std::vector<CopyGroup> Inquiry::by_site(const std::vector<std::uint32_t>& rows) 
     return groups;
 }
 
-GroupSums Inquiry::sums(const CopyGroup& group) const {
+GroupSums FindingContext::sums(const CopyGroup& group) const {
     GroupSums sum{.count = group.rows.size()};
-    std::uint64_t uploads = 0;
     for (const std::uint32_t row : group.rows) {
         const trace::Copy& copy = trace.copies[row];
         sum.bytes += copy.bytes;
         sum.largest = std::max(sum.largest, copy.bytes);
         sum.device_time += copy.span.duration();
         sum.held += subject.copies[row].split;
-        uploads += copy.direction == trace::Direction::h2d ? 1U : 0U;
+        ++(copy.direction == trace::Direction::h2d ? sum.copies.uploads : sum.copies.downloads);
     }
-    sum.noun = counted(sum.count, "copy", "copies");
-    if (uploads == sum.count) sum.noun = counted(sum.count, "upload", "uploads");
-    if (uploads == 0) sum.noun = counted(sum.count, "download", "downloads");
     return sum;
 }
 
-Nanos Inquiry::stretch_of(const std::vector<Cut>& spans) const {
+Nanos FindingContext::stretch_of(const std::vector<Cut>& spans) const {
     std::vector<trace::Stretch> by_process;
     by_process.reserve(spans.size());
     for (const auto& [thread, span] : spans) by_process.push_back({span, trace.threads[thread].process});
     return stretch_of(by_process);
 }
 
-Nanos Inquiry::stretch_of(std::span<const trace::Stretch> spans) const {
+Nanos FindingContext::stretch_of(std::span<const trace::Stretch> spans) const {
     std::map<Id<trace::Process>, Nanos> reached;
     std::vector<Nanos> usual_gaps;
     usual_gaps.reserve(spans.size());
@@ -133,7 +106,7 @@ Nanos Inquiry::stretch_of(std::span<const trace::Stretch> spans) const {
     return stretch + start_up_gaps * *middle;
 }
 
-Nanos Inquiry::stretch_of(const CopyGroup& group) const {
+Nanos FindingContext::stretch_of(const CopyGroup& group) const {
     std::vector<trace::Stretch> spans;
     spans.reserve(group.rows.size());
     for (const std::uint32_t row : group.rows) {
@@ -145,7 +118,7 @@ Nanos Inquiry::stretch_of(const CopyGroup& group) const {
     return stretch_of(spans);
 }
 
-Finding Inquiry::finding(std::string id, const CopyGroup& group) const {
+Finding FindingContext::finding(std::string id, const CopyGroup& group) const {
     std::map<Id<trace::Stack>, std::uint64_t> stacks;
     std::map<Id<trace::Site>, std::uint64_t> buffers;
     for (const std::uint32_t row : group.rows) {
@@ -163,7 +136,7 @@ Finding Inquiry::finding(std::string id, const CopyGroup& group) const {
             .usage = usage_of(subject, group.rows)};
 }
 
-Finding Inquiry::finding(std::string id, const LedgerRow& blocks) const {
+Finding FindingContext::finding(std::string id, const LedgerRow& blocks) const {
     return {.id = std::move(id),
             .site = blocks.site,
             .stack = blocks.stack,
@@ -171,21 +144,17 @@ Finding Inquiry::finding(std::string id, const LedgerRow& blocks) const {
             .framework = trace.code.framework_of(blocks.stack)};
 }
 
-Candidate Inquiry::candidate(std::string id, CopyGroup group) const {
+Candidate FindingContext::candidate(std::string id, CopyGroup group) const {
     Candidate made{.finding = finding(std::move(id), group), .stretch = stretch_of(group)};
     made.copies = std::move(group);
     return made;
 }
 
-trace::Framework Inquiry::framework_of(Id<trace::Stack> stack) const {
+trace::Framework FindingContext::framework_of(Id<trace::Stack> stack) const {
     return subject.recording.format == "kineto" ? trace::Framework::pytorch : trace.code.framework_of(stack);
 }
 
-std::string Inquiry::label(Id<trace::Site> site) const {
-    return site ? trace.code.sites[site].label() : "a library";
-}
-
-void Inquiry::report(Finding finding, const CopyGroup& explained) {
+void FindingContext::report(Finding finding, const CopyGroup& explained) {
     std::set<Id<trace::Site>> others(finding.related_sites.begin(), finding.related_sites.end());
     for (const std::uint32_t row : explained.rows) {
         explained_[row] = true;
@@ -196,11 +165,9 @@ void Inquiry::report(Finding finding, const CopyGroup& explained) {
     findings.found.push_back(std::move(finding));
 }
 
-void Inquiry::skip(std::initializer_list<const char*> ids, const std::string& why) {
-    for (const char* id : ids) {
-        if (std::ranges::count(findings.not_evaluated, id, &NotEvaluated::id) == 0)
-            findings.not_evaluated.push_back({id, why});
-    }
+void FindingContext::skip(std::string_view id, Statement why, bool is_too_old) {
+    if (std::ranges::count(findings.not_evaluated, id, &NotEvaluated::id) == 0)
+        findings.not_evaluated.push_back({std::string(id), std::move(why), is_too_old});
 }
 
 }  // namespace pinscope::analysis

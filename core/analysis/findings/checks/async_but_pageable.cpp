@@ -1,0 +1,14 @@
+#include "core/analysis/findings/descriptor.hpp"
+#include "core/analysis/findings/needs.hpp"
+
+namespace pinscope::analysis::check {
+
+// It has the cause of pageable-transfer, whose check tells the two apart by what the program meant.
+Descriptor async_but_pageable() {
+    return {.name = "async-but-pageable",
+            .stage = Stage::pin,
+            .needs_to_be_sure = {need::host_kinds, need::copy_calls},
+            .lesson = "still-pageable"};
+}
+
+}  // namespace pinscope::analysis::check
