@@ -76,7 +76,9 @@ void add_record(CLI::App& app, RecordOptions& options, int& status) {
         ->type_name("FILE");
     record->add_flag("-f,--force", session.may_replace, "Replace that file if it exists");
     record->add_flag("--deep", session.deep,
-                     "Fingerprint host data, to find duplicates, round trips and races");
+                     "Look at host data, to find duplicates, round trips, races and widened uploads");
+    record->add_flag("--guard-reads", session.guards_reads,
+                     "Debugging: catch the CPU reading a download's target before a wait");
     record->add_flag("--light", session.light, "Only copies and waits, at almost no cost");
     record->add_flag("--link", session.link, "Measure the bytes on PCIe, which shows mapped traffic");
     record

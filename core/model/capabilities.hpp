@@ -21,13 +21,16 @@ enum class Capability : std::uint8_t {
     ordering,
     device_allocations,
     launch_stacks,
-    host_samples
+    host_samples,
+    value_surveys,
+    guarded_reads
 };
 
 /// In the enum's order. Files and the JSON report hold these names.
-inline constexpr std::array<std::string_view, 11> capability_names{
-    "kernels",     "copy-times", "host-addresses",     "kernel-arguments", "fingerprints", "chunk-hashes",
-    "copy-shapes", "ordering",   "device-allocations", "launch-stacks",    "host-samples"};
+inline constexpr std::array<std::string_view, 13> capability_names{
+    "kernels",      "copy-times",    "host-addresses", "kernel-arguments",   "fingerprints",
+    "chunk-hashes", "copy-shapes",   "ordering",       "device-allocations", "launch-stacks",
+    "host-samples", "value-surveys", "guarded-reads"};
 
 class Capabilities {
 public:

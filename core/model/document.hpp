@@ -16,6 +16,7 @@ struct RecordingStart {
     std::optional<Nanos> duration{};
     std::optional<Nanos> began{};  ///< Since 1970. Version 1 has only the date.
     bool light = false;
+    bool guards_reads = false;
     trace::CaptureTrigger capture{};
     std::optional<trace::Capabilities> shows{};  ///< An older file does not say.
 

@@ -82,6 +82,24 @@ enum class Moment : std::uint8_t {
     last = arrived
 };
 
+/// How the CPU touched memory.
+enum class Access : std::uint8_t { read, write, last = write };
+
+/// What an upload's bytes were read as.
+enum class WideType : std::uint8_t { float32, float64, last = float64 };
+
+/// A narrower type that holds every sampled value. The narrowest come first.
+enum class NarrowType : std::uint8_t {
+    none,
+    integer8,
+    scaled8,  ///< At most 256 evenly spaced levels, as bytes are after a division by 255.
+    integer16,
+    float16,
+    bfloat16,
+    float32,
+    last = float32
+};
+
 /// What a note means for the checks.
 enum class NoteKind : std::uint8_t {
     remark,

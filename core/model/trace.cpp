@@ -70,6 +70,8 @@ void Trace::sort() {
     sort_by(stretches, start);
     sort_by(targets, &CallTarget::call);
     sort_by(fingerprints, &Fingerprint::time);
+    sort_by(surveys, &ValueSurvey::call);
+    sort_by(early_touches, &EarlyTouch::time);
     sort_by(host_pointers, &HostPointer::call);
 }
 

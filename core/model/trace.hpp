@@ -37,6 +37,7 @@ struct Process {
     bool has_ended = false;          ///< It handed over what it had before it ended.
     bool lost_work = false;
     std::optional<Nanos> tracer_time{};  ///< That its threads spent in the tracer's callbacks.
+    Nanos guard_time{};                  ///< That they spent on guarding downloads' targets.
 
     [[nodiscard]] bool is_complete() const { return has_ended && !lost_work; }
     /// "rank 1 (pid 4242)".
@@ -204,6 +205,35 @@ struct Fingerprint {
     Id<ChunkHashes> chunks{};  ///< Of an upload that is large enough to have several.
 };
 
+/// What a sample of an upload's values, taken in short runs, was like. The counts are 0 if nothing narrower
+/// holds them.
+struct SampledValues {
+    WideType wide = WideType::float32;
+    NarrowType narrow = NarrowType::none;
+    std::uint32_t count = 0;
+    std::uint32_t distinct = 0;
+    std::uint32_t commonest = 0;       ///< How often the commonest value came.
+    std::uint32_t distinct_pairs = 0;  ///< Of a value and the next.
+    std::uint32_t evenly_spaced = 0;   ///< Values that lie midway between their two neighbours.
+};
+
+struct ValueSurvey {
+    Id<Call> call;  ///< The upload's.
+    Address address = 0;
+    SampledValues values;
+};
+
+/// The CPU's first touch of an asynchronous download's target, before any wait had covered the download.
+struct EarlyTouch {
+    Nanos time{};
+    Id<Call> call;  ///< The download's.
+    Address address = 0;
+    Id<Thread> thread;
+    Id<Stack> stack;
+    Access access = Access::read;
+    bool is_inferred = false;  ///< Its thread has no Python, so those frames are the downloading thread's.
+};
+
 /// A launch was given a pointer into host memory, or a copy stored one on the device.
 /// Whether a kernel used it is not known.
 struct HostPointer {
@@ -264,6 +294,8 @@ struct Trace {
     std::vector<Pause> pauses;
     std::vector<Fingerprint> fingerprints;  ///< In order of time.
     Table<ChunkHashes> chunk_hashes;
+    std::vector<ValueSurvey> surveys;       ///< In order of call.
+    std::vector<EarlyTouch> early_touches;  ///< In order of time.
     Table<CopyShape> shapes;
     std::vector<CallTarget> targets;  ///< In order of call.
     std::vector<DeviceBlock> device_blocks;

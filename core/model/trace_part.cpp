@@ -96,6 +96,8 @@ private:
         keep(part_.launches);
         keep(part_.memsets);
         keep_by_call(part_.fingerprints);
+        keep_by_call(part_.surveys);
+        keep_by_call(part_.early_touches);
         keep_by_call(part_.targets);
         for (CallTarget& target : part_.targets) target.event = inside(target.event);
         // A graph's work has its line and its memory from a call that may have come long before.

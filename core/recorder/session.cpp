@@ -46,19 +46,23 @@ format::RecordingStart start_of(const Options& options) {
             .duration = options.duration,
             .began = std::chrono::system_clock::now().time_since_epoch(),
             .light = options.light,
+            .guards_reads = options.guards_reads,
             .capture = options.capture,
             .shows = trace::Capabilities()
                          .add_if(true, {host_addresses})
                          .add_if(!options.light, {kernels, copy_times, copy_shapes, ordering,
                                                   device_allocations, launch_stacks, host_samples})
                          .add_if(reads_arguments, {kernel_arguments})
-                         .add_if(options.deep, {fingerprints, chunk_hashes})};
+                         .add_if(options.deep, {fingerprints, chunk_hashes, value_surveys})
+                         .add_if(options.guards_reads, {guarded_reads})};
 }
 
 format::Chunk opening_chunk(const Options& options) {
     if (options.light && (options.deep || options.link))
         throw InputError(
             "a light recording has only copies and waits, so it cannot also be deep or measure the link");
+    if (options.light && options.guards_reads)
+        throw InputError("a light recording does not see events and launches, so it cannot guard reads");
     if (std::error_code problem; !std::filesystem::exists(helper_path("libpinscope-inject.so"), problem)) {
         throw GpuError(
             "this pinscope was built without a CUDA toolkit, so it cannot record. Install CUDA 12 or later, "
@@ -123,6 +127,7 @@ void Session::start_program() {
     settings_ = {.socket = listener_.name(),
                  .deep = options_.deep,
                  .light = options_.light,
+                 .guards_reads = options_.guards_reads,
                  .reads_arguments = options_.reads_arguments,
                  .begin = started_ + options_.delay,
                  .is_partial = start_of(options_).is_partial(),

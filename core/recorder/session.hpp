@@ -15,6 +15,7 @@ struct Options {
     bool deep = false;
     bool light = false;
     bool link = false;
+    bool guards_reads = false;
     bool reads_arguments = true;
     bool is_private = false;
     bool calibrates = true;

@@ -75,7 +75,7 @@ RecordPage::RecordPage() : totals_(headline_label("totals", 1.2)), notes_(notice
         {file_, "file"},       {deep_, "deep"},       {link_, "link"},
         {start_, "start"},     {stop_, "stop"},       {output_, "output"},
         {light_, "light"},     {capture_, "capture"}, {range_, "range"},
-        {stretch_, "stretch"}};
+        {stretch_, "stretch"}, {guard_, "guard"}};
     for (const auto& [widget, name] : names) widget->setObjectName(name);
     command_->setText(QSettings().value("record/command").toString());
     folder_->setText(QSettings().value("record/folder", QDir::currentPath()).toString());
@@ -131,6 +131,7 @@ void RecordPage::lay_out() {
     form->addRow(capture_label, when);
     form->addRow("", light_);
     form->addRow("", deep_);
+    form->addRow("", guard_);
     form->addRow("", link_);
 
     auto* buttons = new QHBoxLayout;
@@ -159,6 +160,7 @@ record::Options RecordPage::options() const {
     record::Options asked{.deep = deep_->isChecked() && !is_light,
                           .light = is_light,
                           .link = link_->isChecked() && !is_light,
+                          .guards_reads = guard_->isChecked() && !is_light,
                           .capture = {chosen_capture(), range_->text().toStdString()}};
     if (asked.capture.kind == trace::CaptureTrigger::Kind::range && asked.capture.range.empty())
         throw InputError("type the name of the NVTX range to capture");
@@ -259,7 +261,7 @@ void RecordPage::show_progress(const QString& totals, const QByteArray& output) 
 }
 
 void RecordPage::show_choices() {
-    for (QCheckBox* fuller : {deep_, link_}) fuller->setEnabled(!light_->isChecked());
+    for (QCheckBox* fuller : {deep_, guard_, link_}) fuller->setEnabled(!light_->isChecked());
     range_->setVisible(chosen_capture() == trace::CaptureTrigger::Kind::range);
     stretch_->setVisible(chosen_capture() == trace::CaptureTrigger::Kind::signal);
     stretch_->setText(wants_stretch_ ? "Pause cap&turing" : "Start cap&turing");

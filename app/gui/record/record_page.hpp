@@ -46,6 +46,8 @@ private:
     QCheckBox* light_ = new QCheckBox("L&ight: only copies and waits, at almost no cost");
     QCheckBox* deep_ =
         new QCheckBox("Fingerprint host &data, to find duplicates, round trips and races (slower)");
+    QCheckBox* guard_ =
+        new QCheckBox("G&uard downloads, to catch the CPU reading one before a wait (for debugging)");
     QCheckBox* link_ =
         new QCheckBox("Measure the bytes on the &link, which shows mapped traffic (usually needs root)");
     QComboBox* capture_ = new QComboBox;

@@ -335,7 +335,7 @@ struct TracerTime {
     static void fields(auto& self, auto& codec) { codec(self.nanoseconds); }
 };
 
-// The last three are for the launcher alone, which never stores them.
+// The next three are for the launcher alone, which never stores them.
 
 /// Becomes a HostSample. The launcher unwinds `memory`, which is the stack from `stack_pointer` on.
 struct RawSample {
@@ -368,13 +368,44 @@ struct CellText {
     static void fields(auto& self, auto& codec) { codec(self.file, self.text); }
 };
 
+struct ValueSurvey {
+    Correlation correlation{};
+    trace::Address address = 0;
+    trace::SampledValues values;
+    static void fields(auto& self, auto& codec) {
+        auto& it = self.values;
+        codec(self.correlation, self.address, it.wide, it.narrow, it.count, it.distinct, it.commonest,
+              it.distinct_pairs, it.evenly_spaced);
+    }
+};
+
+struct EarlyTouch {
+    Correlation correlation{};  ///< The download's.
+    trace::Span span;           ///< An instant.
+    trace::Address address = 0;
+    std::uint32_t thread = 0;
+    std::uint32_t stack = 0;
+    std::uint32_t python_thread = 0;  ///< Whose Python frames the stack has, if not the thread's own.
+    trace::Access access{};
+    static void fields(auto& self, auto& codec) {
+        codec(self.correlation, self.span, self.address, self.thread, self.stack, self.python_thread,
+              self.access);
+    }
+};
+
+/// Since the last one.
+struct GuardTime {
+    std::uint64_t nanoseconds = 0;
+    static void fields(auto& self, auto& codec) { codec(self.nanoseconds); }
+};
+
 /// An event's tag in a file is its position here: add at the end.
-using Event =
-    std::variant<Restart, Text, Call, CopyRequest, Copy, Kernel, BlockPinned, BlockReleased, HostPointer,
-                 LinkSample, Loss, CallStack, CopyDetail, FromGraph, GraphNode, Memset, Range, Pause,
-                 Fingerprint, Frame, Stack, SourceLine, ProcessBegan, ProcessEnded, PlainNote, UnnamedNote,
-                 Gpu, ProcessExited, DevicesVisible, Note, StreamMade, CallTarget, DeviceMemory, CallCause,
-                 CopyShape, ChunkHashes, HostSample, Stretch, TracerTime, RawSample, ModuleLoaded, CellText>;
+using Event = std::variant<Restart, Text, Call, CopyRequest, Copy, Kernel, BlockPinned, BlockReleased,
+                           HostPointer, LinkSample, Loss, CallStack, CopyDetail, FromGraph, GraphNode, Memset,
+                           Range, Pause, Fingerprint, Frame, Stack, SourceLine, ProcessBegan, ProcessEnded,
+                           PlainNote, UnnamedNote, Gpu, ProcessExited, DevicesVisible, Note, StreamMade,
+                           CallTarget, DeviceMemory, CallCause, CopyShape, ChunkHashes, HostSample, Stretch,
+                           TracerTime, RawSample, ModuleLoaded, CellText, ValueSurvey, EarlyTouch, GuardTime>;
 
 /// From this tag on, an event's length follows its tag, and its differences do not count for the next event:
 /// so a reader can skip it, or fields at its end.

@@ -27,6 +27,7 @@ RecordingStart start_in(const Chunk& chunk) {
         auto start = fields.get<RecordingStart>();
         if (fields.contains("began")) fields["began"].get_to(start.began);
         start.light = fields.value("light", false);
+        start.guards_reads = fields.value("guards_reads", false);
         start.capture = trace::CaptureTrigger::parse(fields.value("capture", ""));
         if (fields.contains("shows")) start.shows = trace::Capabilities::named(fields["shows"]);
         return start;
@@ -39,6 +40,7 @@ Chunk to_chunk(const RecordingStart& start) {
     nlohmann::json fields(start);
     fields["began"] = start.began;
     fields["light"] = start.light;
+    fields["guards_reads"] = start.guards_reads;
     fields["capture"] = start.capture.text();
     if (start.shows) fields["shows"] = start.shows->names();
     return {.tag = start_tag, .payload = dump(fields)};
@@ -68,6 +70,7 @@ void RecordingReader::begin_file(const Chunk& chunk) {
     merged.shows = merged.capabilities();
     *merged.shows &= start.capabilities();
     merged.light = merged.light || start.light;
+    merged.guards_reads = merged.guards_reads || start.guards_reads;
     if (start.capture.kind != trace::CaptureTrigger::Kind::none) merged.capture = start.capture;
     merged.deep = merged.deep && start.deep;
     merged.reads_arguments = merged.reads_arguments && start.reads_arguments;

@@ -58,6 +58,12 @@ void drop_work_outside_stretches(trace::Trace& trace) {
     std::erase_if(trace.memsets, is_outside);
 }
 
+/// A damaged file cannot make it overflow.
+Nanos bounded_sum(Nanos time, std::uint64_t more) {
+    constexpr std::uint64_t longest = std::uint64_t{1} << 56U;
+    return std::min(time + Nanos(std::min(more, longest)), Nanos(longest));
+}
+
 /// Older files give their notes no id, and version 1 no kind. Their words for these never changed.
 trace::Note note_from_words(const std::string& text) {
     using enum trace::NoteKind;
@@ -261,9 +267,27 @@ public:
 
     void operator()(const TracerTime& event) {
         auto& time = trace_->processes[process()].tracer_time;
-        constexpr std::uint64_t longest = std::uint64_t{1} << 56U;
-        time = std::min(time.value_or(Nanos::zero()) + Nanos(std::min(event.nanoseconds, longest)),
-                        Nanos(longest));
+        time = bounded_sum(time.value_or(Nanos::zero()), event.nanoseconds);
+    }
+
+    void operator()(const GuardTime& event) {
+        auto& time = trace_->processes[process()].guard_time;
+        time = bounded_sum(time, event.nanoseconds);
+    }
+
+    void operator()(const ValueSurvey& event) {
+        surveys_.add(event.correlation, trace_->surveys.size());
+        trace_->surveys.push_back({.address = event.address, .values = event.values});
+    }
+
+    void operator()(const EarlyTouch& event) {
+        touches_.add(event.correlation, trace_->early_touches.size());
+        trace_->early_touches.push_back({.time = event.span.start,
+                                         .address = event.address,
+                                         .thread = thread(event.thread),
+                                         .stack = code_.stack(event.stack),
+                                         .access = event.access,
+                                         .is_inferred = event.python_thread != 0});
     }
 
     void operator()(const Gpu& event) { gpus_[event.device] = event; }
@@ -303,6 +327,8 @@ public:
         pinnings_.join(calls_, [&](Row row, Row call) { trace.blocks[{row}].pinned_by = {call}; });
         releases_.join(calls_, [&](Row row, Row call) { trace.blocks[{row}].released_by = {call}; });
         memsets_.join(calls_, [&](Row row, Row call) { trace.memsets[row].call = {call}; });
+        surveys_.join(calls_, [&](Row row, Row call) { trace.surveys[row].call = {call}; });
+        touches_.join(calls_, [&](Row row, Row call) { trace.early_touches[row].call = {call}; });
         const auto lists = chunks_.finish(trace);
         fingerprints_.join(calls_, [&](Row row, Row call) {
             trace::Fingerprint& print = trace.fingerprints[row];
@@ -369,6 +395,7 @@ private:
     Numbering<trace::Stream> streams_;
     Numbering<trace::HostBlock> blocks_;
     Awaiting calls_, requests_, copies_, launches_, pointers_, pinnings_, releases_, memsets_, fingerprints_;
+    Awaiting surveys_, touches_;
     Id<trace::Call> last_call_;
     Id<trace::CopyRequest> last_request_;
     std::optional<Work> last_work_;

@@ -20,6 +20,7 @@ struct Settings {
     std::string socket;
     bool deep = false;
     bool light = false;
+    bool guards_reads = false;
     bool reads_arguments = true;
     Clock::time_point begin{};
     Clock::time_point end = Clock::time_point::max();
@@ -28,7 +29,7 @@ struct Settings {
 
     [[nodiscard]] std::string encode() const {
         std::ostringstream text;
-        text << socket << ' ' << deep << ' ' << light << ' ' << reads_arguments << ' '
+        text << socket << ' ' << deep << ' ' << light << ' ' << guards_reads << ' ' << reads_arguments << ' '
              << begin.time_since_epoch().count() << ' ' << end.time_since_epoch().count() << ' ' << is_partial
              << ' ' << std::quoted(capture);
         return text.str();
@@ -39,7 +40,8 @@ struct Settings {
         Clock::rep first = 0;
         Clock::rep last = 0;
         std::istringstream(encoded) >> settings.socket >> settings.deep >> settings.light >>
-            settings.reads_arguments >> first >> last >> settings.is_partial >> std::quoted(settings.capture);
+            settings.guards_reads >> settings.reads_arguments >> first >> last >> settings.is_partial >>
+            std::quoted(settings.capture);
         settings.begin += Clock::duration(first);
         settings.end = Clock::time_point(Clock::duration(last));
         return settings;
