@@ -4,10 +4,10 @@
 
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/text.hpp"
+#include "core/report/advice_report.hpp"
 #include "core/report/answer.hpp"
 #include "core/report/budget_outline.hpp"
 #include "core/report/charts.hpp"
-#include "core/report/fixes.hpp"
 #include "core/report/lab_table.hpp"
 #include "core/report/outlines.hpp"
 #include "core/report/recording_tables.hpp"
@@ -48,6 +48,7 @@ void add_recording(Outline& outline, const analysis::RecordingAnalysis& recordin
     outline.say(first_advice(recording));
     for (const auto& warning : recording.warnings) outline.say(warning.text, Tone::warning);
     outline.say(recording.provenance, recording.budget ? Tone::aside : Tone::plain);
+    add_bottleneck_advice(outline, recording);
     add_budget(outline, recording);
     outline.say(recording.headline, Tone::lead);
     outline.table("", transfer_table(recording.totals));
@@ -123,15 +124,11 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
         evidence.items.emplace_back(
             "No line of yours is known: the call came from a library's own thread, or the trace has no stack "
             "for it.");
+    const auto [library_frame, fixes] = worded_advice(recording, finding);
+    if (library_frame)
+        evidence.items.push_back("The call is made for you, by " + code.frames[library_frame].label() + '.');
     outline.blocks.emplace_back(std::move(evidence));
-    const Fix fix = fix_for(finding, words.detail);
-    outline.say(fmt::format("Fix, in {}: {}", trace::name(finding.framework), fix.words));
-    outline.code(fix.code);
-    if (contains(fix.code, "compute("))
-        outline.say(
-            "There, fill, compute and use stand for your own code. Give each buffer the size and type of "
-            "your data.",
-            Tone::aside);
+    add_fixes(outline, fixes);
     outline.say("The lesson that explains it: pinscope lesson " + finding.lesson, Tone::aside);
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/advice/bottleneck_advice.hpp"
 #include "core/base/text.hpp"
 #include "core/report/outlines.hpp"
 
@@ -14,6 +15,8 @@ using Loader = analysis::Activity::Loader;
 
 /// Transfers that hold less than one part in so many are not what to work on first.
 constexpr int notable_part = 10;
+/// A cause with advice of its own goes before a finding that saves less than one part in so many of its time.
+constexpr int outweighed_part = 4;
 
 /// The one that holds most of the host's part, or the loader that sets the pace; null if there is none.
 const analysis::HostCause* main_host_cause(const analysis::TimeBudget& budget) {
@@ -65,15 +68,6 @@ std::string length_of(const RecordingAnalysis& recording) {
                ? fmt::format("{} takes {} on average, and the median one {}.", step, format_duration(mean),
                              format_duration(median))
                : fmt::format("{} takes {}.", step, format_duration(mean));
-}
-
-/// The first finding with a saving, if it is the first thing to try; else null.
-const analysis::Finding* first_fix(const RecordingAnalysis& recording) {
-    const auto& found = recording.findings.found;
-    const auto first = std::ranges::find_if(found, [](const auto& it) { return it.saving.has_value(); });
-    if (first == found.end()) return nullptr;
-    const bool gains_much = *first->saving * notable_part >= recording.budget->parts.total();
-    return gains_much || recording.budget->bottleneck == Part::transfers ? &*first : nullptr;
 }
 
 bool transfers_matter(const analysis::TimeBudget& budget) {
@@ -150,6 +144,16 @@ std::string advice_on(const RecordingAnalysis& recording) {
 }
 
 }  // namespace
+
+const analysis::Finding* first_fix(const RecordingAnalysis& recording) {
+    const auto& found = recording.findings.found;
+    const auto first = std::ranges::find_if(found, [](const auto& it) { return it.saving.has_value(); });
+    if (first == found.end()) return nullptr;
+    if (recording.budget->bottleneck == Part::transfers) return &*first;
+    if (*first->saving * notable_part < recording.budget->parts.total()) return nullptr;
+    const auto held = advice::bottleneck_advice(recording);
+    return held.empty() || *first->saving * outweighed_part >= held.front().time ? &*first : nullptr;
+}
 
 std::string cause_name(const RecordingAnalysis& recording, const analysis::HostCause& cause) {
     if (cause.loader != Loader::none) return "the data loader";

@@ -9,6 +9,8 @@ namespace pinscope::report {
 std::string answer_of(const analysis::RecordingAnalysis& recording);
 /// The first thing to try. Empty if there is no budget.
 std::string first_advice(const analysis::RecordingAnalysis& recording);
+/// The first finding with a saving, if it is the first thing to try; else null. The recording needs a budget.
+const analysis::Finding* first_fix(const analysis::RecordingAnalysis& recording);
 
 /// "the data loader", "save() at ckpt.py:41" or "host work".
 std::string cause_name(const analysis::RecordingAnalysis& recording, const analysis::HostCause& cause);

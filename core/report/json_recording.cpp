@@ -1,4 +1,3 @@
-#include "core/report/fixes.hpp"
 #include "core/report/json_values.hpp"
 #include "core/report/wording.hpp"
 
@@ -112,7 +111,6 @@ Json site_json(const trace::Trace& trace, trace::Id<trace::Site> site) {
 Json finding_json(const trace::Trace& trace, const analysis::Finding& finding) {
     const auto source = finding.site ? trace.code.source_at(trace.code.sites[finding.site]) : "";
     const FindingWords words = words_of(trace, finding);
-    const Fix fix = fix_for(finding, words.detail);
     const char* kind = finding.limit ? "upper-bound" : "predicted";
     return {
         {"id", finding.id},
@@ -121,7 +119,6 @@ Json finding_json(const trace::Trace& trace, const analysis::Finding& finding) {
         {"saving_kind", finding.saving ? Json(kind) : Json()},
         {"saving_per_step_ns", finding.saving_per_step},
         {"break_even_steps", finding.break_even_steps},
-        {"fix", fix.words},
         {"summary", words.summary},
         {"evidence", words.evidence},
         {"facts", facts_json(trace, finding)},
@@ -129,7 +126,6 @@ Json finding_json(const trace::Trace& trace, const analysis::Finding& finding) {
         {"related_sites", list_of(finding.related_sites, [&](auto site) { return site_json(trace, site); })},
         {"source", source.empty() ? Json() : Json(source)},
         {"framework", trace::name(finding.framework)},
-        {"code", fix.code},
         {"lesson", finding.lesson},
         {"stack", stack_json(trace.code, finding.stack)},
         {"site_inferred", trace.code.is_inferred(finding.stack)}};
@@ -150,8 +146,11 @@ void add_recording(Json& report, const analysis::RecordingAnalysis& recording) {
     for (const auto& note : recording.findings.notes)
         notes.push_back(note_json(note.id, words_of(trace, note), site_json(trace, note.site)));
     for (const auto& limit : recording.limits) notes.push_back(note_json(limit.id, limit.text));
-    report["findings"] =
-        list_of(recording.findings.found, [&](const auto& finding) { return finding_json(trace, finding); });
+    report["findings"] = list_of(recording.findings.found, [&](const auto& finding) {
+        Json keys = finding_json(trace, finding);
+        add_advice(keys, recording, finding);
+        return keys;
+    });
     report["not_evaluated"] = list_of(recording.findings.not_evaluated, [&](const auto& check) {
         return Json{{"id", check.id}, {"why", words_of(trace, check.why)}};
     });

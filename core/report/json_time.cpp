@@ -63,6 +63,7 @@ void add_time(Json& keys, const analysis::RecordingAnalysis& recording) {
     const std::string answer = answer_of(recording);
     keys["answer"] = answer.empty() ? Json() : Json(answer);
     keys["advice"] = recording.budget ? Json(first_advice(recording)) : Json();
+    keys["bottleneck_advice"] = recording.budget ? bottleneck_advice_json(recording) : Json();
     keys["bottleneck"] =
         analysis::name(recording.budget ? recording.budget->bottleneck : analysis::Part::unknown);
     keys["steps"] = recording.steps ? steps_json(recording) : Json();

@@ -1,6 +1,5 @@
 #include "core/analysis/comparison.hpp"
 #include "core/analysis/findings/catalog.hpp"
-#include "core/report/fixes.hpp"
 #include "core/report/report.hpp"
 #include "tests/support/constructed.hpp"
 #include "tests/support/program.hpp"
@@ -131,15 +130,6 @@ TEST(Findings, ASavingIsNetOfPinningAndLessThanTheTimeHeld) {
     const Nanos expected = 100 * (1ms - costs.on_the_link(Direction::h2d, 8_MiB)) - costs.allocating(8_MiB);
     EXPECT_NEAR(as_double(analysed.recording->findings.found.at(0).saving.value()) / as_double(expected), 1,
                 0.02);
-}
-
-TEST(Findings, EveryIdHasWordsAndCodeInEveryFramework) {
-    for (const auto& finding : analysis::finding_catalog()) {
-        for (int framework = 0; framework <= static_cast<int>(trace::Framework::last); ++framework) {
-            const auto fix = report::fix_for(finding.name, static_cast<trace::Framework>(framework));
-            EXPECT_FALSE(fix.words.empty() || fix.code.empty()) << finding.name << ' ' << framework;
-        }
-    }
 }
 
 TEST(Comparison, AFindingThatOnlySlipsUnderItsThresholdIsNotFixed) {

@@ -1,5 +1,3 @@
-#include <regex>
-
 #include "core/base/text.hpp"
 #include "tests/support/followed_memory.hpp"
 #include "tests/support/orders.hpp"
@@ -113,46 +111,6 @@ TEST_F(GpuRecord, AProfilerThatComesLaterMakesTheRecordingIncomplete) {
         EXPECT_EQ(report()["source"]["complete"], false) << how;
     }
 }
-
-class GpuFixes : public GpuRecord, public testing::WithParamInterface<std::string> {
-protected:
-    static std::string python_source() { return source_path("resources/fixes/" + GetParam() + "_fixes.py"); }
-    static std::vector<std::string> program() {
-        return GetParam() == "cuda" ? std::vector{built("tests/bin/cuda_fixes")}
-                                    : std::vector<std::string>{"python3", "-B", python_source()};
-    }
-};
-
-TEST_P(GpuFixes, GiveTheResultsOfTheProgramsThatTheyReplace) {
-    auto words = program();
-    words.emplace_back("--compare");
-    const Finished result = run_in_programs(words);
-    SKIP_IF(why_it_cannot_run(result));
-    EXPECT_EQ(result.status, 0) << result.err;
-}
-
-// This is what shows that the test above can fail.
-TEST_P(GpuFixes, GiveWrongResultsWithoutTheirWaits) {
-    if (GetParam() == "cuda" || GetParam() == "jax")
-        GTEST_SKIP() << "its waits cannot be taken out as the test runs";
-    scratch.write("harness.py", read_file(source_path("resources/fixes/harness.py")));
-    const std::string careless =
-        std::regex_replace(read_file(python_source()), std::regex(R"(\S+\.synchronize\(\)  #)"), "pass  #");
-    const Finished result = run_in_programs({"python3", scratch.write("careless.py", careless), "--compare"});
-    SKIP_IF(why_it_cannot_run(result));
-    EXPECT_THAT(result.err, AllOf(HasSubstr("wrong results from"), HasSubstr("two_pinned"),
-                                  HasSubstr("wait_for_the_upload")));
-}
-
-TEST_P(GpuFixes, GiveNoFindingWhenRecorded) {
-    const Finished result = record({.name = "fixes-" + GetParam(), .command = program(), .deep = true});
-    SKIP_IF(why_it_cannot_run(result));
-    ASSERT_EQ(result.status, 0) << result.err;
-    const Finished checked = run_pinscope({"check", file});
-    EXPECT_EQ(checked.status, 0) << checked.out << checked.err;
-}
-
-INSTANTIATE_TEST_SUITE_P(All, GpuFixes, testing::Values("cuda", "pycuda", "torch", "cupy", "numba", "jax"));
 
 }  // namespace
 }  // namespace pinscope::test

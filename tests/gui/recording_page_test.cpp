@@ -51,7 +51,8 @@ TEST_F(RecordingWindow, OpensWithTheAnswerAndTheBudget) {
     EXPECT_THAT(find("shares")->accessibleName().toStdString(),
                 testing::ContainsRegex("host [0-9.]+ ms, 54%"));
     EXPECT_TRUE(find("time")->isVisible());
-    EXPECT_THAT(text_in("time"), AllOf(HasSubstr("58 steps"), HasSubstr("slow steps")));
+    EXPECT_THAT(text_in("time"),
+                AllOf(HasSubstr("58 steps"), HasSubstr("slow steps"), HasSubstr("num_workers=")));
     offer_screenshot("recording-time");
 }
 

@@ -1,5 +1,5 @@
 # Programs for the GPU tests and benchmarks to record, built as their users would build them.
-file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu ../bench/*.cu ${PROJECT_SOURCE_DIR}/resources/fixes/*.cu)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cu ../bench/*.cu ${PROJECT_SOURCE_DIR}/resources/advice/*.cu)
 list(FILTER sources EXCLUDE REGEX own_kernels)
 set(flags -std=c++17 -g -O2 -arch=sm_75)
 if(PINSCOPE_WERROR)
@@ -13,7 +13,7 @@ foreach(source ${sources})
         set(libraries -lcuda)
     endif()
     add_custom_command(OUTPUT ${program} COMMAND ${NVCC} ${flags} -o ${program} ${source} ${libraries}
-        DEPENDS ${source} ${PROJECT_SOURCE_DIR}/resources/fixes/harness.cuh VERBATIM)
+        DEPENDS ${source} ${PROJECT_SOURCE_DIR}/resources/advice/harness.cuh VERBATIM)
     list(APPEND cuda_programs ${program})
 endforeach()
 foreach(form 90.cubin 75.cubin 90.fatbin 75.ptx)

@@ -10,6 +10,7 @@
 #include "app/gui/recording/share_bars.hpp"
 #include "app/gui/recording/source_pane.hpp"
 #include "core/base/text.hpp"
+#include "core/report/advice_report.hpp"
 #include "core/report/answer.hpp"
 #include "core/report/budget_outline.hpp"
 #include "core/report/charts.hpp"
@@ -128,12 +129,14 @@ QWidget* RecordingPage::lines_tab() {
 void RecordingPage::add_other_tabs() {
     if (recording().budget) {
         report::Outline outline;
+        report::add_bottleneck_advice(outline, recording());
+        const bool advice_leads = !outline.blocks.empty() && report::first_fix(recording()) == nullptr;
         report::add_budget(outline, recording());
         report::add_time_details(outline, recording());
         auto* time = new OutlineView("time");
         time->show_outline(std::move(outline));
         tabs_->addTab(time, "Time");
-        if (recording().findings.found.empty()) tabs_->setCurrentWidget(time);
+        if (advice_leads || recording().findings.found.empty()) tabs_->setCurrentWidget(time);
     }
     const QString no_copies = "No copy of a known size crossed the link.";
     tabs_->addTab(chart_or_words(report::size_histogram(recording()), no_copies), "Sizes");

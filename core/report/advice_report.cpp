@@ -1,0 +1,91 @@
+#include "core/report/advice_report.hpp"
+
+#include <fmt/format.h>
+
+#include "core/advice/names.hpp"
+#include "core/report/wording.hpp"
+
+namespace pinscope::report {
+namespace {
+
+/// The functions in the advice that stand for the user's own.
+std::vector<std::string> stand_ins_in(std::span<const advice::Fix> fixes) {
+    constexpr std::array<std::string_view, 15> usual{
+        "fill",   "compute", "use",   "look_at", "produce", "pieces", "pixels",     "factor",
+        "change", "changes", "train", "read",    "path_of", "check",  "compute_one"};
+    std::vector<std::string> found;
+    for (const advice::Fix& fix : fixes) {
+        for (const auto name : advice::names_in(fix.piece->code)) {
+            const bool stands_in = name.starts_with("your_") || std::ranges::count(usual, name) > 0;
+            if (stands_in && contains(fix.piece->code, std::string(name) + '(') &&
+                std::ranges::count(found, name) == 0)
+                found.emplace_back(name);
+        }
+    }
+    return found;
+}
+
+std::string where_it_is_held(const analysis::RecordingAnalysis& recording,
+                             const advice::BottleneckAdvice& held) {
+    const std::string at = held.site ? " at " + recording.label(held.site) : "";
+    if (held.part == analysis::Part::launches)
+        return fmt::format("Launching work takes {}{}{}.", format_duration(held.time),
+                           held.site ? ", with the most launches" : "", at);
+    if (held.range)
+        return fmt::format("The GPU idles for {} in the range '{}'.", format_duration(held.time),
+                           recording.trace().text(held.range));
+    const auto* frame = recording.trace().code.frames.find(held.library_frame);
+    return fmt::format("The GPU idles for {}{}{}.", format_duration(held.time), at,
+                       frame != nullptr ? ", inside " + frame->label() : "");
+}
+
+}  // namespace
+
+advice::FindingAdvice worded_advice(const analysis::RecordingAnalysis& recording,
+                                    const analysis::Finding& finding) {
+    auto chosen = advice::advice_for(*recording.subject, finding);
+    if (chosen.fixes.empty()) return chosen;
+    advice::Fix& first = chosen.fixes.front();
+    const auto* frame = recording.trace().code.frames.find(chosen.library_frame);
+    std::vector<std::string> parts;
+    if (first.library->framework != finding.framework) {
+        parts.push_back(fmt::format("{} does not do this by itself, so look in the native code under it.",
+                                    trace::name(finding.framework)));
+    } else if (frame != nullptr && frame->owner == trace::Owner::library && !first.knows_the_library) {
+        parts.emplace_back(
+            "A library makes this call, and pinscope knows no setting of it for this. If you cannot hand it "
+            "data "
+            "that is pinned or on the GPU already, the change belongs in that library.");
+    }
+    if (auto detail = words_of(recording.trace(), finding).detail; !detail.empty())
+        parts.push_back(std::move(detail));
+    parts.push_back(first.words);
+    first.words = join(parts, " ");
+    return chosen;
+}
+
+void add_fixes(Outline& outline, std::span<const advice::Fix> fixes) {
+    const advice::Fix* last = nullptr;
+    for (const advice::Fix& fix : fixes) {
+        std::string lead = "Fix, in " + fix.library->name;
+        if (last != nullptr) lead = last->piece->is_preferred ? "Otherwise" : "Also";
+        outline.say(lead + ": " + fix.words);
+        outline.code(fix.piece->code);
+        last = &fix;
+    }
+    if (const auto names = stand_ins_in(fixes); !names.empty())
+        outline.say(fmt::format("There, {} {} for your own code. Use the sizes and types of your own data.",
+                                join_as_prose(names), names.size() == 1 ? "stands" : "stand"),
+                    Tone::aside);
+}
+
+void add_bottleneck_advice(Outline& outline, const analysis::RecordingAnalysis& recording) {
+    const trace::Code& code = recording.trace().code;
+    for (const auto& held : advice::bottleneck_advice(recording)) {
+        outline.say(where_it_is_held(recording, held));
+        if (held.site) outline.code(std::string(trim(code.source_at(code.sites[held.site]))));
+        add_fixes(outline, held.fixes);
+    }
+}
+
+}  // namespace pinscope::report

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "core/advice/bottleneck_advice.hpp"
+#include "core/advice/finding_advice.hpp"
+#include "core/report/outline.hpp"
+
+namespace pinscope::report {
+
+/// A finding's advice, with what its first piece needs to be told of this recording.
+advice::FindingAdvice worded_advice(const analysis::RecordingAnalysis& recording,
+                                    const analysis::Finding& finding);
+
+/// Each piece's words and code, in order.
+void add_fixes(Outline& outline, std::span<const advice::Fix> fixes);
+
+/// The advice for what holds the run up and is no finding. Nothing, if there is none.
+void add_bottleneck_advice(Outline& outline, const analysis::RecordingAnalysis& recording);
+
+}  // namespace pinscope::report
