@@ -54,11 +54,12 @@ int run(const std::vector<std::string_view>& arguments) {
 
     if (arguments.size() == 1 && (arguments[0] == "lab" || arguments[0] == "compile"))
         return carry_out(arguments[0], answer);
-    if (arguments.size() == 1 && arguments[0] == "link") {
+    if (arguments.size() == 1 && (arguments[0] == "link" || arguments[0] == "link-totals")) {
         release_inherited_descriptors();
         static volatile std::sig_atomic_t should_stop = 0;
         std::signal(SIGTERM, [](int /*number*/) { should_stop = 1; });
-        measure::watch_link(answer, [] { return should_stop != 0; });
+        const auto watch = arguments[0] == "link" ? measure::watch_link : measure::watch_link_totals;
+        watch(answer, [] { return should_stop != 0; });
         return 0;
     }
     if (arguments.size() != 1 || (arguments[0] != "gpus" && arguments[0] != "doctor")) {

@@ -2,9 +2,8 @@
 
 #include <fmt/format.h>
 
-#include <utility>
-
 #include "core/analysis/address_ranges.hpp"
+#include "core/analysis/chunk_comparer.hpp"
 
 namespace pinscope::analysis {
 namespace {
@@ -40,30 +39,6 @@ private:
                         std::optional<trace::PointerRoute>>,
              SiteRow>
         rows_;
-};
-
-/// Holds each upload's chunks against those of the last upload of its size at its line.
-class ChunkComparer {
-public:
-    explicit ChunkComparer(const trace::Trace& trace) : trace_(&trace) {
-        for (const auto& print : trace.fingerprints) {
-            if (print.chunks && print.moment == trace::Moment::queued)
-                lists_[{print.call, print.address}] = print.chunks;
-        }
-    }
-
-    std::optional<double> unchanged_share(const trace::Copy& copy, const CopyFacts& facts) {
-        const auto list = lists_.find({copy.call, facts.host_address});
-        if (list == lists_.end()) return std::nullopt;
-        const auto last = std::exchange(last_[{facts.process, facts.site, copy.bytes}], list->second);
-        return last ? trace_->chunk_hashes[last].share_equal_to(trace_->chunk_hashes[list->second])
-                    : std::nullopt;
-    }
-
-private:
-    const trace::Trace* trace_;
-    std::map<std::pair<Id<trace::Call>, trace::Address>, Id<trace::ChunkHashes>> lists_;
-    std::map<std::tuple<Id<trace::Process>, Id<trace::Site>, Bytes>, Id<trace::ChunkHashes>> last_;
 };
 
 void note_shape(const trace::Trace& trace, const trace::Copy& copy, SiteRow& row) {

@@ -23,14 +23,15 @@ enum class Capability : std::uint8_t {
     launch_stacks,
     host_samples,
     value_surveys,
-    guarded_reads
+    guarded_reads,
+    kernel_shapes
 };
 
 /// In the enum's order. Files and the JSON report hold these names.
-inline constexpr std::array<std::string_view, 13> capability_names{
+inline constexpr std::array<std::string_view, 14> capability_names{
     "kernels",      "copy-times",    "host-addresses", "kernel-arguments",   "fingerprints",
     "chunk-hashes", "copy-shapes",   "ordering",       "device-allocations", "launch-stacks",
-    "host-samples", "value-surveys", "guarded-reads"};
+    "host-samples", "value-surveys", "guarded-reads",  "kernel-shapes"};
 
 class Capabilities {
 public:

@@ -58,6 +58,19 @@ std::optional<Span> Trace::extent() const {
     return whole.start <= whole.end ? std::optional(whole) : std::nullopt;
 }
 
+std::optional<double> Trace::gpu_share_of(const Launch& launch) const {
+    const auto* shape = kernel_shapes.find(launch.shape);
+    const auto* gpu = gpus.find(streams[launch.stream].gpu);
+    if (shape == nullptr || gpu == nullptr) return std::nullopt;
+    const auto& [multiprocessors, threads_each, registers_each, shared_each] = gpu->size;
+    if (std::min({multiprocessors, threads_each, registers_each, shared_each}) == 0) return std::nullopt;
+    const double block_threads = shape->threads;
+    const double of_a_multiprocessor =
+        std::max({block_threads / threads_each, block_threads * shape->registers / registers_each,
+                  static_cast<double>(shape->shared_bytes) / shared_each});
+    return std::min(1.0, of_a_multiprocessor * static_cast<double>(shape->blocks) / multiprocessors);
+}
+
 void Trace::sort() {
     const auto start = [](const auto& row) { return row.span.start; };
     sort_by(copies, start);
@@ -66,6 +79,7 @@ void Trace::sort() {
     sort_by(ranges, start);
     sort_by(pauses, start);
     sort_by(link, start);
+    sort_by(coarse_link, start);
     sort_by(samples, start);
     sort_by(stretches, start);
     sort_by(targets, &CallTarget::call);

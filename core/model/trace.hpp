@@ -49,9 +49,18 @@ struct Thread {
     std::uint32_t number = 0;
 };
 
+/// All but the first are of one multiprocessor. 0 if unknown.
+struct GpuSize {
+    std::uint32_t multiprocessors = 0;
+    std::uint32_t threads = 0;
+    std::uint32_t registers = 0;
+    std::uint32_t shared_bytes = 0;
+};
+
 /// One card, whatever number each process has for it.
 struct Gpu {
     std::string name{};  ///< Empty if unknown.
+    GpuSize size{};
 };
 
 struct Stream {
@@ -97,6 +106,8 @@ struct CopyShape {
     Bytes source_pitch;
     Bytes destination_pitch;
 
+    /// Otherwise it is a flat copy by another name.
+    [[nodiscard]] bool has_gaps() const { return source_pitch > width || destination_pitch > width; }
     auto operator<=>(const CopyShape&) const = default;
 };
 
@@ -137,12 +148,22 @@ struct Copy {
     bool is_sized = true;  ///< An imported trace may lack the bytes.
 };
 
+struct KernelShape {
+    std::uint64_t blocks = 0;
+    std::uint32_t threads = 0;       ///< Of a block.
+    std::uint32_t registers = 0;     ///< Of a thread.
+    std::uint32_t shared_bytes = 0;  ///< Of a block.
+
+    auto operator<=>(const KernelShape&) const = default;
+};
+
 struct Launch {
     Span span;
     TextId name;
     Id<Call> call;
     Id<Call> origin;  ///< The call that gave it its arguments: `call`, or the one that put it in a graph.
     Id<Stream> stream;
+    Id<KernelShape> shape{};
 };
 
 struct Memset {
@@ -243,6 +264,9 @@ struct HostPointer {
     PointerRoute route = PointerRoute::argument;
 };
 
+/// A kernel's pass over a smaller host block is lost in the time of its launch.
+inline constexpr Bytes sizeable_mapping = 1_MiB;
+
 /// Bytes that crossed PCIe, counted by the GPU for all its users, protocol overhead included.
 struct LinkSample {
     Span span;
@@ -289,6 +313,8 @@ struct Trace {
     std::vector<Launch> launches;
     std::vector<HostPointer> host_pointers;  ///< In order of call.
     std::vector<LinkSample> link;
+    /// Some milliseconds each, from when the program first had sizeable host memory for its kernels.
+    std::vector<LinkSample> coarse_link;
     std::vector<Memset> memsets;
     std::vector<Range> ranges;
     std::vector<Pause> pauses;
@@ -297,6 +323,7 @@ struct Trace {
     std::vector<ValueSurvey> surveys;       ///< In order of call.
     std::vector<EarlyTouch> early_touches;  ///< In order of time.
     Table<CopyShape> shapes;
+    Table<KernelShape> kernel_shapes;
     std::vector<CallTarget> targets;  ///< In order of call.
     std::vector<DeviceBlock> device_blocks;
     std::vector<HostSample> samples;
@@ -325,6 +352,8 @@ struct Trace {
     /// Puts the rows that are kept by time in that order.
     void sort();
     [[nodiscard]] const CallTarget* target_of(Id<Call> call) const;
+    /// How much of its GPU a kernel could fill, by threads, registers or shared memory, up to 1.
+    [[nodiscard]] std::optional<double> gpu_share_of(const Launch& launch) const;
     /// Whether a launch call was given any pointer into host memory.
     [[nodiscard]] bool was_given_host_memory(Id<Call> call) const;
 };

@@ -37,24 +37,25 @@ format::RecordingStart start_of(const Options& options) {
     using enum trace::Capability;
     const auto& command = options.command.arguments;
     const bool reads_arguments = options.reads_arguments && !options.light;
-    return {.command = options.is_private ? std::vector{name_of_program(command)} : command,
-            .date = utc_now(),
-            .deep = options.deep,
-            .link = options.link,
-            .reads_arguments = reads_arguments,
-            .delay = options.delay,
-            .duration = options.duration,
-            .began = std::chrono::system_clock::now().time_since_epoch(),
-            .light = options.light,
-            .guards_reads = options.guards_reads,
-            .capture = options.capture,
-            .shows = trace::Capabilities()
-                         .add_if(true, {host_addresses})
-                         .add_if(!options.light, {kernels, copy_times, copy_shapes, ordering,
-                                                  device_allocations, launch_stacks, host_samples})
-                         .add_if(reads_arguments, {kernel_arguments})
-                         .add_if(options.deep, {fingerprints, chunk_hashes, value_surveys})
-                         .add_if(options.guards_reads, {guarded_reads})};
+    return {
+        .command = options.is_private ? std::vector{name_of_program(command)} : command,
+        .date = utc_now(),
+        .deep = options.deep,
+        .link = options.link,
+        .reads_arguments = reads_arguments,
+        .delay = options.delay,
+        .duration = options.duration,
+        .began = std::chrono::system_clock::now().time_since_epoch(),
+        .light = options.light,
+        .guards_reads = options.guards_reads,
+        .capture = options.capture,
+        .shows = trace::Capabilities()
+                     .add_if(true, {host_addresses})
+                     .add_if(!options.light, {kernels, copy_times, copy_shapes, ordering, device_allocations,
+                                              launch_stacks, host_samples, kernel_shapes})
+                     .add_if(reads_arguments, {kernel_arguments})
+                     .add_if(options.deep, {fingerprints, chunk_hashes, value_surveys})
+                     .add_if(options.guards_reads, {guarded_reads})};
 }
 
 format::Chunk opening_chunk(const Options& options) {
@@ -100,7 +101,12 @@ Session::Session(Options options, Hooks hooks)
              opening_chunk(options_)) {
     const auto folder =
         std::filesystem::weakly_canonical(std::filesystem::current_path() / options_.command.folder / "");
-    if (options_.link) start_link_sampler();
+    if (options_.link) {
+        start_link_sampler("link");
+        for (const auto deadline = Clock::now() + 30s;
+             !sampler_has_answered_ && listener_.has_helper() && Clock::now() < deadline;)
+            receive(50ms);
+    }
     start_program();
     share_out_descriptors();
     frames_.emplace(files_, options_.is_private ? std::optional(folder) : std::nullopt);
@@ -109,17 +115,14 @@ Session::Session(Options options, Hooks hooks)
 
 // The counters cover the whole GPU, so a process of our own can read them, and be ready before the program
 // starts.
-void Session::start_link_sampler() {
+void Session::start_link_sampler(const char* kind) {
     Pipe samples = Pipe::open();
-    link_sampler_.emplace(Command{.arguments = {helper_path("pinscope-measure"), "link"},
+    link_sampler_.emplace(Command{.arguments = {helper_path("pinscope-measure"), kind},
                                   .environment = options_.command.environment,
                                   .descriptors = {{STDOUT_FILENO, samples.writer.descriptor()}},
                                   .own_process_group = true});
     samples.writer = {};
     listener_.add_helper(std::move(samples.reader));
-    for (const auto deadline = Clock::now() + 30s;
-         !sampler_has_answered_ && listener_.has_helper() && Clock::now() < deadline;)
-        receive(50ms);
 }
 
 void Session::start_program() {
@@ -272,6 +275,8 @@ void Session::collect() {
     while (empty_looks < empty_looks_needed) {
         const bool has_ended = program_->poll().has_value();
         const bool was_busy = receive(20ms);
+        // Only now, since asking the driver for its totals may slow a program that has no use for them.
+        if (totals().maps_much && !link_sampler_ && !has_ended) start_link_sampler("link-totals");
         const bool may_wait = hooks_.tick(*this);
         const auto now = Clock::now();
         const bool is_recording =

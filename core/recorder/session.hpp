@@ -56,7 +56,7 @@ public:
     [[nodiscard]] const std::vector<std::filesystem::path>& files() const { return saved_; }
 
 private:
-    void start_link_sampler();
+    void start_link_sampler(const char* kind);
     void start_program();
     void share_out_descriptors();
     void collect();

@@ -20,6 +20,14 @@ void Traffic::count(std::uint32_t channel, std::string_view encoded) {
             if (trace::crosses_link(event.direction)) process.bytes[event.work.device] += event.bytes;
         } else if constexpr (std::is_same_v<Event, events::Kernel>) {
             ++totals_.kernels;
+        } else if constexpr (std::is_same_v<Event, events::BlockPinned>) {
+            if (event.bytes < trace::sizeable_mapping) return;
+            process.sizeable_blocks.insert(event.block);
+            totals_.maps_much = totals_.maps_much || event.flavour == trace::Flavour::mapped;
+        } else if constexpr (std::is_same_v<Event, events::BlockReleased>) {
+            process.sizeable_blocks.erase(event.block);
+        } else if constexpr (std::is_same_v<Event, events::HostPointer>) {
+            totals_.maps_much = totals_.maps_much || process.sizeable_blocks.contains(event.block);
         } else if constexpr (std::is_same_v<Event, events::Stretch>) {
             totals_.has_stretch = true;
         } else if constexpr (std::is_same_v<Event, events::Loss>) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "core/lab/client/calibration.hpp"
 #include "core/recorder/record_audit.hpp"
@@ -18,6 +19,7 @@ struct LiveTotals {
     std::uint64_t processes = 0;
     std::uint64_t lost_records = 0;
     bool has_stretch = false;
+    bool maps_much = false;         ///< A sizeable block was allocated for kernels, or given to one.
     std::uint64_t sudden_ends = 0;  ///< Processes that did not hand over their last records.
 };
 
@@ -46,6 +48,7 @@ private:
         DeviceView view;
         std::map<std::uint32_t, std::string> names;
         std::map<std::uint32_t, Bytes> bytes;  ///< By device.
+        std::set<std::uint32_t> sizeable_blocks;
         bool has_begun = false;
         bool has_handed_over = false;
     };

@@ -44,10 +44,11 @@ events::DeviceWork work_of(const Record& record) {
             .stream = record.streamId};
 }
 
-void add_if_timed(const auto& event, std::uint64_t graph_node, EventLog& log) {
+void add_if_timed(const auto& event, std::uint64_t graph_node, EventLog& log, const auto&... details) {
     auto writer = log.writer();
     if (event.work.span.start > Nanos::zero() && event.work.span.end >= event.work.span.start) {
         writer.add(event);
+        (writer.add(details), ...);
         if (graph_node != 0) writer.add(events::FromGraph{graph_node});
     } else {
         writer.add(events::Loss{.records = 1});
@@ -77,7 +78,13 @@ void ActivityReader::read_kernel(const CUpti_Activity& activity) {
     const auto& record = reinterpret_cast<const CUpti_ActivityKernel9&>(activity);
     std::uint32_t& name = names_[record.name];
     if (name == 0 && record.name != nullptr) name = log_->number_of(record.name);
-    add_if_timed(events::Kernel{.work = work_of(record), .name = name}, record.graphNodeId, *log_);
+    const trace::KernelShape shape{
+        .blocks = static_cast<std::uint64_t>(std::int64_t{record.gridX} * record.gridY * record.gridZ),
+        .threads = static_cast<std::uint32_t>(record.blockX * record.blockY * record.blockZ),
+        .registers = record.registersPerThread,
+        .shared_bytes = static_cast<std::uint32_t>(record.staticSharedMemory + record.dynamicSharedMemory)};
+    add_if_timed(events::Kernel{.work = work_of(record), .name = name}, record.graphNodeId, *log_,
+                 events::KernelShape{shape});
 }
 
 void ActivityReader::read(const CUpti_Activity& record) {

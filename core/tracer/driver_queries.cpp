@@ -72,4 +72,21 @@ std::vector<events::Gpu> visible_gpus() {
     return gpus;
 }
 
+events::GpuSize size_of(const events::Gpu& gpu) {
+    const auto get = driver_function<decltype(cuDeviceGet)>("cuDeviceGet");
+    const auto ask = driver_function<decltype(cuDeviceGetAttribute)>("cuDeviceGetAttribute");
+    const auto number = [&](CUdevice_attribute attribute) {
+        CUdevice device = 0;
+        int value = 0;
+        if (ask != nullptr && get(&device, static_cast<int>(gpu.device)) == CUDA_SUCCESS)
+            ask(&value, attribute, device);
+        return static_cast<std::uint32_t>(value);
+    };
+    return {gpu.device,
+            {.multiprocessors = number(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT),
+             .threads = number(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR),
+             .registers = number(CU_DEVICE_ATTRIBUTE_MAX_REGISTERS_PER_MULTIPROCESSOR),
+             .shared_bytes = number(CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_MULTIPROCESSOR)}};
+}
+
 }  // namespace pinscope::capture

@@ -24,5 +24,7 @@ bool driver_has(const char* function);
 
 /// The GPUs that this process sees. Not from a callback, and only once CUDA has started.
 std::vector<events::Gpu> visible_gpus();
+/// Of one of those.
+events::GpuSize size_of(const events::Gpu& gpu);
 
 }  // namespace pinscope::capture

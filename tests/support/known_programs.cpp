@@ -26,8 +26,9 @@ void add_cases(std::vector<KnownProgram>& programs) {
                              .expected = ids_after(source, "expect:"),
                              .allowed = ids_after(source, "allow:")};
         if (path.extension() == ".cu") program.command = {built("tests/bin/" + program.name)};
-        program.deep =
-            program.expected.contains("host-buffer-race") || program.expected.contains("round-trip");
+        program.deep = program.expected.contains("mostly-unchanged") ||
+                       program.expected.contains("host-buffer-race") ||
+                       program.expected.contains("round-trip");
         programs.push_back(program);
         if (!program.expected.empty()) continue;
         program.name += "-deep";
@@ -69,6 +70,31 @@ bool is_marked(const Json& finding) {
     auto line = finding["site"]["line"].get<std::size_t>() - 1;
     while (lines.at(line).ends_with(',')) ++line;
     return contains(lines.at(line), "GUILTY " + finding["id"].get<std::string>());
+}
+
+void add_device_twins(std::vector<KnownProgram>& programs) {
+    const auto add = [&](const std::string& id, std::initializer_list<std::string> names) {
+        for (const std::string& name : names) {
+            for (const std::string variant : {"faulty", "fixed"}) {
+                if (variant == "faulty" && name.starts_with("clean")) continue;
+                programs.push_back(
+                    {.name = fmt::format("{}-{}", name, variant),
+                     .command = {built("tests/bin/device_twins"), name, variant},
+                     .deep = id == "mostly-unchanged",
+                     .expected = variant == "faulty" ? std::set{id} : std::set<std::string>()});
+            }
+        }
+    };
+    add("mostly-unchanged", {"mostly-unchanged", "clean-half-changes"});
+    add("narrow-rows", {"narrow-rows", "clean-wide-rows", "clean-rows-end-to-end"});
+    add("mapped-reread", {"mapped-reread", "mapped-reread-by-launches", "clean-mapped-read-once",
+                          "clean-mapped-long-kernel", "clean-mapped-lookups"});
+    add("default-stream-barrier",
+        {"default-stream-barrier", "default-stream-barrier-blocking", "clean-kernels-fill-the-gpu",
+         "clean-non-blocking-streams", "clean-fork-and-join", "clean-stages-feed-each-other"});
+    add("device-alloc-churn", {"device-alloc-churn", "clean-pooled-buffers", "clean-scratch-buffers"});
+    add("write-combined-read",
+        {"write-combined-read", "clean-write-combined-source", "clean-write-combined-relay"});
 }
 
 /// every_call.cu says in a comment what each line must be recorded as.
@@ -116,6 +142,7 @@ const std::vector<KnownProgram>& known_programs() {
     static const auto all = [] {
         std::vector<KnownProgram> programs{
             {.name = "every_call", .command = {built("tests/bin/every_call")}, .allowed = {"pinned-unused"}}};
+        add_device_twins(programs);
         add_cases(programs);
         add_twins(programs);
         return programs;

@@ -8,6 +8,9 @@ namespace {
 using namespace std::chrono_literals;
 using trace::Id;
 
+/// A finding may span thousands of lines.
+constexpr std::size_t most_other_stacks = 7;
+
 }  // namespace
 
 bool is_sizeable_and_unused(const FindingContext& context, Id<trace::HostBlock> block) {
@@ -67,6 +70,29 @@ GroupSums FindingContext::sums(const CopyGroup& group) const {
     return sum;
 }
 
+Id<trace::Site> FindingContext::main_site(const std::vector<std::uint32_t>& rows) const {
+    std::map<Id<trace::Site>, Bytes> moved;
+    for (const std::uint32_t row : rows) moved[subject.copies[row].site] += trace.copies[row].bytes;
+    if (moved.size() > 1) moved.erase(Id<trace::Site>{});
+    const Bytes most = moved[most_usual(moved)];
+    const auto first = std::ranges::find_if(rows, [&](std::uint32_t row) {
+        const auto line = moved.find(subject.copies[row].site);
+        return line != moved.end() && line->second * 2 >= most;
+    });
+    return first != rows.end() ? subject.copies[*first].site : Id<trace::Site>{};
+}
+
+CopyEdit FindingContext::resized(std::uint32_t row, Bytes bytes) const {
+    const trace::Copy& copy = trace.copies[row];
+    const CostModel& costs = subject.costs;
+    return {.copy = row,
+            .device_time = copy.host_kind == trace::HostKind::pinned
+                               ? costs.on_the_link(copy.direction, bytes)
+                               : costs.pageable_copy(copy.direction, bytes),
+            .call_time = costs.pinned_copy(copy.direction, 1_B) / 2,
+            .blocks = subject.copies[row].is_blocking};
+}
+
 Nanos FindingContext::stretch_of(const std::vector<Cut>& spans) const {
     std::vector<trace::Stretch> by_process;
     by_process.reserve(spans.size());
@@ -121,18 +147,26 @@ Nanos FindingContext::stretch_of(const CopyGroup& group) const {
 Finding FindingContext::finding(std::string id, const CopyGroup& group) const {
     std::map<Id<trace::Stack>, std::uint64_t> stacks;
     std::map<Id<trace::Site>, std::uint64_t> buffers;
+    std::map<std::pair<Id<trace::Site>, trace::Direction>, decltype(stacks)> by_line_and_direction;
     for (const std::uint32_t row : group.rows) {
         const CopyFacts& facts = subject.copies[row];
+        ++by_line_and_direction[{facts.site, trace.copies[row].direction}][facts.stack];
         if (facts.site != group.site) continue;
         ++stacks[facts.stack];
         ++buffers[subject.site_of(facts.block)];
     }
     const auto stack = most_usual(stacks);
+    std::vector<Id<trace::Stack>> others;
+    for (const auto& [line, counts] : by_line_and_direction) {
+        const auto other = most_usual(counts);
+        if (other && other != stack && others.size() < most_other_stacks) others.push_back(other);
+    }
     return {.id = std::move(id),
             .site = group.site,
             .stack = stack,
             .allocation_site = most_usual(buffers),
             .framework = framework_of(stack),
+            .other_stacks = std::move(others),
             .usage = usage_of(subject, group.rows)};
 }
 
@@ -142,6 +176,14 @@ Finding FindingContext::finding(std::string id, const LedgerRow& blocks) const {
             .stack = blocks.stack,
             .allocation_site = blocks.site,
             .framework = trace.code.framework_of(blocks.stack)};
+}
+
+Finding FindingContext::finding(std::string id, Id<trace::Call> call) const {
+    const auto stack = trace.stack_of(call);
+    return {.id = std::move(id),
+            .site = trace.code.site_of(stack),
+            .stack = stack,
+            .framework = framework_of(stack)};
 }
 
 Candidate FindingContext::candidate(std::string id, CopyGroup group) const {

@@ -61,6 +61,11 @@ public:
     [[nodiscard]] std::vector<CopyGroup> by_site(const std::vector<std::uint32_t>& rows) const;
     [[nodiscard]] bool is_open(std::uint32_t row) const { return !explained_[row]; }
     [[nodiscard]] GroupSums sums(const CopyGroup& group) const;
+    /// The line to name for copies of several: the first that moves at least half of what any does. So lines
+    /// that move about the same do not change places from run to run.
+    [[nodiscard]] trace::Id<trace::Site> main_site(const std::vector<std::uint32_t>& rows) const;
+    /// The copy as a flat one of that size, from the same kind of memory.
+    [[nodiscard]] CopyEdit resized(std::uint32_t row, Bytes bytes) const;
 
     /// From the first of the spans to the last, without the tracer's time. A gap in the warm-up, or in which
     /// code was loaded or compiled, counts as a usual gap.
@@ -70,6 +75,7 @@ public:
     /// With the group's line, stack, buffer and framework.
     [[nodiscard]] Finding finding(std::string id, const CopyGroup& group) const;
     [[nodiscard]] Finding finding(std::string id, const LedgerRow& blocks) const;
+    [[nodiscard]] Finding finding(std::string id, trace::Id<trace::Call> call) const;
     [[nodiscard]] Candidate candidate(std::string id, CopyGroup group) const;
     [[nodiscard]] trace::Framework framework_of(trace::Id<trace::Stack> stack) const;
 

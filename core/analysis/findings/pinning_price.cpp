@@ -31,8 +31,8 @@ std::vector<Rows> rounds_of(const FindingContext& context, const Rows& rows) {
     return is_in_steps || rounds.size() >= fewest_rounds ? rounds : std::vector<Rows>{rows};
 }
 
-/// An array that goes up in round after round has to stay pinned. The rest can share the buffers of the
-/// fullest round.
+/// An array that goes up in round after round, with no download into it, has to stay pinned. The rest can
+/// share the buffers of the fullest round.
 std::vector<Bytes> buffers_for(const FindingContext& context, const std::vector<Rows>& rounds) {
     const auto& copies = context.trace.copies;
     const auto address_of = [&](std::uint32_t row) { return context.subject.copies[row].host_address; };
@@ -40,6 +40,8 @@ std::vector<Bytes> buffers_for(const FindingContext& context, const std::vector<
     std::map<std::pair<trace::Address, Bytes>, const Rows*> first_rounds;
     for (const Rows& round : rounds) {
         for (const std::uint32_t row : round) {
+            if (copies[row].direction != trace::Direction::h2d)
+                first_rounds.erase({address_of(row), copies[row].bytes});
             if (address_of(row) == 0 || copies[row].direction != trace::Direction::h2d) continue;
             if (first_rounds.try_emplace({address_of(row), copies[row].bytes}, &round).first->second !=
                 &round)

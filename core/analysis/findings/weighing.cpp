@@ -74,6 +74,12 @@ FindingContext::Worth FindingContext::worth_of(const Candidate& candidate) const
         add(facts.process, {facts.held.start, std::max(facts.held.end, copy.end)},
             std::max(own - (edit.blocks ? edit.device_time : 0ns), 0ns));
     }
+    for (const KernelEdit& edit : candidate.edits.kernels) {
+        const trace::Launch& launch = trace.launches[edit.launch];
+        const Nanos given = launch.call ? trace.calls[launch.call].span.start : launch.span.start;
+        add(trace.streams[launch.stream].process, {given, launch.span.end},
+            launch.span.duration() - edit.engine_time);
+    }
     if (worth.most_gain > 0ns) worth.in_steps = as_double(in_steps) / as_double(worth.most_gain);
 
     AddressRanges together;

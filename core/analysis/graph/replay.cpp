@@ -60,6 +60,12 @@ private:
 
     [[nodiscard]] Nanos end_of(TaskId task) const { return replay_->ends_[task.index]; }
 
+    [[nodiscard]] bool holds(const Edge& edge) const {
+        const auto& is_dropped = replay_->is_dropped_;
+        return edge.kind != Edge::Kind::queued &&
+               (is_dropped.empty() || !is_dropped[static_cast<std::size_t>(&edge - graph_->edges.data())]);
+    }
+
     Nanos without_cuts(trace::Span span) {
         return span.duration() - (thread_ ? cuts_.within(thread_, span) : 0ns);
     }
@@ -80,7 +86,7 @@ private:
         const auto edges = graph_->edges_into(id);
         Nanos time = edges.empty() ? task.span.start : Nanos::min();
         for (const Edge& edge : edges) {
-            if (edge.kind == Edge::Kind::queued) continue;
+            if (!holds(edge)) continue;
             if (is_prompt_ && edge.lag >= shortest_gap && has_no_reason_to_wait(id)) {
                 time = std::max(time, end_of(edge.from) + hand_off);
                 continue;
@@ -99,6 +105,13 @@ private:
     Nanos as_recorded(TaskId id, const Claim* claim) {
         const Task& task = (*graph_)[id];
         const Nanos start = ready(id);
+        const auto& kernel_edits = replay_->edit_of_kernel_;
+        if (const auto* edit =
+                task.kind == Task::Kind::kernel && !kernel_edits.empty() ? kernel_edits[task.row] : nullptr) {
+            if (claim == nullptr) return start + edit->time;
+            return std::max(start + edit->time, engines_[claim->engine].take(
+                                                    start, std::clamp(edit->engine_time, 1ns, claim->time)));
+        }
         if (claim != nullptr)
             return std::max(start + task.span.duration(), engines_[claim->engine].take(start, claim->time));
         if (!task.is_on_thread()) return start + task.span.duration();
@@ -122,7 +135,7 @@ private:
         Nanos given = Nanos::min();
         for (const Edge& edge : graph_->edges_into(id)) {
             Nanos& time = edge.kind == Edge::Kind::launch ? given : in_stream;
-            if (edge.kind != Edge::Kind::queued) time = std::max(time, end_of(edge.from));
+            if (holds(edge)) time = std::max(time, end_of(edge.from));
         }
         if (in_stream == Nanos::min()) in_stream = given != Nanos::min() ? given : copy.span.start;
         if (edit.device_time == 0ns) return last_copy_end_ = in_stream;
@@ -175,9 +188,15 @@ std::vector<Nanos> Replay::play(std::span<const Edits* const> all) {
     edit_of_copy_.assign(trace.copies.size(), nullptr);
     edit_of_call_.assign(trace.calls.size(), nullptr);
     could_begin_.clear();
+    edit_of_kernel_.clear();
+    is_dropped_.clear();
     std::vector<Cut> cuts;
     for (const Edits* edits : all) {
         cuts.insert(cuts.end(), edits->cuts.begin(), edits->cuts.end());
+        if (!edits->kernels.empty()) edit_of_kernel_.resize(trace.launches.size());
+        for (const KernelEdit& edit : edits->kernels) edit_of_kernel_[edit.launch] = &edit;
+        if (!edits->dropped_edges.empty()) is_dropped_.resize(graph_->edges.size());
+        for (const std::uint32_t edge : edits->dropped_edges) is_dropped_[edge] = true;
         for (const CopyEdit& edit : edits->copies) {
             edit_of_copy_[edit.copy] = &edit;
             const auto call = trace.copies[edit.copy].call;

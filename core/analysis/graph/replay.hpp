@@ -17,6 +17,12 @@ struct CopyEdit {
     std::uint32_t rows_ahead = 0;
 };
 
+struct KernelEdit {
+    std::uint32_t launch = 0;
+    Nanos time{};
+    Nanos engine_time{};  ///< For which it needs the GPU to itself.
+};
+
 /// A thread's time that a fix would remove.
 struct Cut {
     trace::Id<trace::Thread> thread;
@@ -26,8 +32,10 @@ struct Cut {
 struct Edits {
     std::vector<CopyEdit> copies{};
     std::vector<Cut> cuts{};
-    bool is_untraced = false;  ///< Each call is without what tracing it cost.
-    bool is_prompt = false;    ///< No work begins late for no reason in the trace.
+    std::vector<KernelEdit> kernels{};
+    std::vector<std::uint32_t> dropped_edges{};  ///< Rows of the graph's, into work on the GPU.
+    bool is_untraced = false;                    ///< Each call is without what tracing it cost.
+    bool is_prompt = false;                      ///< No work begins late for no reason in the trace.
 };
 
 /// Plays the graph again with edits: each task begins as soon as its edges and its engine allow. So time that
@@ -52,7 +60,9 @@ private:
     std::vector<Nanos> ends_;
     std::vector<const CopyEdit*> edit_of_copy_;
     std::vector<const CopyEdit*> edit_of_call_;
-    std::vector<Nanos> could_begin_;  ///< By copy, for those that moved beside their stream.
+    std::vector<const KernelEdit*> edit_of_kernel_;  ///< Empty if there are none, as is the next.
+    std::vector<bool> is_dropped_;                   ///< By edge.
+    std::vector<Nanos> could_begin_;                 ///< By copy, for those that moved beside their stream.
 };
 
 }  // namespace pinscope::analysis

@@ -399,13 +399,34 @@ struct GuardTime {
     static void fields(auto& self, auto& codec) { codec(self.nanoseconds); }
 };
 
+/// After a Kernel.
+struct KernelShape {
+    trace::KernelShape shape;
+    static void fields(auto& self, auto& codec) {
+        auto& it = self.shape;
+        codec(it.blocks, it.threads, it.registers, it.shared_bytes);
+    }
+};
+
+struct GpuSize {
+    std::uint32_t device = 0;
+    trace::GpuSize size;
+    static void fields(auto& self, auto& codec) {
+        auto& it = self.size;
+        codec(self.device, it.multiprocessors, it.threads, it.registers, it.shared_bytes);
+    }
+};
+
+struct CoarseLinkSample : LinkSample {};
+
 /// An event's tag in a file is its position here: add at the end.
-using Event = std::variant<Restart, Text, Call, CopyRequest, Copy, Kernel, BlockPinned, BlockReleased,
-                           HostPointer, LinkSample, Loss, CallStack, CopyDetail, FromGraph, GraphNode, Memset,
-                           Range, Pause, Fingerprint, Frame, Stack, SourceLine, ProcessBegan, ProcessEnded,
-                           PlainNote, UnnamedNote, Gpu, ProcessExited, DevicesVisible, Note, StreamMade,
-                           CallTarget, DeviceMemory, CallCause, CopyShape, ChunkHashes, HostSample, Stretch,
-                           TracerTime, RawSample, ModuleLoaded, CellText, ValueSurvey, EarlyTouch, GuardTime>;
+using Event =
+    std::variant<Restart, Text, Call, CopyRequest, Copy, Kernel, BlockPinned, BlockReleased, HostPointer,
+                 LinkSample, Loss, CallStack, CopyDetail, FromGraph, GraphNode, Memset, Range, Pause,
+                 Fingerprint, Frame, Stack, SourceLine, ProcessBegan, ProcessEnded, PlainNote, UnnamedNote,
+                 Gpu, ProcessExited, DevicesVisible, Note, StreamMade, CallTarget, DeviceMemory, CallCause,
+                 CopyShape, ChunkHashes, HostSample, Stretch, TracerTime, RawSample, ModuleLoaded, CellText,
+                 ValueSurvey, EarlyTouch, GuardTime, KernelShape, GpuSize, CoarseLinkSample>;
 
 /// From this tag on, an event's length follows its tag, and its differences do not count for the next event:
 /// so a reader can skip it, or fields at its end.

@@ -150,6 +150,7 @@ public:
     }
 
     void operator()(const LinkSample& event) { link_.push_back(event.sample); }
+    void operator()(const CoarseLinkSample& event) { coarse_link_.push_back(event.sample); }
 
     void operator()(const Loss& event) {
         trace_->lost_records += event.records;
@@ -254,6 +255,13 @@ public:
         trace_->requests[last_request_].shape = row;
     }
 
+    void operator()(const KernelShape& event) {
+        if (!last_work_ || last_work_->is_copy) return;
+        auto& row = kernel_shapes_[event.shape];
+        if (!row) row = trace_->kernel_shapes.add(event.shape);
+        trace_->launches[last_work_->row].shape = row;
+    }
+
     void operator()(const ChunkHashes& event) { chunks_.add(event); }
 
     void operator()(const HostSample& event) {
@@ -291,6 +299,7 @@ public:
     }
 
     void operator()(const Gpu& event) { gpus_[event.device] = event; }
+    void operator()(const GpuSize& event) { gpu_sizes_[event.device] = event.size; }
 
     template <class Event>
         requires is_one_of<Event, DevicesVisible, RawSample, ModuleLoaded, CellText>
@@ -307,12 +316,17 @@ public:
             auto& row = cards[{invocation_,
                                gpu.pci_address.empty() ? std::to_string(device) : lower(gpu.pci_address)}];
             if (!row) row = trace_->gpus.add({.name = gpu.name});
+            if (const auto size = gpu_sizes_.find(device); size != gpu_sizes_.end())
+                trace_->gpus[row].size = size->second;
             return row;
         };
         for (const auto& [key, id] : streams_.rows())
             trace_->streams[id].gpu = card_of(trace_->streams[id].device);
-        for (trace::LinkSample& sample : link_) sample.gpu = card_of(sample.device);
-        trace_->link.insert(trace_->link.end(), link_.begin(), link_.end());
+        for (const auto& [own, all] :
+             {std::pair(&link_, &trace_->link), {&coarse_link_, &trace_->coarse_link}}) {
+            for (const trace::LinkSample& sample : *own)
+                all->emplace_back(sample).gpu = card_of(sample.device);
+        }
     }
 
     void link_calls(std::unordered_map<std::uint32_t, Id<trace::Call>>& origins_of_copies) {
@@ -407,7 +421,9 @@ private:
     std::map<trace::CopyShape, Id<trace::CopyShape>> shapes_;
     std::map<Nanos, Nanos> stretch_ends_;  ///< By their starts.
     std::map<std::uint32_t, Gpu> gpus_;
-    std::vector<trace::LinkSample> link_;
+    std::map<std::uint32_t, trace::GpuSize> gpu_sizes_;
+    std::map<trace::KernelShape, Id<trace::KernelShape>> kernel_shapes_;
+    std::vector<trace::LinkSample> link_, coarse_link_;
 };
 
 TraceBuilder::TraceBuilder() = default;
@@ -442,8 +458,10 @@ trace::Trace TraceBuilder::finish() && {
     const auto moment = [](const trace::LinkSample& sample) {
         return std::pair(sample.span.start, sample.gpu);
     };
-    trace::sort_by(trace_.link, moment);
-    trace_.link.erase(std::ranges::unique(trace_.link, {}, moment).begin(), trace_.link.end());
+    for (auto* samples : {&trace_.link, &trace_.coarse_link}) {
+        trace::sort_by(*samples, moment);
+        samples->erase(std::ranges::unique(*samples, {}, moment).begin(), samples->end());
+    }
     std::vector<trace::Cause> causes;
     for (const auto& [channel, process] : processes_)
         std::ranges::copy(process->causes(), std::back_inserter(causes));

@@ -10,4 +10,7 @@ namespace pinscope::measure {
 /// The first message comes when sampling has begun, or says why it cannot.
 void watch_link(const File& output, const std::function<bool()>& should_stop);
 
+/// Likewise, but coarsely, from NVML's totals, which need no rights. It says nothing if there are none.
+void watch_link_totals(const File& output, const std::function<bool()>& should_stop);
+
 }  // namespace pinscope::measure

@@ -211,7 +211,10 @@ void Tracer::tick(bool is_last) {
         capture_->flush();
     }
     if (capture_->has_seen_work() && !std::exchange(has_named_gpus_, true)) {
-        for (const auto& gpu : capture::visible_gpus()) control_.add(gpu);
+        for (const auto& gpu : capture::visible_gpus()) {
+            control_.add(gpu);
+            control_.add(capture::size_of(gpu));
+        }
     }
     if (const Nanos time = capture_->calls().threads().take_tracer_time(); time > Nanos::zero())
         log_.add(events::TracerTime{static_cast<std::uint64_t>(time.count())});

@@ -1,25 +1,18 @@
 #include "core/analysis/findings/finding_context.hpp"
 #include "core/analysis/findings/pinning_price.hpp"
+#include "core/analysis/findings/shared_causes.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
 
 using namespace std::chrono_literals;
 
-/// A line that copies in every step may also move a model in at the start, or out at the end. That is another
-/// fix.
-void keep_to_the_steps(const FindingContext& context, CopyGroup& group) {
-    const auto& steps = context.schedule.steps;
-    if (!steps) return;
-    CopyGroup inside{.site = group.site};
-    std::ranges::copy_if(group.rows, std::back_inserter(inside.rows), [&](std::uint32_t row) {
-        const Nanos time = context.subject.copies[row].held.start;
-        return steps->all.front().issued.start <= time && time < steps->all.back().issued.end;
-    });
-    if (inside.rows.size() < group.rows.size() &&
-        context.sums(inside).bytes > context.sums(group).bytes * 9 / 10)
-        group = std::move(inside);
-}
+/// Up to this, a pageable copy is as fast as a pinned one.
+constexpr Bytes largest_unharmed = 16_KiB;
+/// A line that holds the CPU for less can gain nothing worth a word.
+constexpr Nanos least_held = 1ms;
+/// So little gains a millisecond on a slow host and not on a fast one; `pinned-unused` names it on both.
+constexpr Bytes least_beside_a_spare = 64_MiB;
 
 void add_price(const FindingContext& context, Candidate& candidate, bool takes_turns) {
     const PinningPrice price = price_of_pinning(context, candidate.copies, takes_turns);
@@ -58,37 +51,17 @@ private:
     std::multimap<std::pair<trace::Id<trace::Process>, Bytes>, trace::Id<trace::HostBlock>> by_size_;
 };
 
-/// What one line downloads and another uploads is pinned once. They bear its cost as they gain from it.
-void share_prices(const FindingContext& context, std::vector<Candidate>& candidates) {
-    std::map<std::tuple<trace::Id<trace::Process>, trace::Address, Bytes>, std::size_t> first_users;
-    std::map<std::size_t, std::vector<std::size_t>> sharers;
-    for (std::size_t at = 0; at < candidates.size(); ++at) {
-        std::map<std::size_t, Bytes> by_first_user;
-        for (const std::uint32_t row : candidates[at].copies.rows) {
-            const CopyFacts& facts = context.subject.copies[row];
-            const Bytes bytes = context.trace.copies[row].bytes;
-            by_first_user[facts.host_address == 0
-                              ? at
-                              : first_users.try_emplace({facts.process, facts.host_address, bytes}, at)
-                                    .first->second] += bytes;
-        }
-        sharers[std::ranges::max_element(by_first_user, {}, [](const auto& it) { return it.second; })->first]
-            .push_back(at);
-    }
-    const auto held = [&](std::size_t at) {
-        return as_double(context.sums(candidates[at].copies).held.total());
-    };
-    for (const auto& [first, all] : sharers) {
-        if (all.size() < 2 || all.front() != first) continue;
-        const Nanos cost = candidates[first].cost;
-        const auto price = candidates[first].price;
-        double total = 0;
-        for (const std::size_t at : all) total += held(at);
-        for (const std::size_t at : all) {
-            candidates[at].cost = std::chrono::duration_cast<Nanos>(cost * (held(at) / total));
-            candidates[at].price = price;
-        }
-    }
+void say_what_is_shared(const FindingContext& context, const SharedCause& cause, Candidate& candidate) {
+    auto& evidence = candidate.finding.evidence;
+    if (cause.kind != SharedCause::Kind::one_line)
+        evidence.insert(evidence.begin(), {cause.kind == SharedCause::Kind::same_batch ? "lines-share-batches"
+                                                                                       : "lines-share-memory",
+                                           {{"lines", cause.lines}}});
+    if (cause.outside_steps.empty()) return;
+    std::vector<trace::Id<trace::Site>> lines;
+    for (const CopyGroup& line : context.by_site(cause.outside_steps)) lines.push_back(line.site);
+    evidence.push_back({"also-copied-once", {{"lines", lines}}});
+    std::ranges::copy(cause.outside_steps, std::back_inserter(candidate.copies.rows));
 }
 
 /// Says so if the time went on touching pages for the first time.
@@ -157,22 +130,22 @@ void find_pageable_transfer(FindingContext& context) {
     std::vector<Candidate> candidates;
     std::vector<std::pair<Nanos, Nanos>> untimed_gains;  ///< Likely, and at most.
     const auto is_pageable = [](const trace::Copy& copy, const CopyFacts& /*facts*/) {
-        return copy.host_kind == trace::HostKind::pageable && copy.call && copy.bytes > 16_KiB;
+        return copy.host_kind == trace::HostKind::pageable && copy.call && copy.bytes > largest_unharmed;
     };
-    for (CopyGroup& group : context.by_site(context.open_copies(is_pageable))) {
-        keep_to_the_steps(context, group);
+    for (const SharedCause& cause :
+         shared_causes(context, context.by_site(context.open_copies(is_pageable)))) {
+        const CopyGroup& group = cause.copies;
         const GroupSums sum = context.sums(group);
-        if (sum.held.total() < 1ms) continue;
+        if (sum.held.total() < least_held) continue;
         const auto blocking = std::ranges::count_if(
             group.rows, [&](std::uint32_t row) { return context.subject.copies[row].is_blocking; });
         const bool is_meant_async = 2 * static_cast<std::uint64_t>(blocking) < sum.count;
         Candidate& candidate = candidates.emplace_back(
-            context.candidate(is_meant_async ? "async-but-pageable" : "pageable-transfer", std::move(group)));
+            context.candidate(is_meant_async ? "async-but-pageable" : "pageable-transfer", group));
         const Nanos if_pinned = pin_copies(context, candidate);
         add_price(context, candidate, is_meant_async);
-        // So little gains a millisecond on a slow host and not on a fast one; `pinned-unused` names it on
-        // both.
-        if (spares.offer_to(candidate, sum.largest) && sum.count < fewest_in_a_loop && sum.bytes < 64_MiB) {
+        if (spares.offer_to(candidate, sum.largest) && sum.count < fewest_in_a_loop &&
+            sum.bytes < least_beside_a_spare) {
             candidates.pop_back();
             continue;
         }
@@ -187,12 +160,10 @@ void find_pageable_transfer(FindingContext& context) {
                 ? rate_against_pinned(sum.bytes, own, if_pinned)
                 : Statement{"untimed-against-pinned",
                             {{"held", sum.held.total()}, {"own", own}, {"if_pinned", if_pinned}}}};
-        if (auto pages = untouched_pages(context, candidate.copies))
-            finding.evidence.push_back(std::move(*pages));
+        finding.evidence.push_back(*candidate.price);
+        if (auto pages = untouched_pages(context, group)) finding.evidence.push_back(std::move(*pages));
+        say_what_is_shared(context, cause, candidate);
     }
-    share_prices(context, candidates);
-    for (Candidate& candidate : candidates)
-        candidate.finding.evidence.insert(candidate.finding.evidence.begin() + 1, *candidate.price);
     if (context.trace.times_copies) {
         context.estimate_savings(std::move(candidates));
     } else {

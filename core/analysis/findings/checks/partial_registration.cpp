@@ -36,12 +36,8 @@ void find_partial_registration(FindingContext& context) {
             requests, [&](const auto* it) { return bool(trace.calls[it->call].error); }));
         const trace::CopyRequest& first = *requests.front();
         const trace::HostBlock& block = trace.blocks[first.block];
-        const auto stack = trace.stack_of(first.call);
-        Finding finding{.id = "partial-registration",
-                        .site = site,
-                        .stack = stack,
-                        .allocation_site = context.subject.site_of(first.block),
-                        .framework = trace.code.framework_of(stack)};
+        Finding finding = context.finding("partial-registration", first.call);
+        finding.allocation_site = context.subject.site_of(first.block);
         finding.summary = {failed > 0 ? "straddled-and-failed" : "straddled-and-slow",
                            {{"copies", requests.size()}, {"failed", failed}}};
         const trace::Address start = straddling_end(trace, first).value_or(0);

@@ -1,15 +1,11 @@
+#include "core/analysis/findings/block_reuse.hpp"
 #include "core/analysis/findings/finding_context.hpp"
 
 namespace pinscope::analysis::check {
 namespace {
 
+/// A buffer may be made again once or twice as a program sets up.
 constexpr std::size_t least_churn = 3;
-
-/// Unpinning waits for the GPU, and that part stays.
-trace::Span without_waiting(const ProcessWork& work, trace::Span release) {
-    const auto ops = work.ending_in(release);
-    return {ops.empty() ? release.start : ops.back().span.end, release.end};
-}
 
 /// The blocks that an earlier one, kept, could have stood in for.
 std::vector<const trace::HostBlock*> needless_blocks(const FindingContext& context, const LedgerRow& row) {
@@ -27,16 +23,11 @@ std::vector<const trace::HostBlock*> needless_blocks(const FindingContext& conte
 
     // A registration serves its own array alone; an allocation serves any that fits.
     using Kind = std::pair<trace::Id<trace::Process>, trace::Address>;
-    std::map<Kind, std::multimap<Nanos, Bytes>> freed_at;
+    std::map<Kind, BlockPool> pools;
     std::erase_if(blocks, [&](const trace::HostBlock* block) {
         const bool is_registered = trace.text(trace.calls[block->pinned_by].name) == "cuMemHostRegister";
-        auto& earlier = freed_at[{block->process, is_registered ? block->address : 0}];
-        const bool has_stand_in =
-            !earlier.empty() && earlier.begin()->first <= trace.calls[block->pinned_by].span.start;
-        const Bytes kept = has_stand_in ? earlier.extract(earlier.begin()).mapped() : 0_B;
-        if (block->released_by)
-            earlier.emplace(trace.calls[block->released_by].span.end, std::max(kept, block->bytes));
-        return kept < block->bytes;
+        return !pools[{block->process, is_registered ? block->address : 0}].could_serve(
+            trace, block->bytes, block->pinned_by, block->released_by);
     });
     return blocks;
 }

@@ -12,6 +12,11 @@ constexpr std::size_t fewest_slow_copies = 8;
 /// Packet headers take the rest.
 constexpr double healthy_share = 0.85;
 
+bool is_flat(const trace::Trace& trace, const trace::Copy& copy) {
+    const auto* shape = copy.request ? trace.shapes.find(trace.requests[copy.request].shape) : nullptr;
+    return !has_gaps(trace, copy) && (shape == nullptr || !shape->has_gaps());
+}
+
 /// Marks the copies that shared the link, or the host's memory, with another copy or with a kernel on mapped
 /// memory.
 std::vector<bool> contested_copies(const trace::Trace& trace) {
@@ -60,7 +65,7 @@ void find_slow_link(FindingContext& context) {
     for (const auto direction : {trace::Direction::h2d, trace::Direction::d2h}) {
         auto rows = context.open_copies([&](const trace::Copy& copy, const CopyFacts& facts) {
             return copy.direction == direction && copy.host_kind == trace::HostKind::pinned &&
-                   copy.bytes >= min_copy_bytes && !has_gaps(trace, copy) && (ceiling || !facts.was_hashed) &&
+                   copy.bytes >= min_copy_bytes && is_flat(trace, copy) && (ceiling || !facts.was_hashed) &&
                    !contested[static_cast<std::size_t>(&copy - trace.copies.data())];
         });
         const std::size_t fast = std::erase_if(rows, [&](std::uint32_t row) {

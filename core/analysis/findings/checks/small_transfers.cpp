@@ -94,14 +94,7 @@ void find_small_transfers(FindingContext& context) {
                     ++adjacent;
             }
             cut_dispatch(context, run, edits);
-            const trace::Copy& last = trace.copies[run.back()];
-            const auto& costs = context.subject.costs;
-            const bool is_pageable = last.host_kind != trace::HostKind::pinned;
-            edits.copies.back() = {.copy = run.back(),
-                                   .device_time = is_pageable ? costs.pageable_copy(last.direction, whole)
-                                                              : costs.on_the_link(last.direction, whole),
-                                   .call_time = costs.pinned_copy(last.direction, 1_B) / 2,
-                                   .blocks = facts[run.back()].is_blocking};
+            edits.copies.back() = context.resized(run.back(), whole);
         }
         if (group.rows.size() < fewest_copies) continue;
         const GroupSums sum = context.sums(group);
