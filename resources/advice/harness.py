@@ -260,7 +260,10 @@ class Plain:
 def _turn(kind: int) -> Iterator[None]:
     with open(os.environ.get("PINSCOPE_ADVICE_LOCK", sys.argv[0])) as lock:
         fcntl.flock(lock, kind)
-        yield
+        try:
+            yield
+        finally:
+            fcntl.flock(lock, fcntl.LOCK_UN)  # A loader's workers may still have the file open.
 
 
 @dataclass

@@ -7,11 +7,10 @@
 #include "core/report/answer.hpp"
 #include "core/report/outlines.hpp"
 #include "core/report/report.hpp"
-#include "tests/support/constructed.hpp"
 #include "tests/support/marks.hpp"
 #include "tests/support/simulated.hpp"
 
-namespace pinscope::test {
+namespace pinscope::test::advised {
 namespace {
 
 using advice::Fact;
@@ -188,7 +187,7 @@ void for_each_situation(std::string_view topic, const std::set<Fact>& directions
 
 std::set<std::string_view> finding_ids() {
     std::set<std::string_view> ids;
-    for (const auto& finding : analysis::finding_catalog()) ids.insert(finding.id);
+    for (const auto& finding : analysis::finding_catalog()) ids.insert(finding.name);
     for (const auto& library : advice::libraries()) {
         for (const auto& piece : library.pieces) ids.insert(piece.topics.begin(), piece.topics.end());
     }
@@ -211,7 +210,7 @@ TEST(Advice, ADownloadGetsNoCodeThatUploadsNorTheReverse) {
     const std::regex uploads(
         R"(HostToDevice|htod|\.set(_async)?\(|to_device\(|to_gpu\(|\.to\("cuda"|cp\.asarray|device_put)");
     const std::regex downloads(
-        R"(DeviceToHost|dtoh|\.get(_async)?\(|to_host\(|\.cpu\(|\.to\("cpu"|np\.asarray)");
+        R"(DeviceToHost|dtoh|\.get(_async)?\(|to_host\(|\.cpu\(|\.to\("cpu"|\bnp\.asarray)");
     const std::set<std::string_view> one_way{"round-trip",       "duplicate-transfer", "widened-upload",
                                              "mostly-unchanged", "mapped-reread",      "early-read"};
     for (const std::string_view id : finding_ids()) {
@@ -227,12 +226,11 @@ TEST(Advice, ADownloadGetsNoCodeThatUploadsNorTheReverse) {
 }
 
 TEST(Advice, WhereAFrameworkHasNoWayOfItsOwnItIsTheCppOneAndSaysSo) {
-    Constructed program;
-    program.at(3, "x = f(y)").copy(trace::Direction::h2d, trace::HostKind::pinned, 1_MiB, 1ms);
-    const auto analysed = program.analysed();
-    const auto fixes =
-        report::worded_advice(*analysed.recording, {.id = "copy-of-mapped", .framework = Framework::jax})
-            .fixes;
+    const auto recording =
+        analysis::analyse(*format::load({recording_path("copy-of-mapped-faulty")}).recording);
+    auto finding = recording.findings.found.at(0);
+    finding.framework = Framework::jax;
+    const auto fixes = report::worded_advice(recording, finding).fixes;
     EXPECT_THAT(ids_of(fixes), ElementsAre("cuda/use_it_in_place"));
     EXPECT_THAT(fixes.at(0).words, StartsWith("JAX does not do this by itself"));
 }
@@ -355,4 +353,4 @@ TEST(AdviceFiles, EachPieceHasANameOfItsOwnByWhichTheGpuTestsKnowIt) {
 }
 
 }  // namespace
-}  // namespace pinscope::test
+}  // namespace pinscope::test::advised

@@ -6,7 +6,7 @@
 #include "core/base/text.hpp"
 #include "tests/support/known_programs.hpp"
 
-namespace pinscope::test {
+namespace pinscope::test::advised {
 namespace {
 
 using advice::Library;
@@ -142,4 +142,4 @@ harness.main(list)
 }
 
 }  // namespace
-}  // namespace pinscope::test
+}  // namespace pinscope::test::advised
