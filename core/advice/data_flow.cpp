@@ -41,8 +41,9 @@ std::map<std::uint32_t, std::string_view> lines_that_feed(const trace::Code& cod
     if (line == file->second.end()) return {};
     std::map<std::uint32_t, std::string_view> lines{{line->first, line->second}};
     Names taken = names_in(assignment_in(line->second).value);
-    while (line != file->second.begin() && (--line)->first + most_lines_up >= frame.line) {
-        if (trim(line->second).starts_with("def ")) break;
+    while (line != file->second.begin()) {
+        --line;
+        if (line->first + most_lines_up < frame.line || trim(line->second).starts_with("def ")) break;
         const auto [targets, value] = assignment_in(line->second);
         if (std::ranges::none_of(names_in(targets), [&](auto name) { return taken.contains(name); }))
             continue;

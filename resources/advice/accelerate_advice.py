@@ -71,12 +71,12 @@ def pin_the_weights(steps: int) -> None:
 
 
 def dispatched(steps: int) -> None:
-    generate(dispatch_model(layers(width, depth), first_layer_on_the_gpu), steps)
+    generate(dispatch_model(layers(width, depth).cpu(), first_layer_on_the_gpu), steps)
 
 
-@outruns(dispatched, steps=16)
+@outruns(dispatched, steps=24)
 def pin_what_the_hooks_hold(steps: int) -> None:
-    model = dispatch_model(layers(width, depth), first_layer_on_the_gpu)
+    model = dispatch_model(layers(width, depth).cpu(), first_layer_on_the_gpu)
 
     # advice: pageable-transfer async-but-pageable duplicate-transfer round-trip
     # when: pageable, inside=accelerate/hooks.py:pre_forward, !inside=torch/nn/modules/module.py:_apply
@@ -87,7 +87,7 @@ def pin_what_the_hooks_hold(steps: int) -> None:
         for hook in getattr(outer, "hooks", [outer]):
             if getattr(hook, "offload", False):
                 held = named_module_tensors(module, hook.offload_buffers, hook.place_submodules, True)
-                hook.weights_map = {name: hook.weights_map[name].pin_memory() for name, _ in held}
+                hook.weights_map = {name: hook.weights_map[name].cpu().pin_memory() for name, _ in held}
 
     generate(model, steps)
 

@@ -39,4 +39,4 @@ def upload_the_parameters(steps: int) -> None:
     serve(params, steps)
 
 
-harness.main(take_log)
+harness.main(take_log, mostly_compiles=True)

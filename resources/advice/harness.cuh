@@ -111,7 +111,8 @@ inline Trial informs(Program piece) {
 
 namespace harness {
 
-constexpr int checked_steps = 12, checked_lag_us = 6000, fewest_rounds = 5, most_rounds = 12;
+constexpr int checked_steps = 8, checked_lag_us = 4000, recorded_steps = 12, recorded_lag_us = 6000;
+constexpr int fewest_rounds = 5, most_rounds = 12;
 constexpr double margin = 0.9;
 
 class Turn {
@@ -220,7 +221,7 @@ inline int main(int words, char** arguments, const std::vector<Trial>& trials) {
         } else if (const Turn turn(LOCK_EX); faulty && trial.faulty.play != nullptr) {
             play(trial.faulty, trial.steps, trial.lag_us, true);
         } else if (!faulty && is_new) {
-            observe(trial.fix);
+            play(trial.fix, recorded_steps, recorded_lag_us, false);
         }
     }
     if (played.empty()) std::fprintf(stderr, "there is no such piece\n");

@@ -29,12 +29,15 @@ samples = 256
 """So many elements of each array are compared."""
 log_rows = 64
 
-CHECKED_STEPS = 12
-CHECKED_LAG_US = 6000
+CHECKED_STEPS, CHECKED_LAG_US = 8, 4000
 """Long enough for a missing wait to show."""
+RECORDED_STEPS, RECORDED_LAG_US = 12, 6000
+"""Enough steps for a finding, and enough work that a plain copy in each is none."""
 FEWEST_ROUNDS, MOST_ROUNDS = 5, 12
 MARGIN = 0.9
 """A fix's best time must be under this share of the faulty program's, so that chance cannot pass for a gain."""
+
+WRITE_COMBINED = 4
 
 KERNEL = """
 extern "C" __global__ void work(float* data, float* log, int size, int cycles, float added) {
@@ -172,21 +175,35 @@ def measure(figure: float) -> None:
     run.measured = figure
 
 
+def driver(function: str, *arguments: Any) -> int:
+    """For what a framework cannot ask of the driver. Gives its status."""
+    return int(getattr(ctypes.CDLL("libcuda.so.1"), function)(*arguments))
+
+
+def address_of(host: Any) -> ctypes.c_void_p:
+    return ctypes.c_void_p(np.asarray(host).ctypes.data)
+
+
 def measure_misfit(host: Any) -> None:
     """By how many bytes the locked range that starts the array is too long or too short."""
-    array, locked, range_size = np.asarray(host), ctypes.c_size_t(0), 12
-    ctypes.CDLL("libcuda.so.1").cuPointerGetAttribute(
-        ctypes.byref(locked), range_size, ctypes.c_uint64(array.ctypes.data)
-    )
-    measure(abs(locked.value - array.nbytes))
+    locked, range_size = ctypes.c_size_t(0), 12
+    driver("cuPointerGetAttribute", ctypes.byref(locked), range_size, address_of(host))
+    measure(abs(locked.value - np.asarray(host).nbytes))
+
+
+def write_combined_array() -> Any:
+    start = ctypes.POINTER(ctypes.c_float)()
+    if driver("cuMemHostAlloc", ctypes.byref(start), ctypes.c_size_t(4 * count), WRITE_COMBINED):
+        raise FailedError("no write-combined memory")
+    return np.ctypeslib.as_array(start, (count,))
 
 
 def measure_write_combined(host: Any) -> None:
     """By the driver's flag, since a virtual machine may ignore it and read such memory at full speed."""
-    array, flags, write_combined = np.asarray(host), ctypes.c_uint(0), 4
-    if ctypes.CDLL("libcuda.so.1").cuMemHostGetFlags(ctypes.byref(flags), ctypes.c_void_p(array.ctypes.data)):
+    flags = ctypes.c_uint(0)
+    if driver("cuMemHostGetFlags", ctypes.byref(flags), address_of(host)):
         raise FailedError("the array is not pinned")
-    measure(array.nbytes if flags.value & write_combined else 0)
+    measure(np.asarray(host).nbytes if flags.value & WRITE_COMBINED else 0)
 
 
 def require_listed(pci_address: str) -> None:
@@ -269,6 +286,7 @@ def _turn(kind: int) -> Iterator[None]:
 @dataclass
 class _Judge:
     take_log: Callable[[], Any]
+    mostly_compiles: bool
 
     def play(self, program: Program, steps: int, lag_us: int, is_timed: bool) -> list[Any]:
         run.lag_us, run.is_timed, run.launches, run.measured, run.used = lag_us, is_timed, 0, None, []
@@ -335,7 +353,7 @@ class _Judge:
                 print(f"ok {title}: {gain}", flush=True)
             return bool(gain)
 
-        with _turn(fcntl.LOCK_SH):
+        with contextlib.nullcontext() if self.mostly_compiles else _turn(fcntl.LOCK_SH):
             untimed = [it for it in trials if not attempt(it, self.check_results) and times]
             untimed = [it for it in untimed if it.needs_the_gpu_alone or not attempt(it, self.check_time)]
         for trial in untimed:
@@ -356,25 +374,25 @@ def _asked() -> argparse.Namespace:
     return parser.parse_args()
 
 
-def _is_chosen(fix: Program) -> bool:
-    return not _asked().pieces or fix.__name__ in _asked().pieces
+def is_judged() -> bool:
+    return bool(_asked().results or _asked().compare)
 
 
-def will_run(fix: Program) -> bool:
-    return _is_chosen(fix) and not _asked().faulty
+def main(take_log: Callable[[], Any], mostly_compiles: bool = False) -> None:
+    """`take_log` waits for the GPU, and gives what each call of `compute` saw since the last time.
 
-
-def main(take_log: Callable[[], Any]) -> None:
-    """`take_log` waits for the GPU, and gives what each call of `compute` saw since the last time."""
-    asked, trials = _asked(), [it for it in _trials if _is_chosen(it.fix)]
+    A program that mostly compiles as its results are checked leaves the GPU free for others to be timed.
+    """
+    asked = _asked()
+    trials = [it for it in _trials if not asked.pieces or it.fix.__name__ in asked.pieces]
     if not trials:
         sys.exit("there is no such piece")
-    judge = _Judge(take_log)
-    if asked.results or asked.compare:
+    judge = _Judge(take_log, mostly_compiles)
+    if is_judged():
         sys.exit(0 if judge.judge(trials, times=asked.compare) else 1)
     with _turn(fcntl.LOCK_EX):
         for run.number, trial in enumerate(trials if asked.faulty else {it.fix: it for it in trials}.values()):
             if not asked.faulty:
-                judge.observe(trial.fix)
+                judge.play(trial.fix, RECORDED_STEPS, RECORDED_LAG_US, is_timed=False)
             elif trial.faulty:
                 judge.seconds(trial, trial.faulty)

@@ -1,7 +1,8 @@
 """What the advice for JAX and Flax is run with."""
 
+import math
 import os
-from functools import partial
+import timeit
 from typing import Any
 
 import harness
@@ -13,16 +14,21 @@ import numpy as np
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 os.environ["XLA_FLAGS"] = "--xla_gpu_autotune_level=0"
 
-PRODUCT_US = 400
 _log: list[jax.Array] = []
-_ballast = jnp.full((4096, 4096), 1 / 4096, jnp.float32)
+_ballast = jnp.full((4096, 4096), 1 / 4096, jnp.bfloat16)
 
 
-@partial(jax.jit, static_argnums=1)
-def _lag(square: jax.Array, products: int) -> jax.Array:
+@jax.jit
+def _product(square: jax.Array) -> tuple[jax.Array, jax.Array]:
+    square = square @ square
+    return square, square[0, 0] >= 0
+
+
+def _lag(products: int) -> jax.Array:
+    square, is_late = _ballast, _at_once
     for _ in range(products):
-        square = square @ square
-    return square[0, 0] >= 0
+        square, is_late = _product(square)
+    return is_late
 
 
 @jax.jit
@@ -33,11 +39,11 @@ def _work(data: jax.Array, is_late: jax.Array) -> tuple[jax.Array, jax.Array]:
 
 
 _at_once = jnp.array(True)
+_product_us = min(timeit.repeat(lambda: _lag(4).block_until_ready(), number=1, repeat=20)) * 1e6 / 4
 
 
 def compute(data: Any) -> jax.Array:
-    products = harness.run.lag_us // PRODUCT_US
-    result, seen = _work(data, _lag(_ballast, products) if products else _at_once)
+    result, seen = _work(data, _lag(math.ceil(harness.run.lag_us / _product_us)))
     _log.append(seen)
     return result
 
@@ -47,6 +53,6 @@ look_at = compute
 
 def take_log() -> object:
     jax.block_until_ready(_log)
-    seen = np.asarray(jnp.concatenate(_log)) if _log and not harness.run.is_timed else np.empty(0)
+    seen = np.concatenate(jax.device_get(_log)) if _log and not harness.run.is_timed else np.empty(0)
     _log.clear()
     return seen

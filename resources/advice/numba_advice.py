@@ -510,11 +510,11 @@ def download_into(landed: Any, steps: int) -> None:
     harness.measure_write_combined(landed)
     state = plain.start()
     for _ in range(steps):
-        use(compute(state).copy_to_host(np.asarray(landed)))
+        use(compute(state).copy_to_host(landed))
 
 
 def write_combined(steps: int) -> None:
-    download_into(cuda.mapped_array(count, dtype, wc=True), steps)
+    download_into(harness.write_combined_array(), steps)
 
 
 @lowers("write-combined bytes", write_combined)

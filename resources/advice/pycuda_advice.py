@@ -2,6 +2,7 @@
 # framework: PyCUDA
 # copy calls: pycuda/gpuarray.py pycuda/driver.py:to_device pycuda/driver.py:from_device* pycuda/driver.py:mem_alloc*
 
+import ctypes
 from typing import Any
 
 import harness
@@ -411,10 +412,11 @@ def your_loop(host: Any, steps: int) -> None:
 
 
 def pin_a_part(steps: int) -> None:
-    host = drv.aligned_empty(count, dtype)
-    part = drv.register_host_memory(host[count // 2 :])
+    host = np.empty(count, dtype)
+    part = harness.address_of(host[count // 2 :])  # register_host_memory takes no slice.
+    harness.driver("cuMemHostRegister_v2", part, ctypes.c_size_t(nbytes // 2), 0)
     your_loop(host, steps)
-    part.base.unregister()
+    harness.driver("cuMemHostUnregister", part)
 
 
 def pin_too_much(steps: int) -> None:

@@ -29,21 +29,38 @@ def load_to_the_gpu(steps: int) -> None:
 
 
 @outruns(load_to_the_gpu, steps=1)
-def load_on_several_threads(steps: int) -> None:
+def load_into_the_model(steps: int) -> None:
     model = layers(2048, 8)
     for _ in range(steps):
         # advice: hidden-staging pageable-transfer async-but-pageable
-        # when: upload, inside=safetensors/* or inside=_safetensors_rust* or line=*load_file(* or line=*.get_tensor(*
-        # safetensors has no setting for this: the CPU copies each tensor out of the file, one after another, before it
-        # goes up. Without a device, load_file only maps the file, so several threads can share that work. If you load
-        # one file again and again, keep the result on the GPU.
-        mapped = load_file(path)
-        with ThreadPoolExecutor(max_workers=4) as pool:
-            uploaded = pool.map(lambda weight: weight.pin_memory().to("cuda:0"), mapped.values())
-            weights = dict(zip(mapped, uploaded, strict=True))
+        # when: upload, inside=safetensors/* or inside=_safetensors_rust*
+        # safetensors has no setting for this: given a device, it copies each tensor out of the file before it goes up.
+        # Given none, it only maps the file, and the weights go from there to the model's own tensors, with no second
+        # copy on the GPU. The gain is modest. If you load one file again and again, keep the result.
+        model.load_state_dict(load_file(path))  # with the model on the GPU already
 
-        model.load_state_dict(weights)
     look_at_all(model)
+
+
+def your_loop(weights: dict[str, torch.Tensor], steps: int) -> None:
+    for _ in range(steps):
+        for name in ("0.weight", "7.weight"):
+            look_at(weights[name].to("cuda"))
+
+
+def upload_from_the_mapping(steps: int) -> None:
+    your_loop(load_file(path), steps)
+
+
+@outruns(upload_from_the_mapping, steps=24)
+def pin_what_was_loaded(steps: int) -> None:
+    # advice: pageable-transfer async-but-pageable
+    # when: upload, !inside=safetensors/*, !inside=_safetensors_rust*, line=*load_file(* or line=*.get_tensor(*
+    # safetensors maps its file, which is pageable, and has no setting for pinning. Weights that go up again and again
+    # are best kept on the GPU; if they do not fit, pin them once. Leave alone those that go up only once.
+    weights = {name: weight.pin_memory() for name, weight in load_file(path).items()}
+
+    your_loop(weights, steps)
 
 
 def path_of(step: int) -> str:

@@ -7,13 +7,16 @@ from harness import outruns
 from torch.utils.checkpoint import checkpoint
 from torch_harness import layers, look_at, take_log
 
+# Small whole numbers, so that the order of a sum does not change it.
 model = layers(512, 4)
-batch = torch.randn(4096, 512, device="cuda")
+for layer in model:
+    layer.weight.data, layer.bias.data = torch.eye(512, device="cuda").roll(1, 0), torch.ones(512, device="cuda")
+batch = torch.randint(4, (4096, 512), device="cuda").float()
 
 
 def finish(loss: torch.Tensor) -> None:
     loss.backward()
-    look_at(model[0].weight.grad)
+    look_at(model[0].weight.grad.sum(0) + model[3].weight.grad[0])
     model.zero_grad()
 
 

@@ -139,7 +139,4 @@ def give_the_trainer_workers(steps: int) -> None:
     train(arguments, steps)
 
 
-# Compiles now, so that no other program waits for it.
-if harness.will_run(static_cache):
-    static_cache(harness.CHECKED_STEPS)
-harness.main(take_log)
+harness.main(take_log, mostly_compiles=True)
