@@ -166,6 +166,19 @@ void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>
                earlier_code.stacks[earlier.stack].is_wrapped != later_code.stacks[later.stack].is_wrapped &&
                copying_line(earlier_code, earlier) == copying_line(later_code, later);
     };
+    // A cause over several lines is named by another of them once the first is mended.
+    const auto find_by_related_line = [&](const Finding& earlier) {
+        for (const auto site : earlier.related_sites) {
+            const bool is_its_own = std::ranges::any_of(
+                comparison.before.recording->findings.found,
+                [&](const Finding& it) { return it.site == site && it.id == earlier.id; });
+            const auto later = site && matches[site.index] && !is_its_own
+                                   ? unmatched.find({earlier.id, matches[site.index]})
+                                   : unmatched.end();
+            if (later != unmatched.end()) return later;
+        }
+        return unmatched.end();
+    };
     const auto has_wrapper = [](const trace::Code& code) {
         return std::ranges::any_of(code.stacks, &trace::Stack::is_wrapped);
     };
@@ -182,6 +195,7 @@ void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>
             same = std::ranges::find_if(unmatched, [&](const auto& it) {
                 return is_across_a_wrapper(finding, after.found[it.second]);
             });
+        if (same == unmatched.end()) same = find_by_related_line(finding);
         if (same != unmatched.end()) {
             change.site_after = after.found[same->second].site;
             change.status = Status::remains;

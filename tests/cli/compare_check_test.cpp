@@ -65,6 +65,47 @@ TEST(Check, WithABaselineFailsOnlyOnNewFindings) {
     EXPECT_EQ(run_pinscope({"check", faulty("pin-churn"), "--baseline", fixed("pin-churn")}).status, 1);
 }
 
+// c15's recording is of version 1, which has no shapes of copies.
+TEST(Check, CallsNothingNewThatTheBaselineIsTooOldToShow) {
+    const std::string old = recording_path("c15_cuda_sample_upload");
+    const Finished passed = run_pinscope({"check", faulty("narrow-rows"), "--baseline", old});
+    EXPECT_EQ(passed.status, 0);
+    EXPECT_THAT(passed.err, AllOf(HasSubstr("Not counted as new: narrow-rows"), HasSubstr("too old")));
+    EXPECT_THAT(compared(old, faulty("narrow-rows"))["summary"],
+                AllOf(HasSubstr("0 new"), HasSubstr("too old")));
+    EXPECT_EQ(run_pinscope({"check", faulty("narrow-rows"), "--baseline", fixed("narrow-rows")}).status, 1);
+    // That file can show this one.
+    EXPECT_EQ(run_pinscope({"check", faulty("write-combined-read"), "--baseline", old}).status, 1);
+}
+
+TEST(Check, SaysWhenTheBaselineLackedTheOptionForANewFinding) {
+    const Finished failed =
+        run_pinscope({"check", faulty("mostly-unchanged"), "--baseline", fixed("narrow-rows")});
+    EXPECT_EQ(failed.status, 1);
+    EXPECT_THAT(failed.err, AllOf(HasSubstr("Counted as new: mostly-unchanged"), HasSubstr("--deep")));
+}
+
+TEST(Stacks, ArePrintedWhenAskedForWithTheUsersLineMarked) {
+    const std::string file = recording_path("ordinary/frames");
+    for (const char* command : {"report", "check"}) {
+        EXPECT_THAT(run_pinscope({command, file, "--stacks"}).out,
+                    AllOf(HasSubstr("  frames.cu:20 in copy<float>"), HasSubstr("> frames.cu:39 in run"),
+                          HasSubstr("> frames.cu:43 in run")));
+        EXPECT_THAT(run_pinscope({command, file}).out, Not(HasSubstr("in copy<float>")));
+    }
+}
+
+TEST(Facts, GiveAFindingsNumbersWithTheirUnits) {
+    const Json facts =
+        run_pinscope({"report", faulty("narrow-rows"), "--format", "json"}).json()["findings"].at(0)["facts"];
+    EXPECT_EQ(facts["rows-crawl"]["copies"], Json::parse(R"({"uploads": 0, "downloads": 40})"));
+    EXPECT_EQ(facts["rows-crawl"]["width_bytes"], 8);
+    EXPECT_EQ(facts["rows-against-flat"]["rows"], 1 << 20);
+    EXPECT_DOUBLE_EQ(facts["rows-crawl"]["rate_gb_per_s"].get<double>(),
+                     facts["rows-against-flat"]["bytes"].get<double>() /
+                         facts["rows-against-flat"]["time_ns"].get<double>());
+}
+
 TEST(Check, NamesAnUnknownIdAndOneThatCouldNotBeEvaluated) {
     const Finished unknown = run_pinscope({"check", fixed("pin-churn"), "--fail-on", "slowness"});
     EXPECT_EQ(unknown.status, 2);

@@ -32,8 +32,7 @@ std::vector<std::pair<std::string, bool>> blamed_lines(const std::string& name) 
 
 TEST(OrdinaryPrograms, HaveALineForEveryFinding) {
     using testing::Pair;
-    EXPECT_THAT(blamed_lines("act_offload"), ElementsAre(Pair("loss = model(ids, labels=ids).loss", false),
-                                                         Pair("loss.backward()", true)));
+    EXPECT_THAT(blamed_lines("act_offload"), ElementsAre(Pair("loss = model(ids, labels=ids).loss", false)));
     EXPECT_THAT(blamed_lines("jax_train"), ElementsAre(Pair("p, s, loss = step(p, s, x, labels[at])", true)));
     EXPECT_THAT(blamed_lines("notebook"), ElementsAre(Pair("x = batch.cuda()", false)));
     EXPECT_THAT(blamed_lines("frames"), ElementsAre(Pair("copy(din.data().get(), in.data(), n);", false),

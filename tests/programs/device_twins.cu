@@ -182,7 +182,7 @@ void default_stream_barrier_blocking() {
         if (!fixed) cudaMemcpy(device + at, host + at, 32768, up);  // GUILTY default-stream-barrier
         compute<<<8, 128, 0, stream>>>(device + at, 1000);
         if (fixed) cudaMemcpyAsync(host + at + 32768, device + at, 32768, down, stream);
-        if (!fixed) cudaMemcpy(host + at + 32768, device + at, 32768, down);
+        if (!fixed) cudaMemcpy(host + at + 32768, device + at, 32768, down);  // GUILTY default-stream-barrier
     }
 }
 

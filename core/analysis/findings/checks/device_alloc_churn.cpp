@@ -1,6 +1,7 @@
 #include <set>
 
 #include "core/analysis/findings/block_reuse.hpp"
+#include "core/analysis/findings/catalog.hpp"
 #include "core/analysis/findings/finding_context.hpp"
 
 namespace pinscope::analysis::check {
@@ -87,7 +88,8 @@ Nanos time_of_cuts(const std::vector<Cut>& cuts) {
 /// A call that copies an array and allocates for it is one cause, which may have its finding already.
 bool joins_a_finding(FindingContext& context, trace::Id<trace::Site> site, const Blocks& blocks) {
     const auto finding = std::ranges::find_if(context.findings.found, [&](const Finding& it) {
-        return it.saving && (it.site == site || std::ranges::count(it.related_sites, site) > 0);
+        return descriptor_of(it.id).stage > Stage::mend_call &&
+               (it.site == site || std::ranges::count(it.related_sites, site) > 0);
     });
     if (!site || finding == context.findings.found.end()) return false;
     if (std::ranges::count(finding->evidence, "also-allocates", &Statement::id) == 0)
