@@ -3,3 +3,8 @@ add_library(fake_cuda SHARED driver.cpp kernels.cpp rare_calls.cpp streams.cpp t
 target_link_libraries(fake_cuda PRIVATE pinscope_kernels cuda_headers ${CMAKE_DL_LIBS})
 set_target_properties(fake_cuda PROPERTIES OUTPUT_NAME cuda SOVERSION 1
                                            LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake-driver)
+
+add_library(fake_nvml SHARED nvml.cpp)
+set_target_properties(fake_nvml PROPERTIES OUTPUT_NAME nvidia-ml SOVERSION 1
+                                           LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/fake-driver)
+add_dependencies(fake_cuda fake_nvml)

@@ -62,6 +62,11 @@ void change_a_source_in_flight() {
     cuMemFree(device);
 }
 
+void map_memory() {
+    static void* host = nullptr;
+    cuMemHostAlloc(&host, 32 * size, CU_MEMHOSTALLOC_DEVICEMAP);
+}
+
 void in_a_child(const std::function<void()>& work) {
     if (const pid_t child = fork(); child != 0) {
         waitpid(child, nullptr, 0);
@@ -104,6 +109,7 @@ int main(int count, char** arguments) {
         {"many", [] { upload(100'000); }},
         {"locked", use_locked_memory},
         {"in-flight", change_a_source_in_flight},
+        {"map", map_memory},
         {"threads", upload_on_threads},
         {"range", upload_in_a_range},
         {"serve", upload_for_two_seconds},
