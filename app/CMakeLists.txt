@@ -9,5 +9,5 @@ if(PINSCOPE_MEASURING)
 else()
     # One left by an earlier configuration would be found and run.
     set(helpers ${PROJECT_BINARY_DIR}/${PINSCOPE_HELPER_DIR})
-    file(REMOVE ${helpers}/pinscope-measure ${helpers}/libpinscope-inject.so)
+    file(REMOVE ${helpers}/pinscope-measure ${helpers}/libpinscope-inject.so ${helpers}/libpinscope-guard.so)
 endif()

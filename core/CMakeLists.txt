@@ -4,7 +4,7 @@ foreach(folder base model model/lab io/native io/import lab/plan lab/client lab/
 endforeach()
 
 if(PINSCOPE_MEASURING)
-    foreach(folder cuda tracer tracer/inject lab/measure)
+    foreach(folder cuda tracer tracer/inject tracer/preload lab/measure)
         add_subdirectory(${folder})
     endforeach()
 endif()

@@ -72,6 +72,21 @@ format::Chunk opening_chunk(const Options& options) {
     return format::to_chunk(start_of(options));
 }
 
+/// The loader cannot take a path with a space or a colon. The tracer then says what the program lacks.
+void preload_guard(Command& command) {
+    const std::string library = helper_path("libpinscope-guard.so");
+    if (library.find_first_of(" :") != std::string::npos) return;
+    const auto put_first = [&](const char* variable, const std::string& value) {
+        const char* inherited = std::getenv(variable);
+        auto& all =
+            command.environment.try_emplace(variable, inherited != nullptr ? inherited : "").first->second;
+        all = all.empty() ? value : value + ':' + all;
+    };
+    put_first("LD_PRELOAD", library);
+    // Otherwise a program with the address sanitizer refuses to start behind another library.
+    put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
+}
+
 /// The files that the program is given: as its words, within an option or a shell's script, or as standard
 /// input.
 std::vector<std::filesystem::path> inputs_of(const Command& command) {
@@ -151,6 +166,7 @@ void Session::start_program() {
         command.environment[injection_variable] = tracer;
         command.environment["NVTX_INJECTION64_PATH"] = tracer;
         command.environment[wire::settings_variable] = settings_.encode();
+        if (options_.guards_reads) preload_guard(command);
     }
     if (hooks_.prepare) hooks_.prepare(command);
     program_.emplace(command);

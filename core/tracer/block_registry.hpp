@@ -61,15 +61,17 @@ public:
     [[nodiscard]] bool is_empty() const { return highest_.load(std::memory_order_relaxed) == 0; }
     [[nodiscard]] std::vector<LockedBlock> blocks() const;
 
-private:
-    using BlocksByEnd = std::map<trace::Address, LockedBlock>;
-
+    /// Takes no lock, so it is safe in a signal handler.
     [[nodiscard]] bool may_overlap(trace::Address address, Bytes bytes) const {
         if (address >= highest_.load(std::memory_order_relaxed)) return false;
         if (address + bytes.count <= lowest_.load(std::memory_order_relaxed)) return false;
         const bool is_in_one_region = address % region.count + bytes.count <= region.count;
         return !is_in_one_region || counter_of(address).load(std::memory_order_relaxed) != 0;
     }
+
+private:
+    using BlocksByEnd = std::map<trace::Address, LockedBlock>;
+
     [[nodiscard]] ThreadPart search(trace::Address address, Bytes bytes) const;
     [[nodiscard]] BlocksByEnd::const_iterator first_overlap(trace::Address address, Bytes bytes) const;
     void note_change();

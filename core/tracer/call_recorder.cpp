@@ -103,14 +103,22 @@ bool CallRecorder::can_do_without(CUpti_CallbackId id) const {
     return (api.kind == CallKind::other && !api.changes_state()) || !driver_has(name);
 }
 
+void CallRecorder::guard_reads() {
+    guard_ =
+        new ReadGuard({cupti_, log_, &notes_, &blocks(), &streams_, &stack_table(), &threads_, thread_key_});
+    guard()->set_on(stretch_ != 0);
+}
+
 void CallRecorder::begin_stretch() {
     // The waits since the last stretch were not seen.
     if (fingerprints_) fingerprints_->before_release(0);
     memory_.journal().set_open(true);
+    if (ReadGuard* reads = guard()) reads->set_on(true);
     stretch_ = ++stretches_;
 }
 
 void CallRecorder::end_stretch() {
+    if (ReadGuard* reads = guard()) reads->set_on(false);
     stretch_ = 0;
     memory_.journal().set_open(false);
 }
@@ -150,6 +158,7 @@ void CallRecorder::on_call(CUpti_CallbackId id, const CUpti_CallbackData& call) 
             leave(api, CUpti_CallbackData(call), thread, span);  // A copy, which no such query can change.
         }
     }
+    if (guard() != nullptr) ReadGuard::end_call(thread);
     // What took long has set a later time.
     if (auto& quiet_since = thread.shared->quiet_since;
         quiet_since.load(std::memory_order_relaxed) == Nanos::zero())
@@ -166,6 +175,7 @@ void CallRecorder::enter(const ApiInfo& api, const CUpti_CallbackData& call, Cal
     if (api.memory_change != MemoryChange::none)
         memory_.find_leaving(api.memory_change, call.functionParams, thread.leaving);
     if (fingerprints_) fingerprint_before(*fingerprints_, api, call, thread);
+    if (ReadGuard* reads = guard()) reads->before({api, call, thread});
     // The GPU is at work, so this only shortens the wait.
     if (api.kind == CallKind::wait) log_->catch_up();
 
@@ -191,6 +201,7 @@ void CallRecorder::leave_launch(Api& api, const CUpti_CallbackData& call, Callin
         event.error = log_->number_of(error_name(result));
     } else {
         const AskedLaunch launch = api.info.read_launch(call.functionParams);
+        if (ReadGuard* reads = guard()) reads->after_launch({api.info, call, thread}, launch.stream);
         if (thread.scanner.scan(launch, reads_arguments_ ? &blocks() : nullptr, thread.pointers))
             need = StackNeed::line;
         if (reads_arguments_) stored_.add_for_launch(launch.function, blocks(), thread.pointers);
@@ -224,10 +235,10 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread
     Nanos own_from = span.end;
     thread.stacks.table.met_other_stack = false;
     if (result == CUDA_SUCCESS) {
-        if (fingerprints_) {
-            fingerprint_after(*fingerprints_, info, call, thread);
-            own_from = now_for(thread);  // Its time is logged as pauses.
-        }
+        ReadGuard* reads = guard();
+        if (reads != nullptr) reads->after({info, call, thread});
+        if (fingerprints_) fingerprint_after(*fingerprints_, info, call, thread);
+        if (reads != nullptr || fingerprints_) own_from = now_for(thread);  // Their time is logged as pauses.
         if (reads_arguments_ && info.kind != CallKind::wait) find_pointers(info, call, thread);
         if (info.asks_about_pointer)
             stacks_->note_question(as<cuPointerGetAttributes_params>(call.functionParams).ptr, thread.stacks,
@@ -402,6 +413,7 @@ void CallRecorder::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& re
     CallingThread& thread = calling_thread();
     if (id == CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING) {
         // Its blocks' addresses may next be those of device memory, which the CPU must not read.
+        if (ReadGuard* reads = guard()) reads->before_context_ends();
         memory_.end_context(resource.context, thread.correlation, thread.blocks);
         streams_.forget_handles();
         if (fingerprints_) fingerprints_->before_release(0);

@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/tracer/calling_thread.hpp"
+#include "core/tracer/guard/read_guard.hpp"
 #include "core/tracer/stored_pointers.hpp"
 
 namespace pinscope::capture {
@@ -35,6 +36,11 @@ public:
     /// Only a call that begins and ends within one stretch is logged.
     void begin_stretch();
     void end_stretch();
+
+    /// Only of a whole program, and of a recorder that is never destroyed.
+    void guard_reads();
+    /// Null unless reads are guarded.
+    [[nodiscard]] ReadGuard* guard() const { return guard_.load(std::memory_order_acquire); }
 
     void on_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
     void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
@@ -103,6 +109,7 @@ private:
     std::optional<CallStacks> stacks_;
     std::optional<Fingerprinter> fingerprints_;
     LockedMemory memory_;
+    std::atomic<ReadGuard*> guard_ = nullptr;  ///< Never destroyed: a fault may come at any time.
 };
 
 }  // namespace pinscope::capture

@@ -125,6 +125,7 @@ void Tracer::start_capture() {
     clock_offset_ = capture_->cupti().now() - now();
     capture::CallRecorder& calls = capture_->calls();
     calls.meet_thread();
+    if (settings_.guards_reads) calls.guard_reads();
     if (!settings_.light) {
         sampler_ =
             new capture::HostSampler(capture_->cupti(), calls.threads(), calls.stack_table(), calls.notes());
@@ -192,6 +193,8 @@ void Tracer::end_for_good(bool leaves_cupti_alone) {
     const std::scoped_lock lock(switch_mutex_);
     may_switch_ = false;
     if (sampler_ != nullptr) sampler_->retire();
+    if (capture::ReadGuard* reads = capture_ != nullptr ? capture_->calls().guard() : nullptr)
+        reads->set_on(false);
     if (!is_tracing_.exchange(false)) return;
     log_stretch();
     if (!leaves_cupti_alone) capture_->stop();
@@ -216,6 +219,7 @@ void Tracer::tick(bool is_last) {
             control_.add(capture::size_of(gpu));
         }
     }
+    if (capture::ReadGuard* reads = capture_->calls().guard()) reads->flush();
     if (const Nanos time = capture_->calls().threads().take_tracer_time(); time > Nanos::zero())
         log_.add(events::TracerTime{static_cast<std::uint64_t>(time.count())});
     if (const std::string seen = is_last ? trigger_.ranges_seen_instead() : ""; !seen.empty()) {

@@ -46,7 +46,6 @@ constexpr std::size_t string_state = 32;
 constexpr std::size_t bytes_content = 32;
 constexpr std::size_t name_after_file = 8;
 constexpr std::uint8_t first_internal_owner = 3;
-constexpr std::size_t most_python_frames = 128;
 constexpr Bytes largest_line_table = 1_MiB;
 
 struct OwnMemory {
@@ -102,8 +101,7 @@ void PythonStackReader::walk(auto& memory, const std::byte* thread, Positions& p
     if (frame != nullptr && at.c_frame_frame) frame = memory.get(frame, *at.c_frame_frame);
 
     // The frames first and at once, while they are as the thread left them.
-    for (std::size_t steps = 0;
-         frame != nullptr && steps < 2 * most_python_frames && positions.size() < most_python_frames;
+    for (std::size_t steps = 0; frame != nullptr && steps < 2 * most_frames && positions.size() < most_frames;
          ++steps, frame = memory.get(frame, at.frame_previous)) {
         if (at.frame_owner &&
             memory.template get<std::uint8_t>(frame, *at.frame_owner) >= first_internal_owner)
@@ -151,7 +149,7 @@ void PythonStackReader::read_other(const TracedThread& thread, KnownCode& known,
 
 bool PythonStackReader::is_pythons(const Positions& positions) const {
     if (!can_read()) return false;
-    if (gettid() == getpid() || positions.size() == most_python_frames) return true;
+    if (gettid() == getpid() || positions.size() == most_frames) return true;
     return !positions.empty() && describe(positions.back()).function == "_bootstrap";
 }
 

@@ -27,6 +27,8 @@ public:
     /// Hashes of code objects. Its owner clears it now and then, since their addresses are used again.
     using KnownCode = std::unordered_map<const std::byte*, std::uint64_t>;
 
+    static constexpr std::size_t most_frames = 128;
+
     /// Looks for an interpreter in this process.
     PythonStackReader();
 

@@ -99,6 +99,12 @@ std::uint32_t StackTable::number_of(std::span<const NativeStackReader::Link> nat
     return stacks_[hash] = stack.number;
 }
 
+std::uint32_t StackTable::stack_of(std::span<const NativeStackReader::Link> native, const Positions& python) {
+    std::uint64_t hash = 0;
+    for (const auto& link : native) hash = mix(hash, link.address);
+    return number_of(native, python, hash_of(hash, python));
+}
+
 std::uint32_t StackTable::current(ThreadPart& part, TracedThread& thread, Depth depth) {
     const auto* native = depth == Depth::whole ? &part.native.read() : nullptr;
     thread.python_state.store(python_.read(part.python), std::memory_order_relaxed);

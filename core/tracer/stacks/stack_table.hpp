@@ -30,6 +30,7 @@ public:
     /// The calling thread's stack; 0 if it has no frames.
     std::uint32_t current(ThreadPart& part, TracedThread& thread, Depth depth);
     std::uint32_t stack_of(const Positions& python) { return number_of({}, python, hash_of(0, python)); }
+    std::uint32_t stack_of(std::span<const NativeStackReader::Link> native, const Positions& python);
     std::vector<std::uint32_t> frames_of(const Positions& python);
 
     [[nodiscard]] const PythonStackReader& python() const { return python_; }
