@@ -1,6 +1,8 @@
 #include "core/tracer/deep/fingerprinter.hpp"
 
+#include "core/tracer/deep/value_survey.hpp"
 #include "core/tracer/driver_queries.hpp"
+#include "core/tracer/guard/guarded_pages.hpp"
 
 namespace pinscope::capture {
 namespace {
@@ -13,6 +15,19 @@ constexpr std::size_t most_pending = 4096;
 
 Fingerprinter::Fingerprinter(const Cupti& cupti, const BlockRegistry& blocks, EventLog& log, Notes& notes)
     : cupti_(&cupti), blocks_(&blocks), log_(&log), notes_(&notes), chunks_(log) {}
+
+std::optional<ChunkHasher::Result> Fingerprinter::read(const events::Fingerprint& range,
+                                                       const std::optional<LockedBlock>& locked) {
+    std::optional<GuardedPages::Opened> opened;
+    if (locked && GuardedPages::all().is_in_use())
+        opened.emplace(AddressRange{range.address, range.address + range.bytes.count});
+    const bool may_vanish = locked && !locked->is_safe_to_read;
+    auto data = hasher_.hash(range.address, range.bytes, may_vanish);
+    if (!data || range.moment != Moment::queued || range.bytes < least_surveyed) return data;
+    if (const auto values = survey_values(range.address, range.bytes, data->hash, may_vanish))
+        log_->add(events::ValueSurvey{range.correlation, range.address, *values});
+    return data;
+}
 
 bool Fingerprinter::take(events::Fingerprint& range, std::uint32_t thread, std::uint32_t block) {
     const auto locked = block != 0 ? blocks_->find(range.address) : std::nullopt;
@@ -28,7 +43,7 @@ bool Fingerprinter::take(events::Fingerprint& range, std::uint32_t thread, std::
     };
     if (locked && (locked->is_alias || !locked->is_quick_to_read())) return give_up();
     range.span.start = cupti_->now();
-    auto data = hasher_.hash(range.address, range.bytes, locked && !locked->is_safe_to_read);
+    auto data = read(range, locked);
     range.hash = data ? data->hash : 0;
     if (data && range.moment == Moment::queued) chunks_.add(range.address, range.bytes, std::move(*data));
     range.span.end = cupti_->now();

@@ -50,6 +50,9 @@ private:
     void settle(const WaitTarget& target, std::uint32_t thread, trace::Moment moment);
     /// With the mutex held.
     void look_again_later(const Pending& copy);
+    /// Hashes the range, and surveys the values of a large upload.
+    std::optional<ChunkHasher::Result> read(const events::Fingerprint& range,
+                                            const std::optional<LockedBlock>& locked);
     /// False if the memory is not safe or not quick to read.
     bool take(events::Fingerprint& range, std::uint32_t thread, std::uint32_t block);
 
