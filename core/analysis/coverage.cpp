@@ -173,6 +173,13 @@ std::vector<trace::Note> limits_of(const format::Recording& recording) {
              "kernels' lines, device allocations, the shapes of copies, how much of an upload changed, and "
              "what recording cost. Record again to have them."});
     }
+    if (recording.start.guards_reads) {
+        limits.push_back(
+            {"guarded-reads",
+             "--guard-reads closes the pages of each download until a wait. That slows the program, "
+             "and may give a copy the time to end, so take times from a recording without it. Input "
+             "and output that bypass the C library fail on a closed page."});
+    }
     if (!recording.has(trace::Capability::kernels)) {
         limits.push_back({"light",
                           "A light recording has no kernels, and no times from the GPU: only how long each "

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include "core/analysis/findings/catalog.hpp"
 #include "core/base/text.hpp"
 #include "core/report/outlines.hpp"
 
@@ -123,6 +124,11 @@ std::string kernel_advice(const RecordingAnalysis& recording) {
 
 std::string advice_on(const RecordingAnalysis& recording) {
     const analysis::TimeBudget& budget = *recording.budget;
+    if (const auto& found = recording.findings.found;
+        !found.empty() && analysis::descriptor_of(found.front().id).stage == analysis::Stage::mend_result) {
+        return fmt::format("fix {}{}, which can give wrong results.", found.front().id,
+                           found.front().site ? " at " + recording.label(found.front().site) : "");
+    }
     if (const auto* fix = first_fix(recording))
         return fmt::format("fix {}{}, which saves {}.", fix->id,
                            fix->site ? " at " + recording.label(fix->site) : "", saving_of(*fix));

@@ -160,6 +160,7 @@ void add_recording(Json& report, const analysis::RecordingAnalysis& recording) {
         {"command", start.command},
         {"date", start.date.empty() ? Json() : Json(start.date)},
         {"deep", start.deep},
+        {"guard_reads", start.guards_reads},
         {"exit_status",
          end && end->exit_code ? Json(end->signal != 0 ? 128 + end->signal : *end->exit_code) : Json()},
         {"wall_ns", end ? Json(end->wall_time) : Json()},

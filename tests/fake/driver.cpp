@@ -1,6 +1,9 @@
 // The driver's side of the fake.
 #include <cudaProfiler.h>
 #include <dlfcn.h>
+#include <fcntl.h>
+#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <atomic>
 #include <bit>
@@ -46,6 +49,14 @@ CUresult answer(auto* where, auto value) {
     return CUDA_SUCCESS;
 }
 
+/// As a copy engine does, it gets past the protection of the host's pages.
+void move_by_engine(void* to, const void* from, std::size_t bytes, bool is_upload) {
+    const int memory = open("/proc/self/mem", O_RDWR);
+    is_upload ? syscall(SYS_pread64, memory, to, bytes, from)
+              : syscall(SYS_pwrite64, memory, from, bytes, to);
+    close(memory);
+}
+
 /// The quirks that strike at copies of 1 MiB let a sweep measure its small points first.
 CUresult copy(void* to, const void* from, std::size_t bytes, CUpti_ActivityMemcpyKind kind, CUstream stream) {
     const bool is_large = bytes == std::size_t{1} << 20U;
@@ -56,6 +67,8 @@ CUresult copy(void* to, const void* from, std::size_t bytes, CUpti_ActivityMemcp
         fake::Ranges::locked().room_at(kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? from : to);
     if (locked > 0 && locked < bytes) return CUDA_ERROR_INVALID_VALUE;
     fake::queue_copy(stream, kind, locked > 0, bytes, [=] {
+        if (fake::has_quirk("own-engine"))
+            return move_by_engine(to, from, bytes, kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD);
         // The CPU may not read managed memory here.
         if (!fake::has_quirk("moves-no-data"))
             std::memcpy(to, from, fake::has_quirk("short-copies") ? bytes - 1 : bytes);
@@ -172,7 +185,8 @@ CUresult cuMemHostAlloc(void** pointer, std::size_t bytes, unsigned flags) {
     return fake::traced("cuMemHostAlloc", &parameters, [&] {
         if (bytes > std::size_t{4} << 20U && fake::has_quirk("little-to-lock"))
             return CUDA_ERROR_OUT_OF_MEMORY;
-        made(pointer, allocate(bytes));
+        // As in the real one, no page of it holds any of the heap.
+        made(pointer, allocate(std::max<std::size_t>(bytes, 4096)));
         fake::Ranges::locked().add(*pointer, bytes);
         return CUDA_SUCCESS;
     });

@@ -140,6 +140,14 @@ CUresult cuStreamQuery(CUstream stream) {
     return fake::traced("cuStreamQuery", &stream, [&] { return poll_for(Device::the().over_at(stream)); });
 }
 
+CUresult cuLaunchHostFunc(CUstream stream, CUhostFn function, void* data) {
+    const cuLaunchHostFunc_params parameters{stream, function, data};
+    return fake::traced("cuLaunchHostFunc", &parameters, [&] {
+        fake::enqueue(stream, 0, [=](fake::Times /*times*/) { function(data); });
+        return CUDA_SUCCESS;
+    });
+}
+
 CUresult cuEventCreate(CUevent* event, unsigned) {
     *event = new CUevent_st;
     ++fake::live_objects;

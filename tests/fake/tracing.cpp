@@ -47,6 +47,7 @@ constexpr auto callback_names = std::to_array<std::string_view>({"<invalid>",
                                                                  "cuEventSynchronize",
                                                                  "cuEventQuery",
                                                                  "cuPointerGetAttributes",
+                                                                 "cuLaunchHostFunc",
                                                                  "cuProfilerStart",
                                                                  "cuProfilerStop"});
 

@@ -51,6 +51,19 @@ std::optional<Statement> every_use(const FindingContext& context) {
     return Statement{"uses-not-placed", {{"copies", unplaced}}};
 }
 
+std::optional<Statement> undisturbed_times(const FindingContext& context) {
+    // The least that a line must gain to be part of a finding.
+    constexpr double most_disturbance = 0.02;
+    Nanos guarding{};
+    for (const trace::Process& process : context.trace.processes)
+        guarding = std::max(guarding, process.guard_time);
+    if (guarding == Nanos::zero()) return std::nullopt;
+    const Nanos working = working_time(context.trace, context.subject.work);
+    const Share share{as_double(guarding) / as_double(working + guarding)};
+    if (share.of_one <= most_disturbance) return std::nullopt;
+    return Statement{"slowed-by-the-guard", {{"share", share}}};
+}
+
 std::optional<Statement> host_kinds(const FindingContext& context) {
     const auto is_unknown = [](const trace::Copy& copy) {
         return copy.host_kind == trace::HostKind::unknown;
