@@ -8,7 +8,7 @@ TESTS = Path(__file__).parents[1] / "programs"
 PINNING = ("pageable-transfer", "async-but-pageable")
 TINY = ("small-transfers", "sync-readback")
 
-# r02's own fix sends a quarter of the bytes. This is the one that its finding advises.
+# r02's own fix sends a quarter of the bytes. This is the one that it is advised without --deep.
 R02_PINNED = (
     'batch = window.to("cuda").to(torch.float32)',
     """if step == first:
@@ -112,7 +112,8 @@ def other_programs(folder: Path) -> list[Program]:
         if path.suffix != ".cu":
             # The others' fixes mend what no finding promises time for.
             is_timed = path.name[:3] in ("r02", "r05")
-            programs.append(Program(path.name[:3], path, Style.CASE, "fixed" if is_timed else None))
+            options = ["--deep"] if is_timed else []
+            programs.append(Program(path.name[:3], path, Style.CASE, "fixed" if is_timed else None, options=options))
     for path in folder.glob("r02_*.py"):
         programs.append(Program("r02-pinned", path, Style.CASE, "fixed", PINNING, other_fix=R02_PINNED))
     return programs

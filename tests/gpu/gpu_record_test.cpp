@@ -28,6 +28,7 @@ protected:
                (program.name + ".pinscope");
         std::vector<std::string> words{built("bin/pinscope"), "record", "--private", "-qfo", file};
         if (program.deep) words.emplace_back("--deep");
+        words.insert(words.end(), program.options.begin(), program.options.end());
         words.insert(words.end(), options.begin(), options.end());
         words.emplace_back("--");
         words.insert(words.end(), program.command.begin(), program.command.end());

@@ -26,9 +26,10 @@ void add_cases(std::vector<KnownProgram>& programs) {
                              .expected = ids_after(source, "expect:"),
                              .allowed = ids_after(source, "allow:")};
         if (path.extension() == ".cu") program.command = {built("tests/bin/" + program.name)};
-        program.deep = program.expected.contains("mostly-unchanged") ||
-                       program.expected.contains("host-buffer-race") ||
-                       program.expected.contains("round-trip");
+        if (program.expected.contains("early-read")) program.options = {"--guard-reads"};
+        program.deep =
+            program.expected.contains("mostly-unchanged") || program.expected.contains("widened-upload") ||
+            program.expected.contains("host-buffer-race") || program.expected.contains("round-trip");
         programs.push_back(program);
         if (!program.expected.empty()) continue;
         program.name += "-deep";
@@ -57,6 +58,33 @@ void add_twins(std::vector<KnownProgram>& programs) {
     for (const char* name :
          {"clean-one-upload", "clean-last-read", "clean-rare-reads", "clean-each-round-needs-the-last"})
         add(name, "fixed");
+}
+
+void add_host_data_twins(std::vector<KnownProgram>& programs) {
+    const auto add = [&](const std::string& id, const char* option,
+                         std::initializer_list<std::string> names) {
+        for (const std::string& name : names) {
+            const auto twin = [&](const std::string& variant) {
+                return KnownProgram{.name = name + '-' + variant,
+                                    .command = {built("tests/bin/host_data_twins"), name, variant},
+                                    .options = {option}};
+            };
+            programs.push_back(twin("fixed"));
+            if (!name.starts_with("clean")) programs.emplace_back(twin("faulty")).expected = {id};
+        }
+    };
+    add("early-read", "--guard-reads",
+        {"early-read", "early-read-after-another-stream", "early-read-beside-a-neighbour",
+         "early-read-of-registered-memory", "clean-covering-waits", "clean-neighbours"});
+    add("widened-upload", "--deep",
+        {"widened-upload", "widened-doubles", "clean-patterns", "clean-sparse-values", "clean-indices"});
+    programs.push_back({.name = "r02_torch_clip_brightness-fixed",
+                        .command = {"python3", "cases/r02_torch_clip_brightness.py", "fixed"},
+                        .allowed = {"pageable-transfer"},
+                        .options = {"--deep"}});
+    programs.push_back({.name = "r03_torch_message_unpack-fixed",
+                        .command = {"python3", "cases/r03_torch_message_unpack.py", "fixed"},
+                        .options = {"--guard-reads"}});
 }
 
 /// A statement over several lines has its mark on the last.
@@ -145,6 +173,7 @@ const std::vector<KnownProgram>& known_programs() {
         add_device_twins(programs);
         add_cases(programs);
         add_twins(programs);
+        add_host_data_twins(programs);
         return programs;
     }();
     return all;

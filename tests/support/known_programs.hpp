@@ -14,6 +14,7 @@ struct KnownProgram {
     bool deep = false;
     std::set<std::string> expected{};
     std::set<std::string> allowed{};
+    std::vector<std::string> options{};  ///< Of `record`.
 
     [[nodiscard]] std::string kept_recording() const;
     friend std::ostream& operator<<(std::ostream& out, const KnownProgram& it) { return out << it.name; }
