@@ -2,6 +2,7 @@
 # framework: JAX
 # copy calls: jax/_src/api.py:device_put jax/_src/api.py:device_get jax/_src/array.py jax/_src/numpy/*:*array
 
+import gc
 import subprocess
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -157,6 +158,7 @@ large_size = 20 * count if harness.is_judged() else count // 2
 
 
 def resident_bytes() -> int:
+    gc.collect()  # JAX frees the host arrays of finished transfers only now.
     return 4096 * int(Path("/proc/self/statm").read_text().split()[1])
 
 
