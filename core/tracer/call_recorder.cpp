@@ -235,10 +235,7 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread
     Nanos own_from = span.end;
     thread.stacks.table.met_other_stack = false;
     if (result == CUDA_SUCCESS) {
-        ReadGuard* reads = guard();
-        if (reads != nullptr) reads->after({info, call, thread});
-        if (fingerprints_) fingerprint_after(*fingerprints_, info, call, thread);
-        if (reads != nullptr || fingerprints_) own_from = now_for(thread);  // Their time is logged as pauses.
+        if (watch_host_data(info, call, thread)) own_from = now_for(thread);
         if (reads_arguments_ && info.kind != CallKind::wait) find_pointers(info, call, thread);
         if (info.asks_about_pointer)
             stacks_->note_question(as<cuPointerGetAttributes_params>(call.functionParams).ptr, thread.stacks,
@@ -254,6 +251,14 @@ void CallRecorder::leave(Api& api, const CUpti_CallbackData& call, CallingThread
     const bool is_brief =
         !info.changes_state() && !thread.made_graph_node && result == CUDA_SUCCESS && !fingerprints_;
     count_own_time(thread, own_from, is_brief && !thread.stacks.table.met_other_stack);
+}
+
+bool CallRecorder::watch_host_data(const ApiInfo& api, const CUpti_CallbackData& call,
+                                   CallingThread& thread) {
+    ReadGuard* reads = guard();
+    if (reads != nullptr) reads->after({api, call, thread});
+    if (fingerprints_) fingerprint_after(*fingerprints_, api, call, thread);
+    return reads != nullptr || fingerprints_;
 }
 
 void CallRecorder::leave_outside(Api& api, CallingThread& thread, trace::Span span) {

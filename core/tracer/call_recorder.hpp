@@ -77,6 +77,8 @@ private:
     void enter(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread);
     void leave_launch(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span);
     void leave(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span);
+    /// For the guard and the fingerprints, which log their own time as pauses. False if there are neither.
+    bool watch_host_data(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread);
     void leave_outside(Api& api, CallingThread& thread, trace::Span span);
     void log(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span);
     void log_untimed_copies(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread,

@@ -33,7 +33,7 @@ std::map<std::string, std::set<std::string>> worded_statements() {
 // Some statements are made only on machines and in programs of which no recording is kept.
 TEST(Wording, HasEveryStatementOfTheChecksAndAsksOnlyForTheirFacts) {
     const auto statements = worded_statements();
-    std::set<std::string> other_ids{"fix-too-dear", "gain-taken-over", "only-waited"};
+    std::set<std::string> other_ids{"fix-too-dear", "gain-taken-over", "only-waited", "wait-not-seen"};
     for (const auto& finding : analysis::finding_catalog()) other_ids.emplace(finding.name);
     std::set<std::string> made;
     for (const auto name : trace::capability_names) made.insert("lacks-" + std::string(name));

@@ -1,5 +1,6 @@
 #include "tests/fake/streams.hpp"
 
+#include <array>
 #include <atomic>
 #include <bit>
 #include <map>
@@ -176,8 +177,11 @@ CUresult cuEventQuery(CUevent event) {
 }
 #undef cuEventElapsedTime
 extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end) {
-    *milliseconds = static_cast<float>(static_cast<std::int64_t>(end->time - start->time)) / 1e6F;
-    return CUDA_SUCCESS;
+    const std::array<void*, 3> parameters{milliseconds, start, end};
+    return fake::traced("cuEventElapsedTime", &parameters, [&] {
+        *milliseconds = static_cast<float>(static_cast<std::int64_t>(end->time - start->time)) / 1e6F;
+        return poll_for(std::max(start->time, end->time));
+    });
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name,
 // readability-named-parameter)

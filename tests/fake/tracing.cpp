@@ -48,6 +48,7 @@ constexpr auto callback_names = std::to_array<std::string_view>({"<invalid>",
                                                                  "cuEventQuery",
                                                                  "cuPointerGetAttributes",
                                                                  "cuLaunchHostFunc",
+                                                                 "cuEventElapsedTime",
                                                                  "cuProfilerStart",
                                                                  "cuProfilerStop"});
 

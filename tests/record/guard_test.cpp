@@ -98,6 +98,16 @@ TEST_F(GuardReads, ANeighbourIsNoFaultAndHidesNone) {
     EXPECT_THAT(early_reads_in("start neighbours read"), ElementsAre(HasSubstr(line("reads"))));
 }
 
+TEST_F(GuardReads, TheGapsBetweenRowsAreNeighbours) {
+    EXPECT_THAT(early_reads_in("start rows"), IsEmpty());
+    EXPECT_THAT(early_reads_in("start rows read"), testing::SizeIs(1));
+}
+
+TEST_F(GuardReads, KeepsToTheLatestDownloadsAndSaysSo) {
+    EXPECT_THAT(early_reads_in("start too-many read"), ElementsAre(HasSubstr("of 1 download")));
+    EXPECT_THAT(report()["notes"].dump(), HasSubstr("only the latest"));
+}
+
 TEST_F(GuardReads, LeavesABusyPageOpenAndSaysSo) {
     EXPECT_THAT(early_reads_in("start neighbours busy-neighbour wait check"), IsEmpty());
     EXPECT_THAT(report()["notes"].dump(), HasSubstr("in constant use"));

@@ -19,6 +19,10 @@
 #include <thread>
 #include <vector>
 
+// The fake has only the first version.
+#undef cuEventElapsedTime
+extern "C" CUresult cuEventElapsedTime(float* milliseconds, CUevent start, CUevent end);  // NOLINT(*-naming)
+
 namespace {
 
 constexpr std::size_t page = 4096;
@@ -86,6 +90,11 @@ void use_covering_waits() {
         cuStreamSynchronize(apart);
     });
     read_after(one, [] {
+        cuEventRecord(event, one);
+        for (float time = 0; cuEventElapsedTime(&time, event, event) != CUDA_SUCCESS;)
+            std::this_thread::yield();
+    });
+    read_after(one, [] {
         work(nullptr);
         work(other);
         cuStreamSynchronize(other);
@@ -141,9 +150,9 @@ void use_neighbours() {
 
 void use_neighbours_on_many_threads() {
     std::atomic<bool> goes_on = true;
-    std::vector<std::jthread> readers;
-    for (int reader = 0; reader < 3; ++reader) {
-        readers.emplace_back([&, reader] {
+    std::vector<std::jthread> readers(3);
+    for (std::size_t reader = 0; reader < readers.size(); ++reader) {
+        readers[reader] = std::jthread([&, reader] {
             sigset_t all;
             sigfillset(&all);
             pthread_sigmask(SIG_BLOCK, &all, nullptr);
@@ -174,6 +183,28 @@ void download_into_the_heap() {
     peek(inside + page);
     cuCtxSynchronize();
     cuMemHostUnregister(inside);
+}
+
+/// Bytes 0 to 9 of every hundred.
+void download_rows() {
+    const CUDA_MEMCPY2D box{.srcMemoryType = CU_MEMORYTYPE_DEVICE,
+                            .srcDevice = device,
+                            .srcPitch = 10,
+                            .dstMemoryType = CU_MEMORYTYPE_HOST,
+                            .dstHost = pinned,
+                            .dstPitch = 100,
+                            .WidthInBytes = 10,
+                            .Height = 100};
+    cuMemcpy2DAsync(&box, one);
+    peek(pinned + 110);
+    peek(pinned + 5099);
+}
+
+/// The first is read by the step "read", and the last here.
+void download_too_many() {
+    constexpr std::size_t count = 1100;
+    for (std::size_t at = 0; at < count; ++at) cuMemcpyDtoHAsync(pinned + at * 2048, device, 2048, one);
+    peek(pinned + count * 2048 - 1);
 }
 
 void release_before_the_wait() {
@@ -254,6 +285,8 @@ int main(int count, char** arguments) {
         {"neighbour-to-kernel", [] { pass_to_the_kernel(pinned); }},
         {"target-to-kernel", [] { pass_to_the_kernel(pinned + 100); }},
         {"heap", download_into_the_heap},
+        {"rows", download_rows},
+        {"too-many", download_too_many},
         {"release", release_before_the_wait},
         {"fork", read_in_a_child},
         {"handler", install_handler},

@@ -65,7 +65,7 @@ void add_host_data_twins(std::vector<KnownProgram>& programs) {
                          std::initializer_list<std::string> names) {
         for (const std::string& name : names) {
             const auto twin = [&](const std::string& variant) {
-                return KnownProgram{.name = name + '-' + variant,
+                return KnownProgram{.name = fmt::format("{}-{}", name, variant),
                                     .command = {built("tests/bin/host_data_twins"), name, variant},
                                     .options = {option}};
             };
