@@ -11,6 +11,8 @@ using analysis::RecordingAnalysis;
 
 /// A cause that holds less than one part in so many is not worth a change to the program.
 constexpr int notable_part = 10;
+/// The shorter rows of gaps add up to little, and a large program has thousands.
+constexpr std::ptrdiff_t most_rows = 100;
 /// A graph of fewer kernels saves too few launches to pay for its own.
 constexpr std::uint64_t fewest_kernels_in_a_step = 10;
 
@@ -47,6 +49,20 @@ bool comes_between_kernels(const trace::Trace& trace, const GapRow& row) {
            });
 }
 
+Situation situation_in(const RecordingAnalysis& recording, const GapRow& row) {
+    // A loader that starts anew waits for a few batches after each start.
+    constexpr std::uint64_t most_gaps_for_each = 4;
+    Situation situation{.topic = idle_topic};
+    if (row.stack) situation.stacks.push_back(row.stack);
+    if (row.range) situation.ranges.push_back(recording.trace().text(row.range));
+    for (const GapRow& other : *recording.gaps) {
+        if (other.stack && other.site == row.site && other.count > 1 &&
+            other.count * most_gaps_for_each >= row.count)
+            situation.often.push_back(other.stack);
+    }
+    return situation;
+}
+
 void add_idle_advice(const RecordingAnalysis& recording, std::vector<BottleneckAdvice>& all) {
     const trace::Trace& trace = recording.trace();
     const analysis::TimeBudget& budget = *recording.budget;
@@ -58,16 +74,15 @@ void add_idle_advice(const RecordingAnalysis& recording, std::vector<BottleneckA
         std::ranges::count_if(recording.subject->work, [](const auto& it) { return !it.ops.empty(); }), 1);
 
     std::map<std::string, std::pair<const GapRow*, BottleneckAdvice>> by_fix;
-    for (const GapRow& row : *recording.gaps) {
-        Situation situation{.topic = idle_topic};
-        if (row.stack) situation.stacks.push_back(row.stack);
-        if (row.range) situation.ranges.push_back(trace.text(row.range));
-        auto fixes = choose(trace.code, situation);
+    for (const GapRow& row : *recording.gaps | std::views::take(most_rows)) {
+        auto fixes = choose(trace.code, situation_in(recording, row));
         if (fixes.empty()) continue;
         auto& [longest, advice] = by_fix[fixes.front().id()];
         if (longest == nullptr) {
             longest = &row;
-            advice = {Part::host, {}, row.site, row.inside, row.range, std::move(fixes)};
+            advice = {Part::host, {}, row.site, {}, row.range, std::move(fixes)};
+            if (row.inside && trace.code.frames[row.inside].owner >= trace::Owner::framework)
+                advice.library_frame = row.inside;
         }
         advice.time += row.idle / processes;
     }

@@ -50,7 +50,8 @@ private:
             case Kind::fact: return if_true(situation_->facts.contains(condition.fact), general);
             case Kind::topic: return if_true(situation_->topic == pattern, general);
             case Kind::call: return if_true(fits(situation_->call), general);
-            case Kind::through: return if_true(on_a_stack(condition).has_value(), general);
+            case Kind::through:
+            case Kind::often: return if_true(on_a_stack(condition).has_value(), general);
             case Kind::inside:
             case Kind::stack: return on_a_stack(condition);
             case Kind::fed_by: return if_true(is_fed_by(pattern), hinted);
@@ -62,10 +63,10 @@ private:
 
     [[nodiscard]] std::optional<Strength> on_a_stack(const Condition& condition) const {
         std::optional<Strength> best;
-        for (const auto id : situation_->stacks) {
+        const bool is_inside = condition.kind == Kind::inside || condition.kind == Kind::through;
+        for (const auto id : condition.kind == Kind::often ? situation_->often : situation_->stacks) {
             const trace::Stack& stack = code_->stacks[id];
-            const auto frames =
-                condition.kind == Kind::stack ? std::span(stack.frames) : frames_inside(*code_, stack);
+            const auto frames = is_inside ? frames_inside(*code_, stack) : std::span(stack.frames);
             for (std::size_t depth = 0; depth < frames.size(); ++depth) {
                 if (matches_frame(code_->frames[frames[depth]], condition.pattern))
                     best = std::max(best, std::optional(outermost - (stack.frames.size() - depth)));

@@ -15,6 +15,7 @@ struct Situation {
     std::string_view call{};
     std::vector<trace::Id<trace::Stack>> stacks{};
     std::vector<std::string_view> ranges{};
+    std::vector<trace::Id<trace::Stack>> often{};  ///< See Condition::Kind::often.
 };
 
 /// A piece of advice, worded for one situation.

@@ -21,9 +21,10 @@ constexpr std::array<std::pair<std::string_view, Fact>, 7> fact_names{{{"upload"
                                                                        {"same-source", Fact::same_source},
                                                                        {"own-call", Fact::own_call}}};
 
-constexpr std::array<std::pair<std::string_view, Condition::Kind>, 7> kind_names{
+constexpr std::array<std::pair<std::string_view, Condition::Kind>, 8> kind_names{
     {{"call=", Condition::Kind::call},
      {"through=", Condition::Kind::through},
+     {"often=", Condition::Kind::often},
      {"inside=", Condition::Kind::inside},
      {"stack=", Condition::Kind::stack},
      {"fed-by=", Condition::Kind::fed_by},

@@ -21,6 +21,7 @@ struct Condition {
         topic,
         call,     ///< The driver's function.
         through,  ///< A frame between the user's line and the call, which only picks the form of the code.
+        often,    ///< A frame in which the GPU idles about as often, at the same line.
         // Each of these shows that a library is at work.
         inside,  ///< A frame between the user's line and the call.
         stack,   ///< Any frame.

@@ -64,6 +64,12 @@ advice::FindingAdvice worded_advice(const analysis::RecordingAnalysis& recording
     return chosen;
 }
 
+std::string made_by(trace::Frame frame) {
+    // A template's arguments can fill lines.
+    if (!frame.is_python()) frame.function = frame.function.substr(0, frame.function.find('<'));
+    return "The call is made for you, by " + frame.label() + '.';
+}
+
 void add_fixes(Outline& outline, std::span<const advice::Fix> fixes) {
     const advice::Fix* last = nullptr;
     for (const advice::Fix& fix : fixes) {

@@ -10,6 +10,9 @@ namespace pinscope::report {
 advice::FindingAdvice worded_advice(const analysis::RecordingAnalysis& recording,
                                     const analysis::Finding& finding);
 
+/// That a library made a finding's call, and where.
+std::string made_by(trace::Frame frame);
+
 /// Each piece's words and code, in order.
 void add_fixes(Outline& outline, std::span<const advice::Fix> fixes);
 

@@ -125,8 +125,7 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
             "No line of yours is known: the call came from a library's own thread, or the trace has no stack "
             "for it.");
     const auto [library_frame, fixes] = worded_advice(recording, finding);
-    if (library_frame)
-        evidence.items.push_back("The call is made for you, by " + code.frames[library_frame].label() + '.');
+    if (library_frame) evidence.items.push_back(made_by(code.frames[library_frame]));
     outline.blocks.emplace_back(std::move(evidence));
     add_fixes(outline, fixes);
     outline.say("The lesson that explains it: pinscope lesson " + finding.lesson, Tone::aside);

@@ -45,7 +45,7 @@ def save_in_the_background(steps: int) -> None:
     model = layers(1024, 6)
 
     # advice: idle pageable-transfer
-    # when: !upload, inside=torch/serialization.py:save
+    # when: inside=torch/serialization.py:save
     # torch.save has no setting for this, and its time goes on writing the file more than on the download, so pinning
     # does not help. Take a snapshot on the GPU, and write that on another thread. It needs room for one more copy of
     # the state. If a save outlasts the steps between two, also save less often.

@@ -206,9 +206,12 @@ void copy_mapped_memory(int steps) {
 }
 
 void use_it_in_place(int steps) {
+    keep_kernels_short();
+
     // advice: copy-of-mapped
-    // Give the kernel the mapped pointer and drop the copy; or, if you mean to copy, drop the Mapped flag.
-    // The kernel then reads and writes the CPU's own buffer, so wait for it before the CPU touches that.
+    // Give the kernel the mapped pointer and drop the copy. It then reads and writes the CPU's own buffer,
+    // so wait for it before the CPU touches that. If it reads the buffer more than once, keep the copy, and
+    // drop the Mapped flag.
     float *mapped, *on_gpu;
     check(cudaHostAlloc(&mapped, bytes, cudaHostAllocMapped));
     check(cudaHostGetDevicePointer(&on_gpu, mapped, 0));

@@ -37,7 +37,13 @@ def allocate(flags: int) -> tuple[int, Any]:
     return pointer, np.frombuffer((ctypes.c_float * count).from_address(pointer), dtype)
 
 
-plain = harness.Plain(cp.asarray, compute, cp.asnumpy)
+def set_up(host: Any) -> cp.ndarray:
+    on_gpu = cp.empty(host.shape, host.dtype)
+    on_gpu.set(host)
+    return on_gpu
+
+
+plain = harness.Plain(cp.asarray, compute, cp.asnumpy, set_up)
 pinned = cupyx.zeros_pinned(count, dtype)
 pointer, mapped = allocate(cp.cuda.runtime.hostAllocMapped)
 
@@ -157,9 +163,11 @@ def copy_mapped_memory(steps: int) -> None:
 
 @outruns(copy_mapped_memory)
 def use_it_in_place(steps: int) -> None:
+    harness.keep_kernels_short()
+
     # advice: copy-of-mapped
     # Wrap the mapped pointer in an array, so that kernels use it in place. They then read and write the CPU's own
-    # array, so wait for them before the CPU touches it.
+    # array, so wait for them before the CPU touches it. If they read it more than once, keep the copy.
     on_gpu = cp.ndarray(count, dtype, cp.cuda.MemoryPointer(cp.cuda.UnownedMemory(pointer, mapped.nbytes, None, 0), 0))
     for step in range(steps):
         fill(mapped, step)
@@ -294,7 +302,7 @@ def upload_in_two_lanes(steps: int) -> None:
 
 
 def two_states() -> list[cp.ndarray]:
-    states = [plain.start(), plain.upload(harness.batch_of(50))]
+    states = [plain.start(), plain.start(step=50)]
     cp.cuda.Device().synchronize()
     harness.restart_clock()
     return states

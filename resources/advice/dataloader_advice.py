@@ -22,7 +22,7 @@ def pageable_batches(steps: int) -> None:
         compute(batch.to("cuda"))
 
 
-@outruns(pageable_batches, steps=24, lag_us=8000)
+@outruns(pageable_batches, steps=20, lag_us=5000)
 def pin_the_batches(steps: int) -> None:
     dataset, workers = large_samples(steps), 4
 
@@ -64,6 +64,7 @@ def more_workers(steps: int) -> None:
 
     # advice: idle
     # when: stack=torch/utils/data/dataloader.py:_try_get_data or range=*MultiProcessingDataLoader*
+    # when: !often=torch/utils/data/dataloader.py:_get_iterator
     # The loader's workers cannot keep up, and a faster upload would only wait the longer. Double num_workers where the
     # loader is made, for as long as that helps and cores are free. After that, make a sample cheaper to prepare.
     cores = len(os.sched_getaffinity(0))
@@ -83,9 +84,10 @@ def keep_the_workers(epochs: int) -> None:
     dataset, workers = Samples(2 * batch_size), 2
 
     # advice: idle
-    # when: stack=torch/utils/data/dataloader.py:_get_iterator or stack=torch/utils/data/dataloader.py:_shutdown_workers
-    # The loader starts and stops its workers in every epoch. Make it once, and have it keep them. They then do not see
-    # later changes to the dataset object.
+    # when: stack=torch/utils/data/dataloader.py, !stack=torch/utils/data/_utils/fetch.py
+    # when: often=torch/utils/data/dataloader.py:_get_iterator
+    # The loader starts its workers in every epoch, and then waits for their first batch. Make it once, and have it keep
+    # them. They then do not see later changes to the dataset object.
     loader = DataLoader(dataset, batch_size, num_workers=workers, persistent_workers=True)
     for _ in range(epochs):
         your_loop(loader)

@@ -31,7 +31,7 @@ def upload_the_parameters(steps: int) -> None:
     params = serialization.from_bytes(template, saved)
 
     # advice: duplicate-transfer hidden-staging
-    # when: upload, !download, inside=flax/* or line=*from_bytes(* or line=*msgpack_restore(*
+    # when: upload, !download, line=*from_bytes(* or line=*msgpack_restore(* or line=*restore_checkpoint(*
     # Flax restores parameters as NumPy arrays, and has no setting to do otherwise. They then go up on every call.
     # Upload the whole tree once. If it is the batch that goes up here, pass that through jax.device_put ahead of time.
     params = jax.device_put(params)

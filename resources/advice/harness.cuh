@@ -34,6 +34,7 @@ struct Run {
 };
 
 inline Run run;
+inline bool is_judged = false;
 inline float* gpu_log;
 
 inline void check(cudaError_t result) {
@@ -69,6 +70,11 @@ inline void fill(float* host, int step, int size = count) {
 
 inline void use(const float* result, int length) {
     for (int at = 0; at < length; at += std::max(length / samples, 1)) run.seen.push_back(result[at]);
+}
+
+/// In a recording, a long kernel on mapped memory looks like one that reads it many times.
+inline void keep_kernels_short() {
+    if (!is_judged) run.lag_us = 0;
 }
 
 inline void restart_clock() {
@@ -211,12 +217,13 @@ inline int main(int words, char** arguments, const std::vector<Trial>& trials) {
     check(cudaMallocHost(&pinned, bytes));
     check(cudaMalloc(&gpu_log, log_rows * samples * sizeof(float)));
     check(cudaStreamCreate(&stream));
+    is_judged = results || compares;
     bool is_right = true;
     for (const Trial& trial : trials) {
         if (!names.empty() && names.count(trial.fix.name) == 0) continue;
         const bool is_new = played.insert(trial.fix.name).second;
         ++run.number;
-        if (results || compares) {
+        if (is_judged) {
             is_right &= judge(trial, compares);
         } else if (const Turn turn(LOCK_EX); faulty && trial.faulty.play != nullptr) {
             play(trial.faulty, trial.steps, trial.lag_us, true);

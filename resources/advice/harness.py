@@ -131,6 +131,12 @@ def restart_clock() -> None:
     run.began = time.perf_counter()
 
 
+def keep_kernels_short() -> None:
+    """In a recording, a long kernel on mapped memory looks like one that reads it many times."""
+    if not is_judged():
+        run.lag_us = 0
+
+
 def fill(host: Any, step: int) -> None:
     # Both programs produce their data alike, so a timed run only touches its buffers once.
     if step < 2 or not run.is_timed:
@@ -218,9 +224,11 @@ class Plain:
     upload: Callable[[Any], Any]
     compute: Callable[[Any], Any]
     download: Callable[[Any], Any]
+    set_up: Callable[[Any], Any] | None = None
+    """Uploads a program's first data, if `upload` would be a finding even for that."""
 
-    def start(self, size: int = count) -> Any:
-        return self.upload(batch_of(0, size))
+    def start(self, size: int = count, step: int = 0) -> Any:
+        return (self.set_up or self.upload)(batch_of(step, size))
 
     def uploads(self, steps: int) -> None:
         host = np.empty(count, dtype)
@@ -355,9 +363,8 @@ class _Judge:
 
         with contextlib.nullcontext() if self.mostly_compiles else _turn(fcntl.LOCK_SH):
             untimed = [it for it in trials if not attempt(it, self.check_results) and times]
-            untimed = [it for it in untimed if it.needs_the_gpu_alone or not attempt(it, self.check_time)]
-        for trial in untimed:
-            with _turn(fcntl.LOCK_EX):
+        for trial in sorted(untimed, key=lambda it: it.needs_the_gpu_alone):
+            with _turn(fcntl.LOCK_EX) if trial.needs_the_gpu_alone else contextlib.nullcontext():
                 attempt(trial, self.check_time)
         return not failed
 

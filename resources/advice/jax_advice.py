@@ -54,8 +54,8 @@ def upload_once(steps: int) -> None:
     data = harness.batch_of(0)
 
     # advice: duplicate-transfer
-    # A NumPy array goes up on every call. Upload it once, and pass the JAX array. This is right only while the CPU does
-    # not change the data, and no step donates it.
+    # A NumPy array goes up on every call. So do parameters that were restored as NumPy arrays. Upload them once, and
+    # pass the JAX arrays. This is right only while the CPU does not change the data, and no step donates it.
     kept = jax.device_put(data)
     for _ in range(steps):
         compute(kept)
@@ -71,7 +71,7 @@ def pass_numpy_batches(steps: int) -> None:
         compute(dataset[first : first + batch_size])
 
 
-@outruns(pass_numpy_batches)
+@outruns(pass_numpy_batches, steps=48)
 def cut_batches_on_the_gpu(steps: int) -> None:
     # advice: hidden-staging pageable-transfer async-but-pageable
     # when: upload, !download
@@ -108,10 +108,10 @@ def read(result: jax.Array) -> None:
 
 def upload_in_turn(steps: int) -> None:
     for batch in new_batches(steps):
-        read(compute(batch))
+        read(compute(plain.upload(batch)))
 
 
-@outruns(upload_in_turn, steps=16, lag_us=1600)
+@outruns(upload_in_turn, steps=16, lag_us=1200)
 def upload_one_ahead(steps: int) -> None:
     source = new_batches(steps)
 
@@ -133,7 +133,7 @@ def download_in_turn(steps: int) -> None:
         use(np.asarray(state))
 
 
-@outruns(download_in_turn, steps=16, lag_us=1600)
+@outruns(download_in_turn, steps=16, lag_us=1200)
 def download_one_behind(steps: int) -> None:
     state = plain.start()
 
@@ -277,7 +277,7 @@ def one_download_for_all(steps: int) -> None:
         use([values[at] for at in range(len(values))])
 
 
-@outruns(plain.read_in_each_step, steps=40, lag_us=400)
+@outruns(plain.read_in_each_step, steps=40, lag_us=200)
 def read_after_the_loop(steps: int) -> None:
     state = plain.start(256)
 

@@ -15,7 +15,7 @@ os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 os.environ["XLA_FLAGS"] = "--xla_gpu_autotune_level=0"
 
 _log: list[jax.Array] = []
-_ballast = jnp.full((4096, 4096), 1 / 4096, jnp.bfloat16)
+_ballast = jnp.full((1536, 1536), 1 / 2048, jnp.bfloat16)
 
 
 @jax.jit

@@ -3,6 +3,7 @@
 
 import logging
 import tempfile
+import time
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -46,7 +47,7 @@ def pageable_batches(steps: int) -> None:
     fit(Model(), DataLoader(large_samples(steps), batch_size, num_workers=4))
 
 
-@outruns(pageable_batches, steps=24, lag_us=8000)
+@outruns(pageable_batches, steps=20, lag_us=5000)
 def pin_the_batches(steps: int) -> None:
     dataset, workers = large_samples(steps), 4
 
@@ -87,28 +88,36 @@ def keep_it_off_the_bar(steps: int) -> None:
     count_waits(log_loss, steps)
 
 
+class TimedCheckpoint(ModelCheckpoint):  # type: ignore[misc]
+    def _save_checkpoint(self, trainer: Trainer, path: str) -> None:
+        torch.cuda.synchronize()
+        began = time.perf_counter()
+        super()._save_checkpoint(trainer, path)
+        harness.measure(min(round(1000 * (time.perf_counter() - began), 1), harness.run.measured or float("inf")))
+
+
 def fit_and_save(make_trainer: Callable[..., Trainer], steps: int) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        saving = ModelCheckpoint(folder, every_n_train_steps=4, save_top_k=-1)
+        saving = TimedCheckpoint(folder, every_n_train_steps=2, save_top_k=-1)
         trainer = make_trainer(callbacks=[saving], **quiet)
         trainer.fit(Model(3 * harness.count), DataLoader(Samples(steps * batch_size), batch_size))
-        if not harness.run.is_timed:
-            for path in sorted(Path(folder).iterdir()):
-                use(torch.load(path, map_location="cpu", weights_only=False)["state_dict"]["weight"])
+        for path in sorted(Path(folder).iterdir()):
+            use(torch.load(path, map_location="cpu", weights_only=False)["state_dict"]["weight"])
 
 
 def save_in_the_loop(steps: int) -> None:
     fit_and_save(Trainer, steps)
 
 
-@outruns(save_in_the_loop, steps=14, lag_us=12000)
+@lowers("ms for which a save holds the training", save_in_the_loop)
 def save_in_the_background(steps: int) -> None:
     def make_trainer(**settings: Any) -> Trainer:
         # advice: idle pageable-transfer
-        # when: !upload, inside=*lightning*/plugins/io/torch_io.py:save_checkpoint
+        # when: inside=*lightning*/plugins/io/torch_io.py:save_checkpoint
         # when: !stack=*lightning*/plugins/io/async_plugin.py
-        # Lightning writes each checkpoint while the GPU waits. Have it write them on another thread. That needs room on
-        # the GPU for a copy of each checkpoint that is not yet written, so also save less often than one takes.
+        # Lightning writes each checkpoint while the GPU waits. Pinning does not help: have it write them on another
+        # thread. That needs room on the GPU for a copy of each checkpoint that is not yet written, so also save less
+        # often than one takes.
         trainer = Trainer(plugins=[AsyncCheckpointIO()], **settings)
 
         return trainer

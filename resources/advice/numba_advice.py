@@ -247,9 +247,11 @@ def copy_mapped_memory(steps: int) -> None:
 
 @outruns(copy_mapped_memory, steps=48)
 def use_it_in_place(steps: int) -> None:
+    harness.keep_kernels_short()
+
     # advice: copy-of-mapped
     # Pass the mapped array itself to the kernel, with no copy. It then reads and writes the CPU's own array, so wait
-    # for it before the CPU touches that.
+    # for it before the CPU touches that. If it reads the array more than once, keep the copy, and use pinned_array.
     mapped = cuda.mapped_array(count, dtype)
     for step in range(steps):
         fill(mapped, step)

@@ -263,7 +263,7 @@ def get_into_a_pinned_array(steps: int) -> None:
         use(landed)  # copy what you keep: the next step overwrites it
 
 
-@outruns(plain.uploads)
+@outruns(plain.uploads, steps=80)
 def two_pinned_sources(steps: int) -> None:
     on_gpu = device.gpudata
 
@@ -337,9 +337,12 @@ def copy_mapped_memory(steps: int) -> None:
 
 @outruns(copy_mapped_memory)
 def use_it_in_place(steps: int) -> None:
+    harness.keep_kernels_short()
+
     # advice: copy-of-mapped
     # In(), Out() and InOut() always copy. Pass the array's device pointer. The kernel then reads and writes the CPU's
-    # own array, so wait for it before the CPU touches that.
+    # own array, so wait for it before the CPU touches that. If it reads the array more than once, keep the copy, and
+    # drop DEVICEMAP.
     mapped = drv.pagelocked_empty(count, dtype, mem_flags=drv.host_alloc_flags.DEVICEMAP)
     for step in range(steps):
         fill(mapped, step)
@@ -449,8 +452,8 @@ def upload_on_the_default_stream(steps: int) -> None:
     drv.Context.synchronize()
 
 
-@outruns(upload_in_turn, steps=120, lag_us=160)
-@outruns(upload_on_the_default_stream, steps=60, lag_us=500)
+@outruns(upload_in_turn, steps=200, lag_us=160)
+@outruns(upload_on_the_default_stream, steps=100, lag_us=500)
 def upload_in_two_lanes(steps: int) -> None:
     # advice: no-overlap default-stream-barrier
     # when: upload
@@ -487,8 +490,8 @@ def download_on_the_default_stream(steps: int) -> None:
         use(pinned)
 
 
-@outruns(download_in_turn, steps=120, lag_us=160)
-@outruns(download_on_the_default_stream, steps=60, lag_us=500)
+@outruns(download_in_turn, steps=200, lag_us=160)
+@outruns(download_on_the_default_stream, steps=100, lag_us=500)
 def download_in_two_lanes(steps: int) -> None:
     states = two_states()
 

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import harness
 import torch
-from harness import outruns, use
+from harness import lowers, outruns, use
 from safetensors.torch import load_file, save_file
 from torch_harness import layers, look_at, take_log
 
@@ -16,30 +16,37 @@ save_file({name: weight + 1 for name, weight in layers(2048, 8).state_dict().ite
 every = 4
 
 
-def look_at_all(model: torch.nn.Module) -> None:
+def layers_at_their_peak() -> torch.nn.Module:
+    model = layers(2048, 8)
+    torch.cuda.reset_peak_memory_stats()
+    return model
+
+
+def finish(model: torch.nn.Module) -> None:
+    harness.measure(torch.cuda.max_memory_allocated())
     for layer in model[::3]:
         look_at(layer.weight)
 
 
-def load_to_the_gpu(steps: int) -> None:
-    model = layers(2048, 8)
-    for _ in range(steps):
-        model.load_state_dict(load_file(path, device="cuda"))
-    look_at_all(model)
+def load_to_the_gpu(_: int) -> None:
+    model = layers_at_their_peak()
+    model.load_state_dict(load_file(path, device="cuda"))
+    finish(model)
 
 
-@outruns(load_to_the_gpu, steps=1)
-def load_into_the_model(steps: int) -> None:
-    model = layers(2048, 8)
-    for _ in range(steps):
-        # advice: hidden-staging pageable-transfer async-but-pageable
-        # when: upload, inside=safetensors/* or inside=_safetensors_rust*
-        # safetensors has no setting for this: given a device, it copies each tensor out of the file before it goes up.
-        # Given none, it only maps the file, and the weights go from there to the model's own tensors, with no second
-        # copy on the GPU. The gain is modest. If you load one file again and again, keep the result.
-        model.load_state_dict(load_file(path))  # with the model on the GPU already
+# It is faster too, but by too little to test.
+@lowers("bytes on the GPU at most", load_to_the_gpu)
+def load_into_the_model(_: int) -> None:
+    model = layers_at_their_peak()
 
-    look_at_all(model)
+    # advice: hidden-staging pageable-transfer async-but-pageable
+    # when: upload, inside=safetensors/*:load* or inside=_safetensors_rust*
+    # safetensors has no setting for this: given a device, it copies each tensor out of the file before it goes up.
+    # Given none, it only maps the file, and the weights go from there to the model's own tensors, with no second copy
+    # on the GPU. That gains only a part of the time. If you load one file again and again, keep the result.
+    model.load_state_dict(load_file(path))  # with the model on the GPU already
+
+    finish(model)
 
 
 def your_loop(weights: dict[str, torch.Tensor], steps: int) -> None:
@@ -93,7 +100,7 @@ def save_in_the_background(steps: int) -> None:
     model = layers(1024, 6)
 
     # advice: idle pageable-transfer
-    # when: !upload, inside=safetensors/torch.py:save*
+    # when: inside=safetensors/torch.py:save*
     # safetensors has no setting for this. Take a snapshot on the GPU, and write that on another thread. It needs room
     # for one more copy of the weights. If a save outlasts the steps between two, also save less often.
     def write(snapshot: dict[str, torch.Tensor], taken: torch.cuda.Event, path: str) -> None:

@@ -8,10 +8,11 @@ from torch.utils.checkpoint import checkpoint
 from torch_harness import layers, look_at, take_log
 
 # Small whole numbers, so that the order of a sum does not change it.
-model = layers(512, 4)
+model = layers(128, 4)
 for layer in model:
-    layer.weight.data, layer.bias.data = torch.eye(512, device="cuda").roll(1, 0), torch.ones(512, device="cuda")
-batch = torch.randint(4, (4096, 512), device="cuda").float()
+    layer.weight.data, layer.bias.data = torch.eye(128, device="cuda").roll(1, 0), torch.ones(128, device="cuda")
+large_batch = torch.randint(4, (1 << 17, 128), device="cuda").float()
+batch = large_batch[: 1 << 14]
 
 
 def finish(loss: torch.Tensor) -> None:
@@ -30,18 +31,20 @@ def offload_to_pageable_memory(steps: int) -> None:
 def offload_to_pinned_memory(steps: int) -> None:
     for _ in range(steps):
         with torch.autograd.graph.save_on_cpu(pin_memory=True):
-            loss = model(batch).sum()
+            loss = model(large_batch).sum()
         finish(loss)
 
 
-@outruns(offload_to_pinned_memory, steps=12)
+@outruns(offload_to_pinned_memory, steps=4)
 def recompute(steps: int) -> None:
+    batch = large_batch
     for _ in range(steps):
         # advice: round-trip duplicate-transfer no-overlap small-transfers sync-readback pinned-oversize pin-churn
         # when: inside=torch/autograd/graph.py:pack_to_cpu or inside=torch/autograd/graph.py:unpack_from_cpu
         # preferred
         # save_on_cpu sends every saved tensor down and up again, weights too, and has no setting but pin_memory.
-        # Drop it if the activations fit on the GPU. If they do not, recompute them, a block at a time.
+        # Drop it if the activations fit on the GPU. If they do not, recompute them, a block at a time. That is
+        # faster where a block takes less time to compute than its activations take to travel.
         hidden = batch
         for block in model:
             hidden = checkpoint(block, hidden, use_reentrant=False)

@@ -34,7 +34,7 @@ void stay_on_the_gpu(int steps) {
     thrust::host_vector<float> host(pinned, pinned + count);
 
     // advice: round-trip duplicate-transfer pageable-transfer async-but-pageable
-    // when: inside=*:thrust::* or inside=thrust/*, round-trip or duplicate-transfer or goes-back-up
+    // when: inside=*:*thrust::* or inside=thrust/*, round-trip or duplicate-transfer or goes-back-up
     // preferred
     // Each assignment between a host vector and a device vector is a copy. Keep the device vector between
     // steps, pass it by reference, and assign only when the CPU has changed the data or is about to read it.
@@ -60,7 +60,7 @@ void pin_the_source(int steps) {
     Vector on_gpu(count);
 
     // advice: pageable-transfer async-but-pageable pinned-unused
-    // when: upload, inside=*:thrust::* or inside=thrust/*
+    // when: upload, inside=*:*thrust::* or inside=thrust/*
     // A host_vector is pageable, like a std::vector. Pin its storage once, and do not resize it afterwards.
     // thrust::copy blocks, so no wait is needed.
     check(cudaHostRegister(host.data(), host.size() * sizeof host[0], cudaHostRegisterDefault));
@@ -85,7 +85,7 @@ void pin_the_target(int steps) {
     Vector on_gpu(count);
 
     // advice: pageable-transfer async-but-pageable pinned-unused
-    // when: download, inside=*:thrust::* or inside=thrust/*
+    // when: download, inside=*:*thrust::* or inside=thrust/*
     // A host_vector is pageable, like a std::vector. Make one before the loop, pin its storage, and copy into
     // that. thrust::copy blocks, so no wait is needed.
     thrust::host_vector<float> landed(on_gpu.size());
@@ -110,7 +110,7 @@ void one_upload_for_all(int steps) {
     Vector on_gpu(64);
     for (int step = 0; step < steps; ++step) {
         // advice: small-transfers
-        // when: upload, inside=*:thrust::* or inside=thrust/*
+        // when: upload, inside=*:*thrust::* or inside=thrust/*
         // Each assignment to a device vector's element, and each push_back, is a copy. Fill a host vector,
         // and assign that once.
         thrust::host_vector<float> host(on_gpu.size());
@@ -138,7 +138,7 @@ void one_download_for_all(int steps) {
         compute(on_gpu);
 
         // advice: small-transfers
-        // when: download, inside=*:thrust::* or inside=thrust/*
+        // when: download, inside=*:*thrust::* or inside=thrust/*
         // Each read of a device vector's element is a copy. Assign the whole to a host vector, and read that.
         const thrust::host_vector<float> landed = on_gpu;
         for (const float& value : landed) use(&value, 1);
@@ -159,7 +159,7 @@ void reduce_on_the_gpu(int steps) {
     Vector on_gpu(pinned, pinned + 1024);
 
     // advice: sync-readback
-    // when: download, inside=*:thrust::*reduce* or inside=thrust/*reduce*
+    // when: download, inside=*:*thrust::* or inside=thrust/*, inside=*:*reduce*
     // thrust::reduce hands its result to the CPU, so it waits, and has no setting to do otherwise. CUB's
     // <cub/device/device_reduce.cuh> leaves it on the GPU: read them all after the loop. Where the value
     // decides whether the loop goes on, make the read every few steps, if extra steps do no harm.
@@ -196,7 +196,7 @@ void allocate_once(int steps) {
     constexpr int length = 1024;
 
     // advice: device-alloc-churn
-    // when: inside=*:thrust::* or inside=thrust/*
+    // when: inside=*:*thrust::* or inside=thrust/*
     // Each new device_vector allocates, as do algorithms such as reduce and sort, and each free waits for the
     // GPU. Make the vectors before the loop, and give the algorithms a pool, from thrust/mr's allocator.h,
     // disjoint_pool.h and new.h.

@@ -189,7 +189,7 @@ def read_after_the_loop(steps: int) -> None:
     use(torch.stack(values).tolist())
 
 
-@outruns(plain.number_in_each_step, steps=300, lag_us=30)
+@outruns(plain.number_in_each_step, steps=300, lag_us=15)
 def make_numbers_on_the_gpu(steps: int) -> None:
     # advice: sync-readback
     # when: upload

@@ -134,6 +134,8 @@ def give_the_trainer_workers(steps: int) -> None:
     # when: stack=transformers/trainer.py:train, stack=torch/utils/data/dataloader.py:__next__
     # The Trainer makes its own DataLoader, by default with no workers. Give it some; if it has some, double them, for
     # as long as that helps and cores are free.
+    # if often=torch/utils/data/dataloader.py:_get_iterator: Its epochs are short, so above all keep the workers between
+    #   them, with dataloader_persistent_workers=True.
     arguments = TrainingArguments(dataloader_num_workers=4, **settings)
 
     train(arguments, steps)

@@ -126,6 +126,41 @@ TEST(Advice, ALoadersBatchesAreKnownThoughItIsNotOnTheCopysStack) {
                 ElementsAre("dataloader/pin_the_batches"));
 }
 
+// These are recordings of the faulty programs in resources/advice, from an NVIDIA H200.
+TEST(Advice, ALibrarysOwnUploadOfBatchesGetsItsSetting) {
+    EXPECT_THAT(fixes_of(finding_in(report_of("advice/lightning-batches"), "async-but-pageable")),
+                ElementsAre("lightning/pin_the_batches"));
+    EXPECT_THAT(fixes_of(finding_in(report_of("advice/accelerate-batches"), "pageable-transfer")),
+                ElementsAre("accelerate/pin_the_batches"));
+}
+
+TEST(Advice, EachUseOfThrustGetsItsOwn) {
+    const Json report = report_of("advice/thrust");
+    Ids firsts;
+    for (const Json& finding : report["findings"]) firsts.push_back(fixes_of(finding).at(0));
+    EXPECT_THAT(firsts, UnorderedElementsAre("thrust/stay_on_the_gpu", "thrust/pin_the_source",
+                                             "thrust/pin_the_target", "thrust/one_upload_for_all",
+                                             "thrust/one_download_for_all", "thrust/reduce_on_the_gpu",
+                                             "thrust/allocate_once"));
+}
+
+TEST(Advice, AFindingInsideASaveIsNotToldToPinWhileTheBottleneckIsToldOtherwise) {
+    const Json report = report_of("advice/lightning-saves");
+    EXPECT_THAT(fixes_of(finding_in(report, "pageable-transfer")),
+                ElementsAre("lightning/save_in_the_background"));
+}
+
+TEST(BottleneckAdvice, FitsTheFramesInWhichTheGpuIdles) {
+    for (const auto& [name, fix] : {std::pair("loader-without-workers", "dataloader/give_it_workers"),
+                                    {"loader-restarts", "dataloader/keep_the_workers"},
+                                    {"lightning-saves", "lightning/save_in_the_background"},
+                                    {"safetensors-saves", "safetensors/save_in_the_background"}}) {
+        const Json held = report_of(std::string("advice/") + name)["recording"]["bottleneck_advice"];
+        ASSERT_EQ(held.size(), 1U) << name;
+        EXPECT_THAT(fixes_of(held[0]), ElementsAre(fix));
+    }
+}
+
 TEST(Advice, NumbasImplicitCopiesAreNamed) {
     const Json finding = finding_in(report_of("c14_numba_cooling_steps"), "round-trip");
     EXPECT_THAT(fixes_of(finding), ElementsAre("numba/pass_device_arrays"));
@@ -301,6 +336,9 @@ TEST(Advice, TheOutermostLibraryGivesTheSetting) {
     EXPECT_THAT(
         idle_in({"torch/serialization.py:save", "lightning/fabric/plugins/io/torch_io.py:save_checkpoint"}),
         ElementsAre("lightning/save_in_the_background"));
+    EXPECT_THAT(idle_in({"torch/utils/data/_utils/fetch.py:fetch", "torch/utils/data/dataloader.py:__next__",
+                         "transformers/trainer.py:train"}),
+                ElementsAre("transformers/give_the_trainer_workers"));
     EXPECT_THAT(idle_in({"mytorch/serialization.py:save"}), IsEmpty());
 }
 
