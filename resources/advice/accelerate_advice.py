@@ -65,7 +65,7 @@ def pin_the_weights(steps: int) -> None:
     # accelerate has no setting for pinning, but cpu_offload takes the weights from you: pin them all, once. They stay
     # locked in RAM.
     weights = {name: weight.cpu().pin_memory() for name, weight in model.state_dict().items()}
-    cpu_offload(model, execution_device=device, state_dict=weights)
+    cpu_offload(model, execution_device=device, state_dict=weights)  # in place of your own call
 
     generate(model, steps)
 
@@ -97,7 +97,7 @@ def pageable_batches(steps: int) -> None:
         compute(batch)
 
 
-@outruns(pageable_batches, steps=20, lag_us=5000)
+@outruns(pageable_batches, steps=24, lag_us=8000)
 def pin_the_batches(steps: int) -> None:
     dataset, workers = large_samples(steps), 4
 

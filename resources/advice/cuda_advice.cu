@@ -578,8 +578,8 @@ __global__ void pack(char* packed, const char* source, size_t pitch, size_t widt
     const size_t at = size_t{blockIdx.x} * blockDim.x + threadIdx.x;
     if (at < width * height) packed[at] = source[at / width * pitch + at % width];
 }
-void download_rows(void* landed, char* scratch, const void* source, size_t pitch, size_t width,
-                   size_t height) {
+void pack_then_download(void* landed, char* scratch, const void* source, size_t pitch, size_t width,
+                        size_t height) {
     pack<<<(width * height + 255) / 256, 256>>>(scratch, static_cast<const char*>(source), pitch, width,
                                                 height);
     check(cudaMemcpy(landed, scratch, width * height, cudaMemcpyDeviceToHost));  // scratch: device memory
@@ -588,7 +588,7 @@ void download_rows(void* landed, char* scratch, const void* source, size_t pitch
 void pack_then_download(int steps) {
     for (int step = 0; step < steps; ++step) {
         compute(device, nullptr, 2 * rows);
-        download_rows(pinned, reinterpret_cast<char*>(device + count / 2), device, 8, 4, rows);
+        pack_then_download(pinned, reinterpret_cast<char*>(device + count / 2), device, 8, 4, rows);
         use(pinned, rows);
     }
 }

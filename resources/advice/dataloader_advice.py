@@ -22,7 +22,7 @@ def pageable_batches(steps: int) -> None:
         compute(batch.to("cuda"))
 
 
-@outruns(pageable_batches, steps=20, lag_us=5000)
+@outruns(pageable_batches, steps=24, lag_us=8000)
 def pin_the_batches(steps: int) -> None:
     dataset, workers = large_samples(steps), 4
 

@@ -98,9 +98,10 @@ def pin_the_input(steps: int) -> None:
     # if same-source: If the CPU does not change the array, upload it once, with drv.to_device, and pass that.
     # In() copies the array that it is given, so allocate that page-locked. It blocks, so no wait is needed.
     source = drv.pagelocked_empty(count, dtype)  # in place of np.empty
+    argument = drv.In(source)  # if it is kept, it allocates only once
     for step in range(steps):
         fill(source, step)  # in place: assigning to the name would drop the pinned array
-        compute(drv.In(source))
+        compute(argument)
 
 
 def produce(output: Any) -> None:
@@ -122,8 +123,9 @@ def pin_the_output(steps: int) -> None:
     # when: download, !upload, inside=pycuda/driver.py:function_call
     # Out() copies into the array that it is given, so allocate that page-locked. It blocks, so no wait is needed.
     result = drv.pagelocked_empty(count, dtype)  # in place of np.empty
+    argument = drv.Out(result)  # if it is kept, it allocates only once
     for _ in range(steps):
-        produce(drv.Out(result))
+        produce(argument)
         use(result)  # copy what you keep: the next step overwrites it
 
 
@@ -139,12 +141,13 @@ def pageable_in_out(steps: int) -> None:
 def pin_every_argument(steps: int) -> None:
     # advice: pageable-transfer async-but-pageable pinned-unused
     # when: upload, download, inside=pycuda/driver.py:function_call
-    # In(), Out() and InOut() copy the arrays that they are given, so allocate each of those page-locked, and leave the
-    # launch as it is. They block, so no wait is needed. An array that the CPU never changes is better uploaded once.
+    # In(), Out() and InOut() copy the arrays that they are given, so allocate each of those page-locked. They block,
+    # so no wait is needed. An array that the CPU never changes is better uploaded once.
     data = drv.pagelocked_empty(count, dtype)  # in place of np.empty, for each array
+    argument = drv.InOut(data)  # or In() or Out(); keep it, to allocate only once, unless the arrays swap roles
     for step in range(steps):
         fill(data, step)  # in place: assigning to the name would drop the pinned array
-        compute(drv.InOut(data))  # or In() and Out()
+        compute(argument)
         use(data)
 
 
