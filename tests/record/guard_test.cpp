@@ -1,3 +1,8 @@
+#include <fcntl.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <bit>
 #include <csignal>
 
 #include "tests/record/recorder_fixture.hpp"
@@ -9,6 +14,15 @@ using testing::Contains;
 using testing::IsEmpty;
 using testing::Not;
 
+bool can_write_closed_pages() {
+    void* page = mmap(nullptr, 1, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    const int memory = open("/proc/self/mem", O_RDWR);
+    const bool could = pwrite(memory, "x", 1, std::bit_cast<off_t>(page)) == 1;
+    close(memory);
+    munmap(page, 1);
+    return could;
+}
+
 class GuardReads : public RecorderFixture {
 protected:
     void SetUp() override {
@@ -17,9 +31,7 @@ protected:
         environment = fake_gpu("own-engine");
         // Its handler would turn the crashes that are wanted here into reports.
         environment["ASAN_OPTIONS"] = "handle_segv=0";
-        if (Running({.arguments = guarded("start download wait check"), .environment = environment})
-                .finish()
-                .status != 0)
+        if (!can_write_closed_pages())
             GTEST_SKIP() << "this kernel does not let /proc/self/mem stand in for a copy engine";
     }
 
