@@ -123,7 +123,7 @@ TEST(Check, NamesAnUnknownIdAndOneThatCouldNotBeEvaluated) {
 
 TEST(Check, APassSaysHowManyChecksRan) {
     EXPECT_THAT(run_pinscope({"check", fixed("pin-churn")}).out,
-                AllOf(HasSubstr("12 of 15 checks ran"), HasSubstr("round-trip")));
+                AllOf(HasSubstr("14 of 23 checks ran"), HasSubstr("round-trip")));
 }
 
 TEST(Check, NoCutOfAFaultyRecordingPasses) {

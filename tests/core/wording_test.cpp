@@ -34,7 +34,8 @@ std::map<std::string, std::set<std::string>> worded_statements() {
 TEST(Wording, HasEveryStatementOfTheChecksAndAsksOnlyForTheirFacts) {
     const auto statements = worded_statements();
     std::set<std::string> other_ids{"fix-too-dear", "gain-taken-over", "only-waited", "wait-not-seen"};
-    for (const auto& finding : analysis::finding_catalog()) other_ids.emplace(finding.name);
+    for (const auto& finding : analysis::finding_catalog())
+        other_ids.insert({std::string(finding.name), std::string(finding.lesson)});
     std::set<std::string> made;
     for (const auto name : trace::capability_names) made.insert("lacks-" + std::string(name));
     for (const auto& file :

@@ -52,7 +52,7 @@ TEST_F(RecordingWindow, OpensWithTheAnswerAndTheBudget) {
                 testing::ContainsRegex("host [0-9.]+ ms, 54%"));
     EXPECT_TRUE(find("time")->isVisible());
     EXPECT_THAT(text_in("time"),
-                AllOf(HasSubstr("58 steps"), HasSubstr("slow steps"), HasSubstr("num_workers=")));
+                AllOf(HasSubstr("58 steps"), HasSubstr("slow steps"), HasSubstr("Double num_workers")));
     offer_screenshot("recording-time");
 }
 

@@ -39,7 +39,7 @@ TEST(Import, RocmTakesSizesFromItsCallsAndLeavesTheRestUnknown) {
 TEST(Import, ATraceWithNoGpuActivityIsNotReadAsNoTransfers) {
     const Json report = report_of(fixture("kineto_cpu_only.json"));
     EXPECT_THAT(report["recording"]["summary"], HasSubstr("says nothing about transfers"));
-    EXPECT_EQ(report["not_evaluated"].size(), 15U);
+    EXPECT_EQ(report["not_evaluated"].size(), 23U);
 }
 
 TEST(Import, NsightSystems) {

@@ -9,6 +9,9 @@ namespace {
 
 using Blocks = std::vector<const trace::DeviceBlock*>;
 
+/// Allocating is worth a word in another finding from one part in so many of its saving.
+constexpr int mentioned_part = 20;
+
 /// Blocks that earlier ones, kept, could have stood in for.
 struct Churn {
     Blocks blocks;
@@ -92,11 +95,11 @@ bool joins_a_finding(FindingContext& context, trace::Id<trace::Site> site, const
                (it.site == site || std::ranges::count(it.related_sites, site) > 0);
     });
     if (!site || finding == context.findings.found.end()) return false;
-    if (std::ranges::count(finding->evidence, "also-allocates", &Statement::id) == 0)
-        finding->evidence.push_back({"also-allocates",
-                                     {{"line", site},
-                                      {"buffers", blocks.size()},
-                                      {"time", time_of_cuts(allocating_and_freeing(context, blocks))}}});
+    const Nanos time = time_of_cuts(allocating_and_freeing(context, blocks));
+    if (time * mentioned_part >= finding->saving.value_or(Nanos::zero()) &&
+        std::ranges::count(finding->evidence, "also-allocates", &Statement::id) == 0)
+        finding->evidence.push_back(
+            {"also-allocates", {{"line", site}, {"buffers", blocks.size()}, {"time", time}}});
     return true;
 }
 
