@@ -31,7 +31,7 @@ def spread_of(seconds: list[float]) -> str:
 
 
 def score(programs: list[Program], pinscope: str, folder: Path) -> int:
-    errors, overpromised, wrong_bottlenecks, unsteady, unknown = [], [], [], [], []
+    errors, overpromised, wrong_bottlenecks, unsteady, unknown, exceeded = [], [], [], [], [], []
     for program in programs:
         reports, measured = reports_of(program, pinscope, folder), gain_in(folder, program)
         if not reports or (program.fix and not measured.rounds):
@@ -52,6 +52,10 @@ def score(programs: list[Program], pinscope: str, folder: Path) -> int:
             if not measured.is_settled:
                 unknown.append(program.name)
                 line += ": too few rounds to tell"
+            elif program.is_loose:
+                line += f": {promise / gain - 1:+.1%}, an upper bound"
+                if gain > promise:
+                    exceeded.append(program.name)
             elif gain >= SMALL_GAIN * run:
                 errors.append(100 * abs(promise / gain - 1))
                 line += f": {promise / gain - 1:+.1%}"
@@ -65,6 +69,7 @@ def score(programs: list[Program], pinscope: str, folder: Path) -> int:
         card.at_most("median error, %", statistics.median(errors), 10)
         card.at_most("largest error, %", max(errors), 25)
     card.at_most("promises of over 5% that gain less", len(overpromised), 0, " ".join(overpromised))
+    card.at_most("loose upper bounds that the gain exceeds", len(exceeded), 0, " ".join(exceeded))
     card.at_most("wrong bottlenecks", len(wrong_bottlenecks), 0, " ".join(wrong_bottlenecks))
     card.at_most("programs whose findings come and go", len(unsteady), 0, " ".join(unsteady))
     return card.exit_status()

@@ -7,6 +7,7 @@ from pathlib import Path
 TESTS = Path(__file__).parents[1] / "programs"
 PINNING = ("pageable-transfer", "async-but-pageable")
 TINY = ("small-transfers", "sync-readback")
+LOOSE = ("narrow-rows", "r06", "r10")
 
 # r02's own fix sends a quarter of the bytes. This is the one that it is advised without --deep.
 R02_PINNED = (
@@ -49,15 +50,21 @@ class Program:
     options: list[str] = field(default_factory=list)
     rounds_in_a_process: int = 3
     slices: Slices | None = None
+    is_loose: bool = False  # Its promise is an upper bound that leaves out much work of the fix's own.
     other_fix: tuple[str, str] | None = None  # The text of a case's own fix, and what to time in its place.
 
 
 def twins(built: Path) -> list[Program]:
-    deep = ["duplicate-transfer", "round-trip"]
-    names = [*PINNING, *TINY, "pin-churn", "no-overlap", *deep]
-    paths = {**dict.fromkeys(names, built / "twins"), "hidden-staging": TESTS / "cupy_twins.py"}
+    deep = ["duplicate-transfer", "round-trip", "mostly-unchanged"]
+    names = [*PINNING, *TINY, "pin-churn", "no-overlap", "duplicate-transfer", "round-trip"]
+    on_device = ["mostly-unchanged", "narrow-rows", "mapped-reread", "default-stream-barrier", "device-alloc-churn"]
+    paths = {
+        **dict.fromkeys(names, built / "twins"),
+        "hidden-staging": TESTS / "cupy_twins.py",
+        **dict.fromkeys(on_device, built / "device_twins"),
+    }
     return [
-        Program(name, path, Style.TWIN, "fixed", (name,), options=["--deep"] * (name in deep))
+        Program(name, path, Style.TWIN, "fixed", (name,), options=["--deep"] * (name in deep), is_loose=name in LOOSE)
         for name, path in paths.items()
     ]
 
@@ -110,10 +117,11 @@ def other_programs(folder: Path) -> list[Program]:
     ]
     for path in sorted(folder.glob("r[0-9][0-9]_*")):
         if path.suffix != ".cu":
+            case = path.name[:3]
             # The others' fixes mend what no finding promises time for.
-            is_timed = path.name[:3] in ("r02", "r05")
-            options = ["--deep"] if is_timed else []
-            programs.append(Program(path.name[:3], path, Style.CASE, "fixed" if is_timed else None, options=options))
+            fix = "fixed" if case in ("r02", "r05", "r06", "r10") else None
+            options = ["--deep"] * (case in ("r02", "r05"))
+            programs.append(Program(case, path, Style.CASE, fix, options=options, is_loose=case in LOOSE))
     for path in folder.glob("r02_*.py"):
         programs.append(Program("r02-pinned", path, Style.CASE, "fixed", PINNING, other_fix=R02_PINNED))
     return programs
