@@ -34,6 +34,12 @@ std::vector<analysis::Finding> new_findings(analysis::Analysis baseline, const a
     for (const auto& change : comparison.findings) {
         if (change.before || !is_chosen(change.id())) continue;
         const std::string title = report::title_of(*analysed.recording, *change.after);
+        if (!change.hidden_by.empty()) {
+            say(fmt::format(
+                "Not counted as new: {}. The baseline copied in the same way there, and {} hid it.", title,
+                change.hidden_by));
+            continue;
+        }
         if (change.is_beyond_baseline()) {
             say(fmt::format(
                 "Not counted as new: {}. The baseline is too old to show such a finding: record it again.",

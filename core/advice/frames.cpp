@@ -6,6 +6,7 @@
 #include <ranges>
 
 #include "core/advice/library.hpp"
+#include "core/base/text.hpp"
 
 namespace pinscope::advice {
 namespace {
@@ -66,6 +67,8 @@ trace::Id<Frame> library_frame(const trace::Code& code, trace::Id<trace::Stack> 
     const std::string_view program =
         stack.site ? std::string_view(code.frames[stack.frames.at(stack.site_depth)].module) : "";
     if (const auto native = first_of(std::views::reverse(inside), [&](const Frame& it) {
+            // nvcc writes a stub for each <<<launch>>> of the user's own.
+            if (contains(it.file, "cudafe1.stub") || contains(it.function, "cudaLaunchKernel")) return false;
             return !it.is_python() && (it.owner == Owner::library || (it.owner == Owner::framework &&
                                                                       it.line != 0 && it.module == program));
         }))

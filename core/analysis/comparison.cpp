@@ -149,6 +149,19 @@ void explain_pinning(Comparison& comparison) {
                     format_duration(extra), format_bytes(comparison.after.recording->ledger.peak));
 }
 
+/// Each copy goes to one finding, so mending that may uncover another that was there all along.
+std::string finding_that_hid(const Finding& finding, const std::vector<FindingChange>& changes,
+                             std::map<Id<trace::Site>, LineCopies>& earlier_lines, const LineCopies& later) {
+    const auto hider = std::ranges::find_if(changes, [&](const FindingChange& it) {
+        return it.status == Status::fixed && finding.site && it.site_after == finding.site &&
+               descriptor_of(it.id()).stage < descriptor_of(finding.id).stage &&
+               descriptor_of(finding.id).stage == Stage::pin &&
+               copies_in_the_same_way(later, earlier_lines[it.before->site]) &&
+               !earlier_lines[it.before->site].rows.empty();
+    });
+    return hider != changes.end() ? hider->id() : "";
+}
+
 void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>& matches) {
     const Findings& after = comparison.after.recording->findings;
     std::multimap<std::pair<std::string, Id<trace::Site>>, std::size_t> unmatched;
@@ -217,9 +230,13 @@ void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>
         const Finding& finding = after.found[at];
         const NotEvaluated* unchecked = comparison.before.recording->findings.why_not_evaluated(finding.id);
         const bool is_too_old = unchecked != nullptr && unchecked->is_too_old;
-        comparison.findings.push_back({.status = is_too_old ? Status::unknown : Status::appeared,
-                                       .after = finding,
-                                       .site_after = finding.site});
+        std::string hidden_by =
+            finding_that_hid(finding, comparison.findings, earlier_lines, later_lines[finding.site]);
+        comparison.findings.push_back(
+            {.status = is_too_old || !hidden_by.empty() ? Status::unknown : Status::appeared,
+             .after = finding,
+             .site_after = finding.site,
+             .hidden_by = std::move(hidden_by)});
     }
     std::ranges::stable_sort(comparison.findings, {}, &FindingChange::status);
 }
@@ -282,7 +299,7 @@ void compare_recordings(Comparison& comparison) {
     comparison.headline = fmt::format(
         "{} fixed, {} new, {} still there{}{}.", count(Status::fixed), count(Status::appeared),
         count(Status::remains), unproven > 0 ? fmt::format(", {} not shown to be fixed", unproven) : "",
-        unseen_before > 0 ? fmt::format(", {} that the earlier file is too old to show", unseen_before) : "");
+        unseen_before > 0 ? fmt::format(", {} that the earlier run could not show", unseen_before) : "");
     if (!comparison.time) return;
     comparison.headline = describe_change(comparison) + ' ' + comparison.headline;
     explain_pinning(comparison);

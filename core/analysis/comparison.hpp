@@ -7,13 +7,14 @@ namespace pinscope::analysis {
 
 struct FindingChange {
     /// `unknown`: it is gone, but the later run could not be checked for it, ended early, or copies as
-    /// before. Or it is only in the later run, and the earlier file is too old to show it.
+    /// before. Or it is only in the later run, and the earlier could not show it.
     enum class Status : std::uint8_t { fixed, appeared, remains, unknown };
 
     Status status = Status::fixed;
     std::optional<Finding> before{};
     std::optional<Finding> after{};
     trace::Id<trace::Site> site_after{};
+    std::string hidden_by{};          ///< The earlier run's finding that took the same copies.
     std::optional<Nanos> realised{};  ///< Known only if no other finding with a saving was fixed.
 
     [[nodiscard]] const std::string& id() const { return (before ? before : after)->id; }

@@ -234,6 +234,14 @@ std::vector<trace::Id<trace::Site>> match_sites(const trace::Code& before, const
     matching.pair_by_score();
     // What is left of many like sites that have all moved far.
     matching.pair_in_order([](const Signature& it) { return it.content; });
+    // A line that still stands where it did has not become another that is like it.
+    for (const trace::Site& site : before.sites) {
+        auto& match = matching.matches[before.sites.id_of(site).index];
+        const std::string_view text = trim(before.source_at(site));
+        if (match && !text.empty() && trim(after.source_at(after.sites[match])) != text &&
+            trim(after.source_at(site)) == text)
+            match = {};
+    }
     return std::move(matching.matches);
 }
 

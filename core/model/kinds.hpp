@@ -88,7 +88,7 @@ enum class Access : std::uint8_t { read, write, last = write };
 /// What an upload's bytes were read as.
 enum class WideType : std::uint8_t { float32, float64, last = float64 };
 
-/// A narrower type that holds every sampled value. The narrowest come first.
+/// A narrower type that holds every sampled value.
 enum class NarrowType : std::uint8_t {
     none,
     integer8,
@@ -97,7 +97,8 @@ enum class NarrowType : std::uint8_t {
     float16,
     bfloat16,
     float32,
-    last = float32
+    scaled16,  ///< As audio is after a division by 32768.
+    last = scaled16
 };
 
 /// What a note means for the checks.

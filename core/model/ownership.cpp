@@ -26,15 +26,18 @@ bool holds_any(std::string_view path, std::initializer_list<std::string_view> pa
     return std::ranges::any_of(parts, [&](std::string_view part) { return contains(path, part); });
 }
 
-/// The top-level package, if the path is in an installation's folder of packages.
-std::optional<std::string_view> installed_package(std::string_view path) {
+/// The rest of a path that is in an installation's folder of packages.
+std::optional<std::string_view> within_packages(std::string_view path) {
     for (const std::string_view folder : {"site-packages/", "dist-packages/"}) {
         const auto at = path.rfind(folder);
-        if (at == std::string_view::npos) continue;
-        const auto rest = path.substr(at + folder.size());
-        return rest.substr(0, rest.find('/'));
+        if (at != std::string_view::npos) return path.substr(at + folder.size());
     }
     return std::nullopt;
+}
+
+std::optional<std::string_view> installed_package(std::string_view path) {
+    const auto rest = within_packages(path);
+    return rest ? std::optional(rest->substr(0, rest->find('/'))) : std::nullopt;
 }
 
 Owner owner_of_package(std::string_view name) {
@@ -44,7 +47,8 @@ Owner owner_of_package(std::string_view name) {
 }  // namespace
 
 Framework framework_at(std::string_view path) {
-    const auto parts = split(path, '/');
+    // An environment's own folder may have a framework's name.
+    const auto parts = split(within_packages(path).value_or(path), '/');
     for (const auto part : std::views::reverse(parts)) {
         const auto* known =
             std::ranges::find(framework_folders, part, [](const auto& entry) { return entry.first; });

@@ -66,7 +66,10 @@ Stack Code::make_stack(std::vector<Id<Frame>> innermost_first, std::size_t passe
         const int worth = is_inline_program && frame.file == "<string>" ? users_line : merit(frame);
         if (!is_stub && !calls_stub && worth > best_worth && depth >= passed_over)
             std::tie(best, best_worth, stack.site_depth) = std::tuple(&frame, worth, depth);
-        if (stack.framework == Framework::cpp && (best == nullptr || !best->is_python())) {
+        // Python itself may lie in an environment that is named after a framework.
+        const bool is_pythons =
+            frame.owner == Owner::system && contains(frame.is_python() ? frame.file : frame.module, "python");
+        if (stack.framework == Framework::cpp && !is_pythons && (best == nullptr || !best->is_python())) {
             stack.framework = framework_at(frame.is_python() ? frame.file : frame.module);
         }
     }

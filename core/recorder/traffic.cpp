@@ -20,6 +20,8 @@ void Traffic::count(std::uint32_t channel, std::string_view encoded) {
             if (trace::crosses_link(event.direction)) process.bytes[event.work.device] += event.bytes;
         } else if constexpr (std::is_same_v<Event, events::Kernel>) {
             ++totals_.kernels;
+            // Mapped traffic is priced by the calibration too.
+            if (totals_.maps_much) process.bytes.try_emplace(event.work.device);
         } else if constexpr (std::is_same_v<Event, events::BlockPinned>) {
             if (event.bytes < trace::sizeable_mapping) return;
             process.sizeable_blocks.insert(event.block);

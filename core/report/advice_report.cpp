@@ -25,6 +25,18 @@ std::vector<std::string> stand_ins_in(std::span<const advice::Fix> fixes) {
     return found;
 }
 
+/// Only so far back is it still in sight.
+bool is_shown(const Outline& outline, const advice::Fix& fix) {
+    constexpr std::size_t blocks_in_sight = 30;
+    const auto recent = std::span(outline.blocks).last(std::min(outline.blocks.size(), blocks_in_sight));
+    return std::ranges::adjacent_find(recent, [&](const Outline::Block& first, const Outline::Block& second) {
+               const auto* words = std::get_if<Outline::Paragraph>(&first);
+               const auto* code = std::get_if<Outline::Code>(&second);
+               return words != nullptr && code != nullptr && words->text.ends_with(": " + fix.words) &&
+                      code->text == fix.piece->code;
+           }) != recent.end();
+}
+
 std::string where_it_is_held(const analysis::RecordingAnalysis& recording,
                              const advice::BottleneckAdvice& held) {
     const std::string at = held.site ? " at " + recording.label(held.site) : "";
@@ -72,14 +84,20 @@ std::string made_by(trace::Frame frame) {
 
 void add_fixes(Outline& outline, std::span<const advice::Fix> fixes) {
     const advice::Fix* last = nullptr;
+    std::vector<advice::Fix> fresh;
     for (const advice::Fix& fix : fixes) {
         std::string lead = "Fix, in " + fix.library->name;
         if (last != nullptr) lead = last->piece->is_preferred ? "Otherwise" : "Also";
+        last = &fix;
+        if (is_shown(outline, fix)) {
+            outline.say(lead + ": as above.");
+            continue;
+        }
         outline.say(lead + ": " + fix.words);
         outline.code(fix.piece->code);
-        last = &fix;
+        fresh.push_back(fix);
     }
-    if (const auto names = stand_ins_in(fixes); !names.empty())
+    if (const auto names = stand_ins_in(fresh); !names.empty())
         outline.say(fmt::format("There, {} {} for your own code. Use the sizes and types of your own data.",
                                 join_as_prose(names), names.size() == 1 ? "stands" : "stand"),
                     Tone::aside);

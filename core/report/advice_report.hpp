@@ -13,7 +13,7 @@ advice::FindingAdvice worded_advice(const analysis::RecordingAnalysis& recording
 /// That a library made a finding's call, and where.
 std::string made_by(trace::Frame frame);
 
-/// Each piece's words and code, in order.
+/// Each piece's words and code, in order. One that the outline already holds is only referred to.
 void add_fixes(Outline& outline, std::span<const advice::Fix> fixes);
 
 /// The advice for what holds the run up and is no finding. Nothing, if there is none.

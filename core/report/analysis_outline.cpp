@@ -116,6 +116,13 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
                                              recording.label(finding.allocation_site),
                                              source.empty() ? "." : ": ", source));
     }
+    constexpr std::size_t most_quoted = 3;
+    for (const auto site :
+         std::span(finding.related_sites).first(std::min(finding.related_sites.size(), most_quoted))) {
+        if (const auto source = trim(code.source_at(code.sites[site]));
+            !source.empty() && site != finding.allocation_site)
+            evidence.items.push_back(fmt::format("{} is: {}", recording.label(site), source));
+    }
     if (code.is_inferred(finding.stack))
         evidence.items.emplace_back(
             "The line is inferred: a thread of the framework's made the call, and this is where your own "
@@ -128,7 +135,7 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
     if (library_frame) evidence.items.push_back(made_by(code.frames[library_frame]));
     outline.blocks.emplace_back(std::move(evidence));
     add_fixes(outline, fixes);
-    outline.say("The lesson that explains it: pinscope lesson " + finding.lesson, Tone::aside);
+    outline.say("A lesson that bears on it: pinscope lesson " + finding.lesson, Tone::aside);
 }
 
 void add_stacks(Outline& outline, const trace::Code& code, const analysis::Finding& finding) {

@@ -46,9 +46,9 @@ def save_in_the_background(steps: int) -> None:
 
     # advice: idle pageable-transfer
     # when: inside=torch/serialization.py:save
-    # torch.save has no setting for this, and its time goes on writing the file more than on the download, so pinning
-    # does not help. Take a snapshot on the GPU, and write that on another thread. It needs room for one more copy of
-    # the state. If a save outlasts the steps between two, also save less often.
+    # torch.save has no setting for this, and its time goes on writing the file more than on the download. This gains
+    # more than pinning would: take a snapshot on the GPU, and write that on another thread. It needs room for one more
+    # copy of the state. If a save outlasts the steps between two, also save less often.
     def write(snapshot: Any, taken: torch.cuda.Event, path: str) -> None:
         taken.synchronize()
         with torch.cuda.stream(torch.cuda.Stream(taken.device)):  # beside the training, not in its queue

@@ -45,8 +45,8 @@ def no_workers(steps: int) -> None:
 def give_it_workers(steps: int) -> None:
     dataset = slow_samples(steps)
 
-    # advice: idle
-    # when: stack=torch/utils/data/_utils/fetch.py or range=*SingleProcessDataLoader*
+    # advice: idle hidden-staging
+    # when: stack=torch/utils/data/_utils/fetch.py or range=*SingleProcessDataLoader* or stack=*/_utils/pin_memory.py
     # The loader prepares each batch on the thread that feeds the GPU. Give it workers, which prepare the next ones
     # meanwhile. They must not touch the GPU, and an IterableDataset must share its data out among them.
     loader = DataLoader(dataset, batch_size, num_workers=4)

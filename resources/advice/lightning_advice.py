@@ -115,9 +115,9 @@ def save_in_the_background(steps: int) -> None:
         # advice: idle pageable-transfer
         # when: inside=*lightning*/plugins/io/torch_io.py:save_checkpoint
         # when: !stack=*lightning*/plugins/io/async_plugin.py
-        # Lightning writes each checkpoint while the GPU waits. Pinning does not help: have it write them on another
-        # thread. That needs room on the GPU for a copy of each checkpoint that is not yet written, so also save less
-        # often than one takes.
+        # Lightning writes each checkpoint while the GPU waits. This gains more than pinning would: have it write them
+        # on another thread. That needs room on the GPU for a copy of each checkpoint that is not yet written, so also
+        # save less often than one takes.
         trainer = Trainer(plugins=[AsyncCheckpointIO()], **settings)
 
         return trainer

@@ -139,8 +139,9 @@ void one_download_for_all(int steps) {
 
         // advice: small-transfers
         // when: download, inside=*:*thrust::* or inside=thrust/*
-        // Each read of a device vector's element is a copy. Assign the whole to a host vector, and read that.
-        const thrust::host_vector<float> landed = on_gpu;
+        // Each read of a device vector's element is a copy. Copy the range that you read to a host vector, in
+        // one go, and read that.
+        const thrust::host_vector<float> landed(on_gpu.begin(), on_gpu.end());
         for (const float& value : landed) use(&value, 1);
     }
 }

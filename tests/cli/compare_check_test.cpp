@@ -72,7 +72,7 @@ TEST(Check, CallsNothingNewThatTheBaselineIsTooOldToShow) {
     EXPECT_EQ(passed.status, 0);
     EXPECT_THAT(passed.err, AllOf(HasSubstr("Not counted as new: narrow-rows"), HasSubstr("too old")));
     EXPECT_THAT(compared(old, faulty("narrow-rows"))["summary"],
-                AllOf(HasSubstr("0 new"), HasSubstr("too old")));
+                AllOf(HasSubstr("0 new"), HasSubstr("could not show")));
     EXPECT_EQ(run_pinscope({"check", faulty("narrow-rows"), "--baseline", fixed("narrow-rows")}).status, 1);
     // That file can show this one.
     EXPECT_EQ(run_pinscope({"check", faulty("write-combined-read"), "--baseline", old}).status, 1);

@@ -1,5 +1,6 @@
 #include "core/analysis/comparison.hpp"
 #include "core/analysis/findings/catalog.hpp"
+#include "core/model/ownership.hpp"
 #include "core/report/report.hpp"
 #include "tests/support/constructed.hpp"
 #include "tests/support/program.hpp"
@@ -141,6 +142,41 @@ TEST(Comparison, AFindingThatOnlySlipsUnderItsThresholdIsNotFixed) {
     using Status = analysis::FindingChange::Status;
     EXPECT_EQ(status_after(uploads(HostKind::pageable, 8_MiB, 1ms, 50ms)), Status::unknown);
     EXPECT_EQ(status_after(uploads(HostKind::pinned, 8_MiB, 200us, 50ms)), Status::fixed);
+}
+
+TEST(Comparison, ALineThatStillStandsHasNotBecomeOneThatIsLikeIt) {
+    const auto copying_at = [](std::uint32_t line) {
+        Constructed program;
+        const std::map<std::uint32_t, std::string> text{{10, "if (up) copy(device, host, size)"},
+                                                        {13, "if (down) copy(host, device, size)"}};
+        for (const auto& [number, words] : text) program.add(events::SourceLine{"train.py", number, words});
+        program.at(line, text.at(line));
+        for (int round = 0; round < 100; ++round)
+            program.copy(Direction::h2d, HostKind::pageable, 8_MiB, 1ms).kernel(10us);
+        return program.analysed();
+    };
+    using Status = analysis::FindingChange::Status;
+    EXPECT_THAT(analysis::compare(copying_at(10), copying_at(13)).findings,
+                testing::Contains(testing::Field(&analysis::FindingChange::status, Status::appeared)));
+}
+
+TEST(Frameworks, AreNotToldByTheNameOfTheirEnvironment) {
+    trace::Code code;
+    const std::string environment = "/envs/torch/";
+    const auto python = [&](const std::string& file) {
+        return code.frames.add(
+            {.function = "f", .file = file, .line = 1, .owner = trace::owner_of_python_file(file)});
+    };
+    const auto native = [&](const std::string& module) {
+        return code.frames.add({.module = module, .owner = trace::owner_of_native_code(module, "")});
+    };
+    const std::string packages = environment + "lib/python3.12/site-packages/";
+    EXPECT_EQ(
+        code.make_stack({native(packages + "cuda/bindings/driver.so"), native(environment + "bin/python3"),
+                         python(environment + "lib/python3.12/contextlib.py"),
+                         python(packages + "numba_cuda/numba/cuda/args.py"), python("step.py")})
+            .framework,
+        trace::Framework::numba);
 }
 
 TEST(Comparison, ALineThatMovedIsStillTheSameSite) {

@@ -42,5 +42,16 @@ TEST(MappedReread, IsInferredOnlyFromKernelsThatTheLinkCouldHaveHeldUp) {
     EXPECT_THAT(rereads_in("clean-mapped-lookups-fixed", Counters::lost), IsEmpty());
 }
 
+TEST(MappedReread, IsOnlyANoteForOneLongKernel) {
+    format::Recording recording = *format::load({recording_path("clean-mapped-long-kernel-fixed")}).recording;
+    auto trace = std::make_shared<trace::Trace>(*recording.trace);
+    trace->coarse_link.clear();
+    trace->launches.erase(trace->launches.begin(), trace->launches.end() - 1);
+    recording.trace = trace;
+    const auto findings = analysis::analyse(recording).findings;
+    EXPECT_THAT(findings.found, IsEmpty());
+    EXPECT_THAT(findings.notes, ElementsAre(testing::Field(&analysis::Note::id, "may-reread")));
+}
+
 }  // namespace
 }  // namespace pinscope::test

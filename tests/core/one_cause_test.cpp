@@ -64,6 +64,26 @@ TEST(OneCause, ThatIsHalfMendedRemainsAndIsNotNew) {
     EXPECT_EQ(pageable->status, analysis::FindingChange::Status::remains);
 }
 
+TEST(OneCause, ThatIsMendedUncoversNothingNew) {
+    const format::Document wide = format::load({recording_path("r02_torch_clip_brightness")});
+    auto trace = std::make_shared<trace::Trace>(*wide.recording->trace);
+    trace->surveys.clear();
+    for (trace::Copy& copy : trace->copies) copy.bytes = copy.bytes / 4;
+    format::Document narrow = wide;
+    narrow.recording->trace = trace;
+    const auto changes = analysis::compare(analysis::analyse(wide), analysis::analyse(narrow)).findings;
+    ASSERT_EQ(changes.size(), 2U);
+    EXPECT_EQ(changes[1].id(), "pageable-transfer");
+    EXPECT_EQ(changes[1].hidden_by, "widened-upload");
+    EXPECT_TRUE(changes[1].is_beyond_baseline());
+}
+
+TEST(OneCause, IsNotTwoLibrariesWhoseTemporariesShareAnAddress) {
+    const auto found = findings_of_ordinary("../checkpoint_calls");
+    ASSERT_EQ(found.size(), 2U);
+    for (const auto& finding : found) EXPECT_THAT(finding.related_sites, IsEmpty());
+}
+
 TEST(Notes, ThatRepeatAreGroupedUntilAllAreAskedFor) {
     std::string schedule = "main: kernel 1ms";
     for (int line = 0; line < 12; ++line) schedule += ", kernel 5ms, down 4 pinned";

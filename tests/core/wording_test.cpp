@@ -33,7 +33,8 @@ std::map<std::string, std::set<std::string>> worded_statements() {
 // Some statements are made only on machines and in programs of which no recording is kept.
 TEST(Wording, HasEveryStatementOfTheChecksAndAsksOnlyForTheirFacts) {
     const auto statements = worded_statements();
-    std::set<std::string> other_ids{"fix-too-dear", "gain-taken-over", "only-waited", "wait-not-seen"};
+    std::set<std::string> other_ids{"fix-too-dear", "gain-taken-over", "only-waited", "may-reread",
+                                    "wait-not-seen"};
     for (const auto& finding : analysis::finding_catalog())
         other_ids.insert({std::string(finding.name), std::string(finding.lesson)});
     std::set<std::string> made;

@@ -40,6 +40,8 @@ TEST(ValueSurvey, FindsTheNarrowestTypeThatHoldsTheValues) {
     EXPECT_EQ(types_of<float>(normalised, 0, 255), floats(scaled8));
     EXPECT_EQ(types_of<float>(fraction, -255, 255), floats(bfloat16));
     EXPECT_EQ(types_of<float>(fraction, -2047, 2047), floats(float16));
+    EXPECT_EQ(types_of<float>([](int level) { return level / 32768.0; }, -32768, 32767), floats(scaled16));
+    EXPECT_EQ(types_of<float>([](int level) { return level / 65535.0; }, 0, 65535), floats(scaled16));
     EXPECT_EQ(types_of<double>(std::identity(), 0, 255), doubles(integer8));
     EXPECT_EQ(types_of<double>(normalised, 0, 255), doubles(scaled8));
     EXPECT_EQ(types_of<double>(fraction, 0, 1 << 23), doubles(float32));

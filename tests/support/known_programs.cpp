@@ -28,7 +28,8 @@ void add_cases(std::vector<KnownProgram>& programs) {
         if (path.extension() == ".cu") program.command = {built("tests/bin/" + program.name)};
         if (program.expected.contains("early-read")) program.options = {"--guard-reads"};
         program.deep =
-            program.expected.contains("mostly-unchanged") || program.expected.contains("widened-upload") ||
+            program.expected.contains("mostly-unchanged") ||
+            program.expected.contains("duplicate-transfer") || program.expected.contains("widened-upload") ||
             program.expected.contains("host-buffer-race") || program.expected.contains("round-trip");
         programs.push_back(program);
         if (!program.expected.empty()) continue;

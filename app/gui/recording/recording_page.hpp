@@ -51,7 +51,7 @@ private:
     QTabWidget* tabs_ = new QTabWidget;
     TableView* findings_;
     OutlineView* finding_;
-    QPushButton* lesson_ = new QPushButton("Open the &lesson that explains it →");
+    QPushButton* lesson_ = new QPushButton("Open a &lesson that bears on it →");
     QLineEdit* filter_ = new QLineEdit;
     TableView* lines_;
     SourcePane* source_;

@@ -1,5 +1,7 @@
 #include "core/analysis/findings/catalog.hpp"
 
+#include <set>
+
 #include "core/analysis/findings/finding_context.hpp"
 #include "core/analysis/findings/waiting_notes.hpp"
 #include "core/base/names.hpp"
@@ -76,6 +78,13 @@ Findings find_faults(const Subject& subject, const Schedule& schedule,
         std::erase_if(findings.not_evaluated,
                       [&](const NotEvaluated& check) { return check.id == finding.id; });
     }
+    // "Leave this memory pageable" would contradict a finding's advice for the same line.
+    std::set<trace::Id<trace::Site>> blamed;
+    for (const Finding& finding : findings.found) {
+        if (finding.site && finding.saving) blamed.insert(finding.site);
+    }
+    std::erase_if(findings.notes,
+                  [&](const Note& note) { return note.id == "fix-too-dear" && blamed.contains(note.site); });
     // Those that mend a result or a call were found first, and stay in that order.
     const auto rest = std::ranges::find_if(findings.found, [](const Finding& finding) {
         return descriptor_of(finding.id).stage > Stage::mend_call;

@@ -82,6 +82,21 @@ Id<trace::Site> FindingContext::main_site(const std::vector<std::uint32_t>& rows
     return first != rows.end() ? subject.copies[*first].site : Id<trace::Site>{};
 }
 
+const Staging* FindingContext::staging_of(std::uint32_t row) const {
+    const auto staging = std::ranges::lower_bound(schedule.staging, row, {}, &Staging::copy);
+    return staging != schedule.staging.end() && staging->copy == row ? &*staging : nullptr;
+}
+
+void FindingContext::send_only(std::uint32_t row, Bytes part, Edits& edits) const {
+    edits.copies.push_back(part > 0_B ? resized(row, part) : CopyEdit{.copy = row});
+    if (const Staging* staging = staging_of(row)) {
+        const auto kept = staging->span.duration() * (part.as_double() / trace.copies[row].bytes.as_double());
+        edits.cuts.push_back(
+            {staging->thread,
+             {staging->span.start + std::chrono::duration_cast<Nanos>(kept), staging->span.end}});
+    }
+}
+
 CopyEdit FindingContext::resized(std::uint32_t row, Bytes bytes) const {
     const trace::Copy& copy = trace.copies[row];
     const CostModel& costs = subject.costs;

@@ -64,6 +64,10 @@ public:
     /// The line to name for copies of several: the first that moves at least half of what any does. So lines
     /// that move about the same do not change places from run to run.
     [[nodiscard]] trace::Id<trace::Site> main_site(const std::vector<std::uint32_t>& rows) const;
+    /// Null unless a framework passed the copy through a pinned buffer of its own.
+    [[nodiscard]] const Staging* staging_of(std::uint32_t row) const;
+    /// Takes a copy away, or all but a part of it, and as much of its staging.
+    void send_only(std::uint32_t row, Bytes part, Edits& edits) const;
     /// The copy as a flat one of that size, from the same kind of memory.
     [[nodiscard]] CopyEdit resized(std::uint32_t row, Bytes bytes) const;
 

@@ -1,6 +1,7 @@
 #include "core/analysis/findings/needs.hpp"
 
 #include "core/analysis/findings/finding_context.hpp"
+#include "core/analysis/findings/same_data.hpp"
 
 namespace pinscope::analysis::need {
 namespace {
@@ -62,6 +63,23 @@ std::optional<Statement> undisturbed_times(const FindingContext& context) {
     const Share share{as_double(guarding) / as_double(working + guarding)};
     if (share.of_one <= most_disturbance) return std::nullopt;
     return Statement{"slowed-by-the-guard", {{"share", share}}};
+}
+
+std::optional<Statement> comparable_uploads(const FindingContext& context) {
+    const SameData data(context);
+    Bytes all;
+    Bytes unseen;
+    std::uint64_t count = 0;
+    for (std::uint32_t row = 0; row < context.trace.copies.size(); ++row) {
+        const trace::Copy& copy = context.trace.copies[row];
+        if (copy.direction != trace::Direction::h2d || copy.bytes <= tiny_copy) continue;
+        all += copy.bytes;
+        if (data.key_of(row)) continue;
+        unseen += copy.bytes;
+        ++count;
+    }
+    if (count < fewest_in_a_loop || unseen <= all / 2) return std::nullopt;
+    return Statement{"uploads-not-compared", {{"copies", count}}};
 }
 
 std::optional<Statement> host_kinds(const FindingContext& context) {

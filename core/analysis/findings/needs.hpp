@@ -14,6 +14,8 @@ std::optional<Statement> gpu_work(const FindingContext& context);
 std::optional<Statement> every_use(const FindingContext& context);
 /// --guard-reads took too little time to make or hide a finding.
 std::optional<Statement> undisturbed_times(const FindingContext& context);
+/// The data of most of what was uploaded is known.
+std::optional<Statement> comparable_uploads(const FindingContext& context);
 std::optional<Statement> host_kinds(const FindingContext& context);
 std::optional<Statement> copy_calls(const FindingContext& context);
 std::optional<Statement> calls_of_tiny_copies(const FindingContext& context);

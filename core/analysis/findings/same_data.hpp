@@ -26,7 +26,9 @@ public:
         if (print.moment == trace::Moment::arrived && print.time + clock_error < copy.span.end)
             return std::nullopt;
         // A source is hashed as its upload is queued, and work ahead of that may still fill it.
-        if (print.moment == trace::Moment::queued && facts.block &&
+        const Staging* staging = context_->staging_of(row);
+        const bool was_staged_first = staging != nullptr && staging->span.start < facts.held.start;
+        if (print.moment == trace::Moment::queued && facts.block && !was_staged_first &&
             stream_writes_.may_change(facts.block, {print.end, copy.span.start}))
             return std::nullopt;
         return Key{facts.process, print.hash, copy.bytes};

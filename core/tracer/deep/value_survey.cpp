@@ -89,6 +89,19 @@ bool are_even_levels(const Values& values) {
     });
 }
 
+/// A sample is too thin to find the step between 65,536 levels, so it tries the usual ones.
+bool are_scaled_shorts(const Values& values) {
+    constexpr double tolerance = 0.01;
+    return std::ranges::any_of(std::array{32768.0, 32767.0, 65535.0}, [&](double scale) {
+        Values levels;
+        for (const double value : values) {
+            if (std::abs(value * scale - levels.emplace_back(std::round(value * scale))) > tolerance)
+                return false;
+        }
+        return are_integers(levels, 16);
+    });
+}
+
 NarrowType narrowest_for(const Values& values, trace::WideType wide) {
     using Float = std::numeric_limits<float>;
     if (values.empty()) return NarrowType::none;
@@ -97,6 +110,7 @@ NarrowType narrowest_for(const Values& values, trace::WideType wide) {
     if (are_integers(values, 16)) return NarrowType::integer16;
     if (are_floats(values, 8, Float::min_exponent, Float::max_exponent)) return NarrowType::bfloat16;
     if (are_floats(values, 11, -13, 16)) return NarrowType::float16;
+    if (are_scaled_shorts(values)) return NarrowType::scaled16;
     const bool fits_float = wide == trace::WideType::float64 &&
                             are_floats(values, Float::digits, Float::min_exponent, Float::max_exponent);
     return fits_float ? NarrowType::float32 : NarrowType::none;

@@ -19,7 +19,7 @@ def run(first, steps):
     total = torch.zeros((), device="cuda", dtype=torch.float64)
     for step in range(first, first + steps):
         window = clip[step:step + WINDOW]
-        if FIXED:
+        if FIXED:  # noqa: SIM108
             batch = window.to("cuda").to(torch.float32)
         else:
             batch = window.to(device="cuda", dtype=torch.float32)  # GUILTY widened-upload

@@ -184,7 +184,7 @@ Descriptor default_stream_barrier() {
             .stage = Stage::free_streams,
             .find = find_default_stream_barrier,
             .needs = {Capability::kernels, Capability::ordering, Capability::kernel_shapes},
-            .lesson = "cost-of-pinning"};
+            .lesson = "early-return"};
 }
 
 }  // namespace pinscope::analysis::check

@@ -29,7 +29,7 @@ void find_duplicate_transfer(FindingContext& context) {
         const GroupSums sum = context.sums(group);
         Candidate& candidate =
             candidates.emplace_back(context.candidate("duplicate-transfer", std::move(group)));
-        for (const std::uint32_t row : candidate.copies.rows) candidate.edits.copies.push_back({.copy = row});
+        for (const std::uint32_t row : candidate.copies.rows) context.send_only(row, 0_B, candidate.edits);
         candidate.finding.summary = {"sent-before", {{"copies", sum.copies}, {"bytes", sum.bytes}}};
         candidate.finding.evidence = {{"equal-fingerprints"}};
         std::set<SameData::Key> contents;
@@ -50,6 +50,7 @@ Descriptor duplicate_transfer() {
             .stage = Stage::send_once,
             .find = find_duplicate_transfer,
             .needs = {Capability::fingerprints},
+            .needs_to_be_sure = {need::comparable_uploads},
             .lesson = "when-mapped-wins",
             .fix_changes_copies = true};
 }

@@ -16,7 +16,7 @@ void find_hidden_staging(FindingContext& context) {
         Nanos on_the_cpu{};
         std::vector<Cut> spans;
         for (const std::uint32_t row : candidate.copies.rows) {
-            const Staging& staging = *std::ranges::lower_bound(all, row, {}, &Staging::copy);
+            const Staging& staging = *context.staging_of(row);
             const trace::Span copy = context.trace.copies[row].span;
             on_the_cpu += staging.span.duration();
             candidate.edits.cuts.push_back({staging.thread, staging.span});
@@ -24,6 +24,11 @@ void find_hidden_staging(FindingContext& context) {
                 {staging.thread,
                  {std::min(staging.span.start, copy.start), std::max(staging.span.end, copy.end)}});
         }
+        // What made the buffer may have the setting that helps, as a data loader does.
+        const auto block = context.subject.copies[candidate.copies.rows.front()].block;
+        if (const auto made = context.trace.stack_of(context.trace.blocks[block].pinned_by);
+            made && made != candidate.finding.stack)
+            candidate.finding.other_stacks.push_back(made);
         candidate.stretch = context.stretch_of(spans);
         candidate.finding.summary = {"staged-by-framework",
                                      {{"framework", std::string(trace::name(candidate.finding.framework))},

@@ -19,6 +19,8 @@ constexpr double fewest_inferred_passes = 3;
 /// A kernel that is faster than one pass touches only a part, as in a sparse lookup.
 constexpr double fewest_passes_in_a_kernel = 0.7;
 constexpr double most_passes_in_a_kernel = 64;
+/// A kernel that is long once or twice gets only a note.
+constexpr std::size_t fewest_inferred_launches = 3;
 /// Fewer threads cannot keep the link busy.
 constexpr double least_gpu_share = 0.01;
 
@@ -176,8 +178,18 @@ void find_mapped_reread(FindingContext& context) {
     for (const auto& [site, launches] : by_allocation) {
         auto pulling = measured_pulling(context, launches, pulled);
         if (!pulling) pulling = inferred_pulling(context, launches);
-        if (pulling->passes() >= (pulling->is_measured ? fewest_passes : fewest_inferred_passes))
+        if (pulling->passes() < (pulling->is_measured ? fewest_passes : fewest_inferred_passes)) continue;
+        if (pulling->is_measured || pulling->launches.size() >= fewest_inferred_launches) {
             candidates.push_back(copy_it_once(context, *pulling));
+        } else {
+            const auto line =
+                context.trace.site_of(context.trace.launches[pulling->launches.front().row].origin);
+            context.findings.notes.push_back(
+                {"may-reread",
+                 line,
+                 {{"long-on-mapped-memory",
+                   {{"time", pulling->time}, {"passes", Factor{pulling->passes()}}}}}});
+        }
     }
     context.estimate_savings(std::move(candidates));
 }

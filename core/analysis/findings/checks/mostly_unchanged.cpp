@@ -15,6 +15,7 @@ void find_mostly_unchanged(FindingContext& context) {
     ChunkComparer comparer(trace);
     std::map<std::uint32_t, double> unchanged;
     std::vector<std::uint32_t> rows;
+    std::map<std::pair<trace::Id<trace::Site>, Bytes>, std::vector<std::uint32_t>> firsts;
     for (const std::uint32_t row :
          context.open_copies([](const trace::Copy& copy, const CopyFacts& /*facts*/) {
              return copy.direction == trace::Direction::h2d;
@@ -22,6 +23,7 @@ void find_mostly_unchanged(FindingContext& context) {
         const auto share = data.key_of(row)
                                ? comparer.unchanged_share(trace.copies[row], context.subject.copies[row])
                                : std::nullopt;
+        if (!share) firsts[{context.subject.copies[row].site, trace.copies[row].bytes}].push_back(row);
         if (share >= least_unchanged) unchanged[rows.emplace_back(row)] = *share;
     }
 
@@ -35,13 +37,16 @@ void find_mostly_unchanged(FindingContext& context) {
                 static_cast<std::uint64_t>((1 - unchanged[row]) * trace.copies[row].bytes.as_double())};
             changed += part;
             updates += part > 0_B ? 1U : 0U;
-            edits.copies.push_back(part > 0_B ? context.resized(row, part) : CopyEdit{.copy = row});
+            context.send_only(row, part, edits);
         }
         if (updates < fewest_updates) continue;
         const GroupSums sum = context.sums(group);
         Candidate& candidate =
             candidates.emplace_back(context.candidate("mostly-unchanged", std::move(group)));
         candidate.edits = std::move(edits);
+        // The first upload stays, and needs no finding of its own.
+        std::ranges::copy(firsts[{candidate.copies.site, sum.largest}],
+                          std::back_inserter(candidate.copies.rows));
         candidate.limit = UnseenLimit::fix_work;
         candidate.finding.summary = {"little-changed",
                                      {{"copies", sum.copies},
@@ -61,6 +66,7 @@ Descriptor mostly_unchanged() {
             .stage = Stage::send_changes,
             .find = find_mostly_unchanged,
             .needs = {Capability::fingerprints, Capability::chunk_hashes},
+            .needs_to_be_sure = {need::comparable_uploads},
             .lesson = "when-mapped-wins",
             .fix_changes_copies = true};
 }

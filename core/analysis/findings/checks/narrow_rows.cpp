@@ -21,6 +21,14 @@ Nanos time_if_flat(const CostModel& costs, const trace::Copy& copy) {
                                                        : costs.pinned_copy(copy.direction, copy.bytes);
 }
 
+/// A fix sends the gaps too, or has the CPU gather whole cache lines, which it does no faster than the link.
+Bytes least_to_move(const trace::Trace& trace, const trace::Copy& copy) {
+    constexpr Bytes cache_line = 64_B;
+    const Bytes width = shape_with_gaps(trace, copy)->width;
+    const Bytes gathered = std::max(width, cache_line) * (copy.bytes.count / width.count);
+    return std::min(gathered, trace.requests[copy.request].reach);
+}
+
 /// The driver may gather a pageable copy's rows before its record begins.
 Nanos time_taken(const trace::Copy& copy, const CopyFacts& facts) {
     return std::max(copy.span.duration(), facts.split.total() - facts.split.waiting);
@@ -47,7 +55,7 @@ void find_narrow_rows(FindingContext& context) {
             taken += own;
             flat += if_flat;
             crawling += own > least_slowdown * if_flat ? 1U : 0U;
-            edits.copies.push_back(context.resized(row, copy.bytes));
+            edits.copies.push_back(context.resized(row, least_to_move(trace, copy)));
         }
         if (2 * crawling <= group.rows.size()) continue;
         const GroupSums sum = context.sums(group);

@@ -27,7 +27,7 @@ void find_round_trip(FindingContext& context) {
         for (std::size_t at = 0; at < up.count; ++at) group.rows.push_back(download_of[group.rows[at]]);
         std::ranges::sort(group.rows);
         Candidate& candidate = candidates.emplace_back(context.candidate("round-trip", std::move(group)));
-        for (const std::uint32_t row : candidate.copies.rows) candidate.edits.copies.push_back({.copy = row});
+        for (const std::uint32_t row : candidate.copies.rows) context.send_only(row, 0_B, candidate.edits);
         candidate.finding.summary = {"came-back-unchanged", {{"bytes", up.bytes}, {"trips", up.count}}};
         candidate.finding.evidence = {
             {"fingerprint-of-a-download", {{"line", download_site}}},

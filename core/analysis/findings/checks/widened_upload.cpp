@@ -44,6 +44,7 @@ TypeInfo info_of(NarrowType type) {
         case NarrowType::integer8: return {"8-bit integers", 1};
         case NarrowType::scaled8: return {"8-bit integers with a scale", 1};
         case NarrowType::integer16: return {"16-bit integers", 2};
+        case NarrowType::scaled16: return {"16-bit integers with a scale", 2};
         case NarrowType::float16: return {"float16", 2};
         case NarrowType::bfloat16: return {"bfloat16", 2};
         default: return {"float32", 4};
@@ -198,15 +199,13 @@ Casts casts_before(const FindingContext& context, const CopyGroup& group) {
 
 Edits sent_narrow(const FindingContext& context, const CopyGroup& group, Casts casts,
                   std::uint64_t widening) {
-    const auto& staged = context.schedule.staging;
     Edits edits;
     for (std::size_t at = 0; at < group.rows.size(); ++at) {
         const std::uint32_t row = group.rows[at];
         const Bytes bytes = context.trace.copies[row].bytes / widening;
         edits.copies.push_back(narrowed(context, row, bytes));
         std::vector<Cut>& cuts = casts.by_upload[at];
-        if (const auto staging = std::ranges::lower_bound(staged, row, {}, &Staging::copy);
-            staging != staged.end() && staging->copy == row) {
+        if (const Staging* staging = context.staging_of(row)) {
             if (cuts.empty()) cuts.push_back({staging->thread, staging->span});
             keep_the_staging(cuts, staging_time(context, bytes));
         }
