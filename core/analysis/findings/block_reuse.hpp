@@ -23,6 +23,17 @@ private:
     std::multimap<Nanos, Bytes> kept_;  ///< By when each was given back.
 };
 
+/// An autotuner makes and frees buffers for each kernel that it tries, and no program can help that. A loop
+/// of the program's own loads code only in its first round.
+inline bool is_amid_tuning(const ProcessWork& work, trace::Span span, std::size_t blocks) {
+    constexpr std::size_t fewest_loads = 3;
+    constexpr std::size_t most_blocks_for_a_load = 4;
+    const auto loads =
+        static_cast<std::size_t>(std::ranges::lower_bound(work.loads, span.end, {}, &trace::Span::start) -
+                                 std::ranges::lower_bound(work.loads, span.start, {}, &trace::Span::start));
+    return loads >= fewest_loads && blocks <= most_blocks_for_a_load * loads;
+}
+
 /// Giving memory back waits for the GPU, and that part stays.
 inline trace::Span without_waiting(const ProcessWork& work, trace::Span release) {
     const auto ops = work.ending_in(release);

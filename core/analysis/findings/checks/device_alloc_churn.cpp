@@ -134,7 +134,11 @@ std::vector<Churn> loops_that_churn(FindingContext& context) {
         if (!loop.first_copied) loop.first_copied = line.first_copied;
     }
     // Scratch memory that no transfer touches is no matter of transfers.
-    std::erase_if(loops, [](const Churn& loop) { return !loop.first_copied; });
+    std::erase_if(loops, [&](const Churn& loop) {
+        return !loop.first_copied ||
+               is_amid_tuning(context.subject.work[trace.process_of(trace.calls[loop.first_copied]).index],
+                              loop.span, loop.blocks.size());
+    });
     return loops;
 }
 

@@ -68,6 +68,10 @@ void find_pin_churn(FindingContext& context) {
     for (const LedgerRow& row : context.ledger.rows) {
         const auto needless = needless_blocks(context, row);
         if (needless.size() < least_churn) continue;
+        const trace::Span span{trace.calls[needless.front()->pinned_by].span.start,
+                               trace.calls[needless.back()->pinned_by].span.end};
+        if (is_amid_tuning(context.subject.work[needless.front()->process.index], span, needless.size()))
+            continue;
         Candidate& candidate =
             candidates.emplace_back(Candidate{.finding = context.finding("pin-churn", row)});
         auto& cuts = candidate.edits.cuts;
