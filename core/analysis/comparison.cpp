@@ -162,59 +162,88 @@ std::string finding_that_hid(const Finding& finding, const std::vector<FindingCh
     return hider != changes.end() ? hider->id() : "";
 }
 
+/// The later run's findings, each of which may be taken for one of the earlier run's.
+class LaterFindings {
+public:
+    LaterFindings(const Comparison& comparison, const std::vector<Id<trace::Site>>& matches)
+        : earlier_(&*comparison.before.recording),
+          later_(&*comparison.after.recording),
+          matches_(&matches),
+          may_be_wrapped_(has_wrapper(*earlier_) || has_wrapper(*later_)) {
+        for (const Finding& finding : earlier_->findings.found)
+            earlier_keys_.emplace(finding.id, finding.site);
+        for (const Finding& finding : later_->findings.found)
+            unmatched_.emplace(Key(finding.id, finding.site), &finding);
+    }
+
+    /// Null if there is none like it.
+    const Finding* take_match(const Finding& earlier) {
+        auto same = at_line(earlier.id, earlier.site);
+        if (same == unmatched_.end() && may_be_wrapped_)
+            same = std::ranges::find_if(
+                unmatched_, [&](const auto& it) { return is_across_a_wrapper(earlier, *it.second); });
+        // A cause over several lines is named by another of them once the first is mended.
+        for (const auto site : earlier.related_sites) {
+            if (same == unmatched_.end() && site && !earlier_keys_.contains({earlier.id, site}))
+                same = at_line(earlier.id, site);
+        }
+        return same != unmatched_.end() ? unmatched_.extract(same).mapped() : nullptr;
+    }
+
+    /// In their order.
+    [[nodiscard]] std::set<const Finding*> left() const {
+        std::set<const Finding*> findings;
+        for (const auto& [key, finding] : unmatched_) findings.insert(finding);
+        return findings;
+    }
+
+private:
+    using Key = std::pair<std::string, Id<trace::Site>>;
+    using Unmatched = std::multimap<Key, const Finding*>;
+
+    static bool has_wrapper(const RecordingAnalysis& recording) {
+        return std::ranges::any_of(recording.trace().code.stacks, &trace::Stack::is_wrapped);
+    }
+
+    Unmatched::iterator at_line(const std::string& id, Id<trace::Site> earlier) {
+        const Key key(id, earlier ? (*matches_)[earlier.index] : earlier);
+        const auto first = unmatched_.lower_bound(key);
+        return bool(key.second) == bool(earlier) && first != unmatched_.end() && first->first == key
+                   ? first
+                   : unmatched_.end();
+    }
+
+    [[nodiscard]] bool is_across_a_wrapper(const Finding& earlier, const Finding& later) const {
+        const trace::Code& earlier_code = earlier_->trace().code;
+        const trace::Code& later_code = later_->trace().code;
+        return earlier.id == later.id && earlier.stack && later.stack &&
+               earlier_code.stacks[earlier.stack].is_wrapped != later_code.stacks[later.stack].is_wrapped &&
+               copying_line(earlier_code, earlier) == copying_line(later_code, later);
+    }
+
+    const RecordingAnalysis* earlier_;
+    const RecordingAnalysis* later_;
+    const std::vector<Id<trace::Site>>* matches_;
+    bool may_be_wrapped_;
+    std::set<Key> earlier_keys_;
+    Unmatched unmatched_;
+};
+
 void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>& matches) {
+    const Findings& before = comparison.before.recording->findings;
     const Findings& after = comparison.after.recording->findings;
-    std::multimap<std::pair<std::string, Id<trace::Site>>, std::size_t> unmatched;
-    for (std::size_t at = 0; at < after.found.size(); ++at)
-        unmatched.emplace(std::pair(after.found[at].id, after.found[at].site), at);
-    std::vector<bool> remains(after.found.size());
+    LaterFindings later(comparison, matches);
     auto earlier_lines = rows_by_line(comparison.before);
     auto later_lines = rows_by_line(comparison.after);
     const bool ended_too_early = only_the_later_ended_early(comparison);
     const bool are_unlike = cover_different_parts(comparison);
-    const trace::Code& earlier_code = comparison.before.recording->trace().code;
-    const trace::Code& later_code = comparison.after.recording->trace().code;
-    const auto is_across_a_wrapper = [&](const Finding& earlier, const Finding& later) {
-        return earlier.id == later.id && earlier.stack && later.stack &&
-               earlier_code.stacks[earlier.stack].is_wrapped != later_code.stacks[later.stack].is_wrapped &&
-               copying_line(earlier_code, earlier) == copying_line(later_code, later);
-    };
-    // A cause over several lines is named by another of them once the first is mended.
-    const auto find_by_related_line = [&](const Finding& earlier) {
-        for (const auto site : earlier.related_sites) {
-            const bool is_its_own = std::ranges::any_of(
-                comparison.before.recording->findings.found,
-                [&](const Finding& it) { return it.site == site && it.id == earlier.id; });
-            const auto later = site && matches[site.index] && !is_its_own
-                                   ? unmatched.find({earlier.id, matches[site.index]})
-                                   : unmatched.end();
-            if (later != unmatched.end()) return later;
-        }
-        return unmatched.end();
-    };
-    const auto has_wrapper = [](const trace::Code& code) {
-        return std::ranges::any_of(code.stacks, &trace::Stack::is_wrapped);
-    };
-    const bool may_be_wrapped = has_wrapper(earlier_code) || has_wrapper(later_code);
-    for (const Finding& finding : comparison.before.recording->findings.found) {
+    for (const Finding& finding : before.found) {
         FindingChange change{.before = finding,
                              .site_after = finding.site ? matches[finding.site.index] : Id<trace::Site>{}};
-        auto same = bool(change.site_after) == bool(finding.site)
-                        ? unmatched.lower_bound({finding.id, change.site_after})
-                        : unmatched.end();
-        if (same != unmatched.end() && same->first != std::pair(finding.id, change.site_after))
-            same = unmatched.end();
-        if (same == unmatched.end() && may_be_wrapped)
-            same = std::ranges::find_if(unmatched, [&](const auto& it) {
-                return is_across_a_wrapper(finding, after.found[it.second]);
-            });
-        if (same == unmatched.end()) same = find_by_related_line(finding);
-        if (same != unmatched.end()) {
-            change.site_after = after.found[same->second].site;
+        if (const Finding* same = later.take_match(finding)) {
+            change.site_after = same->site;
             change.status = Status::remains;
-            change.after = after.found[same->second];
-            remains[same->second] = true;
-            unmatched.erase(same);
+            change.after = *same;
         } else if (after.why_not_evaluated(finding.id) != nullptr || ended_too_early ||
                    (are_unlike &&
                     copies_in_the_same_way(earlier_lines[finding.site], later_lines[change.site_after])) ||
@@ -225,17 +254,15 @@ void compare_findings(Comparison& comparison, const std::vector<Id<trace::Site>>
         }
         comparison.findings.push_back(std::move(change));
     }
-    for (std::size_t at = 0; at < after.found.size(); ++at) {
-        if (remains[at]) continue;
-        const Finding& finding = after.found[at];
-        const NotEvaluated* unchecked = comparison.before.recording->findings.why_not_evaluated(finding.id);
+    for (const Finding* finding : later.left()) {
+        const NotEvaluated* unchecked = before.why_not_evaluated(finding->id);
         const bool is_too_old = unchecked != nullptr && unchecked->is_too_old;
         std::string hidden_by =
-            finding_that_hid(finding, comparison.findings, earlier_lines, later_lines[finding.site]);
+            finding_that_hid(*finding, comparison.findings, earlier_lines, later_lines[finding->site]);
         comparison.findings.push_back(
             {.status = is_too_old || !hidden_by.empty() ? Status::unknown : Status::appeared,
-             .after = finding,
-             .site_after = finding.site,
+             .after = *finding,
+             .site_after = finding->site,
              .hidden_by = std::move(hidden_by)});
     }
     std::ranges::stable_sort(comparison.findings, {}, &FindingChange::status);

@@ -27,6 +27,12 @@ bool runs_command_line_code(const Code& code, const std::vector<Id<Frame>>& inne
     return outermost != nullptr && outermost->file == "<string>";
 }
 
+Framework framework_in(const Frame& frame) {
+    const std::string& path = frame.is_python() ? frame.file : frame.module;
+    // Python itself may lie in an environment that is named after a framework.
+    return frame.owner == Owner::system && contains(path, "python") ? Framework::cpp : framework_at(path);
+}
+
 constexpr int users_line = 3;
 
 /// As a site: the user's line; failing that an installed application's line; failing that the user's
@@ -66,12 +72,8 @@ Stack Code::make_stack(std::vector<Id<Frame>> innermost_first, std::size_t passe
         const int worth = is_inline_program && frame.file == "<string>" ? users_line : merit(frame);
         if (!is_stub && !calls_stub && worth > best_worth && depth >= passed_over)
             std::tie(best, best_worth, stack.site_depth) = std::tuple(&frame, worth, depth);
-        // Python itself may lie in an environment that is named after a framework.
-        const bool is_pythons =
-            frame.owner == Owner::system && contains(frame.is_python() ? frame.file : frame.module, "python");
-        if (stack.framework == Framework::cpp && !is_pythons && (best == nullptr || !best->is_python())) {
-            stack.framework = framework_at(frame.is_python() ? frame.file : frame.module);
-        }
+        if (stack.framework == Framework::cpp && (best == nullptr || !best->is_python()))
+            stack.framework = framework_in(frame);
     }
     if (best == nullptr) return stack;
     if (!best->is_python() && best->line != 0 && stack.framework != Framework::pytorch)

@@ -145,6 +145,7 @@ void add_stacks(Outline& outline, const trace::Code& code, const analysis::Findi
     for (const auto id : stacks) {
         const trace::Stack& stack = code.stacks[id];
         std::vector<std::string> lines;
+        lines.reserve(stack.frames.size());
         for (const auto frame : stack.frames)
             lines.push_back((stack.site && lines.size() == stack.site_depth ? "> " : "  ") +
                             code.frames[frame].label());

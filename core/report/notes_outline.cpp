@@ -19,6 +19,7 @@ struct NoteGroup {
 
 std::vector<NoteGroup> notes_of(const analysis::RecordingAnalysis& recording, bool keeps_apart) {
     std::vector<NoteGroup> groups;
+    groups.reserve(recording.limits.size());
     // What the recording cannot show bears on all the rest.
     for (const auto& limit : recording.limits) groups.push_back({limit.id, limit.text});
     for (const analysis::Note& note : recording.findings.notes) {

@@ -4,11 +4,11 @@
 
 #include "core/analysis/address_ranges.hpp"
 #include "core/analysis/findings/copy_usage.hpp"
-#include "core/analysis/findings/descriptor.hpp"
 #include "core/analysis/findings/needs.hpp"
 #include "core/analysis/findings/savings.hpp"
 #include "core/analysis/site_table.hpp"
 #include "core/base/text.hpp"
+#include "generated/checks.hpp"
 
 namespace pinscope::analysis {
 

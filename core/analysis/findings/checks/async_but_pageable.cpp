@@ -1,5 +1,4 @@
-#include "core/analysis/findings/descriptor.hpp"
-#include "core/analysis/findings/needs.hpp"
+#include "core/analysis/findings/finding_context.hpp"
 
 namespace pinscope::analysis::check {
 
