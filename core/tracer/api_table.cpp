@@ -55,8 +55,7 @@ StackNeed stack_need_of(const ApiInfo& api) {
 
 std::optional<trace::Note> note_on(const ApiInfo& api) {
     const std::string name(api.name);
-    const bool copies = api.kind == CallKind::copy || api.kind == CallKind::async_copy;
-    if ((copies && api.read_copies == nullptr) ||
+    if ((api.copies() && api.read_copies == nullptr) ||
         (api.kind == CallKind::launch && api.read_launch == nullptr)) {
         return trace::Note{
             "arguments-unknown",
@@ -102,6 +101,8 @@ ApiInfo describe_api(std::string_view callback_name) {
         .stream_change = stream_change_of(name),
         .memory_change = memory_change_of(name),
         .graph_change = graph_change_of(name),
+        .uploads_graph =
+            name == "cuGraphLaunch" || name == "cuGraphUpload" || name == "cuGraphInstantiateWithParams",
         .unloads_code = ends_context || name == "cuModuleUnload" || name == "cuLibraryUnload",
         .ends_context = ends_context,
         .finds_global = callback_name == "cuModuleGetGlobal_v2" || name == "cuLibraryGetGlobal",

@@ -25,6 +25,7 @@ struct ApiInfo {
     StreamChange stream_change = StreamChange::none;
     MemoryChange memory_change = MemoryChange::none;
     GraphChange graph_change = GraphChange::none;
+    bool uploads_graph = false;  ///< Or may do so.
     bool unloads_code = false;
     bool ends_context = false;
     bool finds_global = false;
@@ -34,6 +35,9 @@ struct ApiInfo {
     bool is_chatter = true;             ///< Called so often, to no effect on memory, that it is not watched.
     std::optional<trace::Note> note{};  ///< What the user must know once it has been called.
 
+    [[nodiscard]] bool copies() const {
+        return kind == trace::CallKind::copy || kind == trace::CallKind::async_copy;
+    }
     /// Whether it changes which memory is locked or which code and streams exist, and so must be seen at all
     /// times.
     [[nodiscard]] bool changes_state() const {

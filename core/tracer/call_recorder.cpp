@@ -53,6 +53,7 @@ CallRecorder::CallRecorder(const Cupti& cupti, EventLog& log, const CaptureOptio
       apis_(most_callbacks),
       notes_(options.frames),
       graphs_(cupti, log),
+      spacer_(cupti),
       streams_(cupti, log),
       memory_(log, notes_) {
     for (CUpti_CallbackId id = 1; id < most_callbacks; ++id) {
@@ -171,6 +172,7 @@ void CallRecorder::enter(const ApiInfo& api, const CUpti_CallbackData& call, Cal
     if (!thread.clones.empty()) thread.clones = {};
     thread.copies.clear();
     if (api.read_copies != nullptr) api.read_copies(call.functionParams, thread.copies);
+    if (follows_order_) space_graph_from_copy(api, call.context, thread);
     thread.leaving.clear();
     if (api.memory_change != MemoryChange::none)
         memory_.find_leaving(api.memory_change, call.functionParams, thread.leaving);
@@ -186,6 +188,21 @@ void CallRecorder::enter(const ApiInfo& api, const CUpti_CallbackData& call, Cal
                                blocks().overlapping(copy.source) == 0 &&
                                blocks().overlapping(copy.destination) == 0;
         if (may_fault) thread.page_faults = page_faults_so_far();
+    }
+}
+
+void CallRecorder::space_graph_from_copy(const ApiInfo& api, CUcontext context, CallingThread& thread) {
+    if (api.copies()) {
+        const auto has_host_end = [](const AskedCopy& copy) {
+            return copy.host_end == HostEnd::source || copy.host_end == HostEnd::destination;
+        };
+        if (thread.copies.empty() || !std::ranges::all_of(thread.copies, has_host_end))
+            thread.may_have_copied_on_gpu = true;
+    } else if (api.uploads_graph && spacer_.is_needed() &&
+               std::exchange(thread.may_have_copied_on_gpu, false)) {
+        const Nanos start = now_for(thread);
+        spacer_.fill(context);
+        thread.shared->spend(now_for(thread) - start);
     }
 }
 
@@ -421,10 +438,15 @@ void CallRecorder::on_resource(CUpti_CallbackId id, const CUpti_ResourceData& re
         if (ReadGuard* reads = guard()) reads->before_context_ends();
         memory_.end_context(resource.context, thread.correlation, thread.blocks);
         streams_.forget_handles();
+        spacer_.forget(resource.context);
         if (fingerprints_) fingerprints_->before_release(0);
         return;
     }
     const auto& graph = *static_cast<const CUpti_GraphData*>(resource.resourceDescriptor);
+    // CUPTI leaves the node's type out, so the call must tell. One that was not seen may have been a copy.
+    if (const ApiInfo& api = apis_[thread.open_callback].info;
+        thread.open_callback == 0 || api.copies() || api.read_copies != nullptr)
+        spacer_.note_copy_node();
     if (graphs_.on_node(id, graph, thread.correlation, thread.clones)) thread.made_graph_node = true;
     const auto touches_host = [&](const AskedCopy& copy) {
         return blocks().overlapping(copy.source) != 0 || blocks().overlapping(copy.destination) != 0;

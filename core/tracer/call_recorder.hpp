@@ -3,6 +3,7 @@
 #include <functional>
 
 #include "core/tracer/calling_thread.hpp"
+#include "core/tracer/graph_spacer.hpp"
 #include "core/tracer/guard/read_guard.hpp"
 #include "core/tracer/stored_pointers.hpp"
 
@@ -49,6 +50,7 @@ public:
 
     [[nodiscard]] const BlockRegistry& blocks() const { return memory_.blocks(); }
     [[nodiscard]] bool has_untimed_copy() const { return has_untimed_copy_; }
+    [[nodiscard]] const GraphSpacer& spacer() const { return spacer_; }
     TracedThreads& threads() { return threads_; }
     Notes& notes() { return notes_; }
     /// Only of a whole program.
@@ -75,6 +77,7 @@ private:
         return thread.stretch != 0 && thread.stretch == stretch_.load(std::memory_order_relaxed);
     }
     void enter(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread);
+    void space_graph_from_copy(const ApiInfo& api, CUcontext context, CallingThread& thread);
     void leave_launch(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span);
     void leave(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span);
     /// For the guard and the fingerprints, which log their own time as pauses. False if there are neither.
@@ -106,6 +109,7 @@ private:
     TracedThreads threads_;
     Notes notes_;
     GraphTracker graphs_;
+    GraphSpacer spacer_;
     StreamTable streams_;
     StoredPointers stored_;
     std::optional<CallStacks> stacks_;

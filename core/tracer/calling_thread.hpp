@@ -18,6 +18,7 @@ struct CallingThread {
     std::uint32_t usual_calls = 0;
     bool is_in_callback = false;
     bool made_graph_node = false;
+    bool may_have_copied_on_gpu = false;  ///< Since its last graph was uploaded.
     QuickClock clock;
     BlockEffects blocks;
     PollRun polls;

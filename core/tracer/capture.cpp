@@ -100,6 +100,7 @@ void Capture::stop() {
 }
 
 bool Capture::is_unwanted(const CUpti_Activity& record) const {
+    if (calls_.spacer().is_own(record)) return true;
     if (!keeps_kernel_records_ || record.kind != CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL) return false;
     const auto& kernel = reinterpret_cast<const CUpti_ActivityKernel9&>(record);
     return !wanted_.holds(events::Correlation{kernel.correlationId});

@@ -1,16 +1,6 @@
 #include "core/tracer/driver_queries.hpp"
 
-#include "core/base/shared_library.hpp"
-
 namespace pinscope::capture {
-namespace {
-
-template <class Function>
-Function* driver_function(const char* name) {
-    return SharedLibrary("libcuda.so.1").find<Function>(name);
-}
-
-}  // namespace
 
 const char* error_name(CUresult result) {
     static const auto get_name = driver_function<CUresult(CUresult, const char**)>("cuGetErrorName");

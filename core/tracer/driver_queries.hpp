@@ -4,11 +4,18 @@
 
 #include <array>
 
+#include "core/base/shared_library.hpp"
 #include "core/io/native/events.hpp"
 #include "core/model/trace.hpp"
 
 // The few questions that the tracer asks of the driver, mostly from inside callbacks.
 namespace pinscope::capture {
+
+/// Null if the driver lacks it.
+template <class Function>
+Function* driver_function(const char* name) {
+    return SharedLibrary("libcuda.so.1").find<Function>(name);
+}
 
 const char* error_name(CUresult result);
 

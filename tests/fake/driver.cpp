@@ -242,8 +242,10 @@ CUresult cuMemcpyHtoD(CUdeviceptr to, const void* from, std::size_t bytes) {
         return fake::wait_for(nullptr), result;
     });
 }
-CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, std::size_t bytes, CUstream) {
+CUresult cuMemsetD8Async(CUdeviceptr to, unsigned char value, std::size_t bytes, CUstream stream) {
     std::memset(std::bit_cast<void*>(to), value, bytes);
+    // Only the fill that closes a copy has a record.
+    if (fake::has_open_copy()) fake::record_memset(stream);
     return CUDA_SUCCESS;
 }
 

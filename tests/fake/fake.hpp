@@ -24,11 +24,15 @@ CUresult traced(const char* name, const void* parameters, const std::function<CU
 /// There is one context, and this tells CUPTI's subscriber of its end.
 CUcontext context();
 void end_context();
+void report_copy_node();
 
 /// Queues work for the call in progress on this thread, with its activity record.
 void queue_copy(CUstream stream, CUpti_ActivityMemcpyKind kind, bool host_is_locked, std::size_t bytes,
                 std::function<void()> work);
 void queue_kernel(CUstream stream, const char* name, std::uint64_t duration, std::function<void()> work);
+void record_memset(CUstream stream);
+/// As in CUPTI before 13.2, after this thread's copy within the GPU.
+bool has_open_copy();
 std::uint64_t now();
 
 struct Function {

@@ -8,6 +8,12 @@
 #include "tests/fake/fake.hpp"
 #include "tests/fake/ranges.hpp"
 
+namespace {
+
+std::atomic<bool> graphs_copy = false;
+
+}  // namespace
+
 // NOLINTBEGIN(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)
 CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* wanted, void** answers,
                                 CUdeviceptr pointer) {
@@ -31,10 +37,24 @@ CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D* box, CUstream stream) {
     });
 }
 
+// It moves no data.
+CUresult cuMemcpyDtoDAsync(CUdeviceptr to, CUdeviceptr from, std::size_t bytes, CUstream stream) {
+    const cuMemcpyDtoDAsync_v2_params parameters{to, from, bytes, stream};
+    return fake::traced("cuMemcpyDtoDAsync_v2", &parameters, [&] {
+        fake::queue_copy(stream, CUPTI_ACTIVITY_MEMCPY_KIND_DTOD, false, bytes, [] {});
+        return CUDA_SUCCESS;
+    });
+}
+
+CUresult cuThreadExchangeStreamCaptureMode(CUstreamCaptureMode* /*mode*/) {
+    return CUDA_SUCCESS;
+}
+
 // Every graph is two kernels of a millisecond.
 CUresult cuGraphLaunch(CUgraphExec graph, CUstream stream) {
     const cuGraphLaunch_params parameters{graph, stream};
     return fake::traced("cuGraphLaunch", &parameters, [&] {
+        if (graphs_copy && fake::has_open_copy()) return CUDA_ERROR_LAUNCH_FAILED;
         for (const char* name : {"first_node", "second_node"})
             fake::queue_kernel(stream, name, 1'000'000, [] {});
         return CUDA_SUCCESS;
@@ -62,6 +82,15 @@ void* fake::allocate_managed(std::size_t bytes) {
     const cuMemAllocManaged_params parameters{&address, bytes, 0};
     traced("cuMemAllocManaged", &parameters, [] { return CUDA_SUCCESS; });
     return memory;
+}
+
+void fake::add_copy_node() {
+    graphs_copy = true;
+    report_copy_node();
+}
+
+int fake::objects_alive() {
+    return live_objects;
 }
 
 void fake::prefetch() {

@@ -10,6 +10,10 @@ void reset_device();
 /// Memory that the CPU may not touch.
 void* allocate_managed(std::size_t bytes);
 void prefetch();
+/// To every graph, where it leaves no record.
+void add_copy_node();
+/// Streams, allocations and the like, whoever made them.
+int objects_alive();
 
 /// Reports an upload from pinned memory through the named call, which is given `parameters` as they are.
 void upload_through(const char* function, const void* parameters, std::size_t bytes);

@@ -40,6 +40,7 @@ constexpr auto callback_names = std::to_array<std::string_view>({"<invalid>",
                                                                  "cuMemcpyHtoD_v2",
                                                                  "cuMemcpy2DAsync_v2",
                                                                  "cuGraphLaunch",
+                                                                 "cuMemcpyDtoDAsync_v2",
                                                                  "cuStreamCreate",
                                                                  "cuStreamQuery",
                                                                  "cuStreamWaitEvent",
@@ -62,6 +63,7 @@ std::atomic<bool> reports_context_ends = false;
 std::atomic<std::uint32_t> last_correlation = 0;
 thread_local std::uint32_t correlation = 0;
 thread_local bool is_in_callback = false;
+thread_local bool is_copy_open = false;
 
 std::mutex buffer_mutex;
 CUpti_BuffersCallbackRequestFunc request_buffer = nullptr;
@@ -92,6 +94,7 @@ void add_record(const auto& record) {
 
 void queue(auto record, CUstream stream, std::uint64_t duration, std::function<void()> work) {
     const bool is_recorded = enabled_activities.at(record.kind);
+    is_copy_open = false;
     record.correlationId = correlation;
     record.streamId = fake::number_of(stream);
     cuptiGetDeviceId(nullptr, &record.deviceId);
@@ -129,6 +132,13 @@ void fake::end_context() {
     if (const CUpti_CallbackFunc callback = subscriber; callback != nullptr && reports_context_ends)
         callback(subscriber_data, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_CONTEXT_DESTROY_STARTING,
                  &data);
+}
+
+void fake::report_copy_node() {
+    CUpti_GraphData node{};
+    const CUpti_ResourceData data{.context = context(), .resourceDescriptor = &node};
+    if (const CUpti_CallbackFunc callback = subscriber)
+        callback(subscriber_data, CUPTI_CB_DOMAIN_RESOURCE, CUPTI_CBID_RESOURCE_GRAPHNODE_CREATED, &data);
 }
 
 std::uint64_t fake::now() {
@@ -174,9 +184,18 @@ void fake::queue_copy(CUstream stream, CUpti_ActivityMemcpyKind kind, bool host_
     queue(CUpti_ActivityMemcpy5{.kind = CUPTI_ACTIVITY_KIND_MEMCPY,
                                 .copyKind = static_cast<std::uint8_t>(kind),
                                 .srcKind = is_upload ? host : device,
-                                .dstKind = is_upload ? device : host,
+                                .dstKind = kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ? host : device,
                                 .bytes = bytes},
           stream, 0, std::move(work));
+    is_copy_open = kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOD;
+}
+
+bool fake::has_open_copy() {
+    return is_copy_open && enabled_activities.at(CUPTI_ACTIVITY_KIND_MEMCPY) && !has_quirk("mended-13");
+}
+
+void fake::record_memset(CUstream stream) {
+    queue(CUpti_ActivityMemset4{.kind = CUPTI_ACTIVITY_KIND_MEMSET}, stream, 0, [] {});
 }
 
 void fake::queue_kernel(CUstream stream, const char* name, std::uint64_t duration,
@@ -292,6 +311,7 @@ CUptiResult cuptiGetGraphNodeId(CUgraphNode /*node*/, std::uint64_t* /*id*/) {
 
 CUptiResult cuptiGetVersion(std::uint32_t* version) {
     *version = fake::has_quirk("first-13") ? 130000 : 130001;
+    if (fake::has_quirk("mended-13")) *version = 130200;
     return CUPTI_SUCCESS;
 }
 // NOLINTEND(readability-identifier-naming, readability-inconsistent-declaration-parameter-name)

@@ -1,4 +1,5 @@
 #include "core/base/text.hpp"
+#include "core/io/native/pinscope_file.hpp"
 #include "tests/support/followed_memory.hpp"
 #include "tests/support/orders.hpp"
 
@@ -100,6 +101,26 @@ TEST_F(GpuRecord, ALightRecordingCountsEveryCallAsCuptiDoes) {
     EXPECT_THAT(plain_copies(),
                 AllOf(testing::IsSubsetOf(full), testing::SizeIs(testing::Ge(full.size() - 2))));
     EXPECT_THAT(listed_ids(report()["notes"]), testing::Contains("graph-copies"));
+}
+
+TEST_F(GpuRecord, AGraphOfCopiesAfterACopyNeitherFailsNorLengthensIt) {
+    const KnownProgram program{.name = "graph_after_copy", .command = {built("tests/bin/graph_after_copy")}};
+    for (const bool pauses : {true, false}) {
+        const Finished result = pauses ? record(program, {"--capture", "profiler-api"}) : record(program);
+        ASSERT_EQ(result.status, 0) << result.err;
+        const auto loaded = format::load({file});
+        const trace::Trace& trace = *loaded.recording->trace;
+        std::map<std::string_view, int> by_call;
+        for (const trace::Copy& copy : trace.copies) {
+            ++by_call[copy.call ? trace.text(trace.calls[copy.call].name) : "no call"];
+            // The program idles for twice as long before each graph.
+            EXPECT_LT(copy.span.duration(), std::chrono::milliseconds(10));
+        }
+        EXPECT_EQ(by_call,
+                  (decltype(by_call){{"cuMemcpyDtoDAsync", 12}, {"cuGraphLaunch", 4 * (pauses ? 12 : 13)}}));
+        EXPECT_THAT(trace.memsets, testing::IsEmpty());
+        EXPECT_EQ(report()["source"]["complete"], true);
+    }
 }
 
 TEST_F(GpuRecord, AProfilerThatComesLaterMakesTheRecordingIncomplete) {

@@ -122,6 +122,24 @@ TEST_F(Following, ACopyCallThatIsNotKnownMakesUnusedUnknown) {
     EXPECT_EQ(report()["source"]["complete"], true);
 }
 
+TEST_F(Following, AGraphOfCopiesIsKeptApartFromTheCopyBeforeItByAFillThatIsNotShown) {
+    for (const Words& options : {Words{"-f"}, Words{"-f", "--capture", "profiler-api"}}) {
+        const Finished result = record_rare("graph-of-copies", options);
+        EXPECT_EQ(result.status, 0) << result.err;
+        EXPECT_EQ(result.out, "2\n");
+        EXPECT_EQ(counts_in(report())["d2d none"], 3U);
+        EXPECT_EQ(counts_in(report())["memsets"], 0U);
+        EXPECT_EQ(report()["source"]["complete"], true);
+    }
+}
+
+TEST_F(Following, NoFillIsMadeWhereCuptiNeedsNone) {
+    EXPECT_EQ(record_rare("graph-of-kernels").out, "0\n");
+    EXPECT_EQ(record_rare("graph-of-copies", {"-f", "--light"}).out, "0\n");
+    environment = fake_gpu("mended-13");
+    EXPECT_EQ(record_rare("graph-of-copies", {"-f"}).out, "0\n");
+}
+
 TEST_F(Following, ACopyWithAttributesHasItsBuffer) {
     record_rare("attributes");
     if (contains(report()["notes"].dump(), "cannot read"))

@@ -1,10 +1,12 @@
 // rare_subject STEP: uses memory, or CUPTI, in one way that few programs do.
+#include <cudaProfiler.h>
 #include <cupti.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include <array>
 #include <bit>
+#include <cstdio>
 #include <cstring>
 #include <functional>
 #include <map>
@@ -98,6 +100,19 @@ void let_another_profiler(const std::function<void()>& interfere) {
     upload_ten();
 }
 
+/// Prints how many objects the tracer made meanwhile.
+void launch_graphs_after_copies() {
+    const int before = fake::objects_alive();
+    cuProfilerStart();
+    for (int time = 1; time <= 3; ++time) {
+        cuMemcpyDtoDAsync(device + 256, device, 4, nullptr);
+        if (time == 3) cuProfilerStop(), cuProfilerStart();
+        if (cuGraphLaunch(nullptr, nullptr) != CUDA_SUCCESS) _exit(1);
+    }
+    cuCtxSynchronize();
+    std::printf("%d\n", fake::objects_alive() - before);
+}
+
 }  // namespace
 
 int main(int /*count*/, char** arguments) {
@@ -114,6 +129,8 @@ int main(int /*count*/, char** arguments) {
              with_a_block(
                  [](char* /*block*/) { fake::upload_through("cuMemcpyOfTomorrowAsync", nullptr, size); });
          }},
+        {"graph-of-kernels", launch_graphs_after_copies},
+        {"graph-of-copies", [] { fake::add_copy_node(), launch_graphs_after_copies(); }},
         {"records-off",
          [] { let_another_profiler([] { cuptiActivityDisable(CUPTI_ACTIVITY_KIND_MEMCPY); }); }},
         {"unsubscribed", [] { let_another_profiler([] { cuptiUnsubscribe(nullptr); }); }},
