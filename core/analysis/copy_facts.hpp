@@ -52,6 +52,12 @@ inline bool has_gaps(const trace::Trace& trace, const trace::Copy& copy) {
     return copy.request && trace.requests[copy.request].reach != copy.bytes;
 }
 
+/// Null unless it is a 2D or 3D copy whose rows lie apart at either end.
+inline const trace::CopyShape* shape_with_gaps(const trace::Trace& trace, const trace::Copy& copy) {
+    const auto* shape = copy.request ? trace.shapes.find(trace.requests[copy.request].shape) : nullptr;
+    return shape != nullptr && shape->has_gaps() ? shape : nullptr;
+}
+
 /// A recording, with what every part of the analysis needs to know of it.
 struct Subject {
     explicit Subject(format::Recording recorded);

@@ -26,7 +26,6 @@ struct CopyUsage {
     bool uploads = false;
     bool downloads = false;
     bool blocks = false;          ///< Most of them, by the program's choice.
-    bool is_repeated = false;     ///< In a loop, and not once as the program sets up.
     bool goes_back_up = false;    ///< What comes down is, as a rule, the memory that goes up next.
     bool repeats_source = false;  ///< The same arrays go up step after step; they may have changed.
     trace::TextId call{};         ///< The driver's function that made most of them.
@@ -69,6 +68,7 @@ struct Findings {
     std::vector<Finding> found;
     std::vector<Note> notes;
     std::vector<NotEvaluated> not_evaluated;
+    bool is_slowed_by_the_guard = false;  ///< Too much for any finding about time.
 
     /// Null if it was evaluated.
     [[nodiscard]] const NotEvaluated* why_not_evaluated(std::string_view id) const {

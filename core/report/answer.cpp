@@ -32,11 +32,6 @@ const analysis::HostCause* main_host_cause(const analysis::TimeBudget& budget) {
                : nullptr;
 }
 
-bool is_slowed_by_the_guard(const RecordingAnalysis& recording) {
-    return std::ranges::any_of(recording.findings.not_evaluated,
-                               [](const auto& check) { return check.why.id == "slowed-by-the-guard"; });
-}
-
 bool is_mostly_collectives(const analysis::TimeBudget& budget) {
     return 2 * budget.in_collectives > budget.parts[Part::kernels];
 }
@@ -131,7 +126,7 @@ std::string advice_on(const RecordingAnalysis& recording) {
     if (const auto* fix = first_fix(recording))
         return fmt::format("fix {}{}, which saves {}.", fix->id,
                            fix->site ? " at " + recording.label(fix->site) : "", saving_of(*fix));
-    if (is_slowed_by_the_guard(recording))
+    if (recording.findings.is_slowed_by_the_guard)
         return "record it without --guard-reads, to see where the time goes.";
     switch (budget.bottleneck) {
         case Part::kernels: return kernel_advice(recording);
@@ -184,7 +179,7 @@ std::string answer_of(const RecordingAnalysis& recording) {
         return (recording.steps ? length_of(recording) + ' ' : "") +
                "Kernels were not recorded, so what holds the run up is not known.";
     if (!recording.budget) return {};
-    if (is_slowed_by_the_guard(recording))
+    if (recording.findings.is_slowed_by_the_guard)
         return "--guard-reads slowed this run too much to tell what holds it up.";
     const analysis::TimeBudget& budget = *recording.budget;
     const auto time = [&](Nanos whole) { return format_duration(whole / recording.steady_step_count()); };

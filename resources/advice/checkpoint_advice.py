@@ -9,7 +9,7 @@ from typing import Any
 import harness
 import torch
 from harness import outruns, use
-from torch_harness import layers, look_at, take_log
+from torch_harness import layers, look_at, take_log, train
 
 folder = tempfile.TemporaryDirectory()
 every = 4
@@ -17,12 +17,6 @@ every = 4
 
 def path_of(step: int) -> str:
     return f"{folder.name}/{step}.pt"
-
-
-def train(model: torch.nn.Module) -> None:
-    look_at(model[0].bias)
-    for weight in model.state_dict().values():
-        weight.add_(1)
 
 
 def read_back(steps: int) -> None:

@@ -8,7 +8,7 @@ import harness
 import torch
 from harness import lowers, outruns, use
 from safetensors.torch import load_file, save_file
-from torch_harness import layers, look_at, take_log
+from torch_harness import layers, look_at, take_log, train
 
 folder = tempfile.TemporaryDirectory()
 path = f"{folder.name}/weights.safetensors"
@@ -72,12 +72,6 @@ def pin_what_was_loaded(steps: int) -> None:
 
 def path_of(step: int) -> str:
     return f"{folder.name}/{step}.safetensors"
-
-
-def train(model: torch.nn.Module) -> None:
-    look_at(model[0].bias)
-    for weight in model.state_dict().values():
-        weight.add_(1)
 
 
 def read_back(steps: int) -> None:

@@ -68,5 +68,11 @@ def layers(width: int, depth: int) -> torch.nn.Module:
         return torch.nn.Sequential(*(torch.nn.Linear(width, width) for _ in range(depth)))
 
 
+def train(model: torch.nn.Module) -> None:
+    look_at(model[0].bias)
+    for weight in model.state_dict().values():
+        weight.add_(1)
+
+
 plain = harness.Plain(lambda host: torch.from_numpy(host).cuda(), compute, lambda it: it.cpu().numpy())
 torch.set_num_threads(1)

@@ -38,10 +38,6 @@ private:
     std::vector<Answer> answers_;
 };
 
-bool is_about_time(Stage stage) {
-    return stage > Stage::read_quickly && stage != Stage::use_as_intended && stage != Stage::lock_less;
-}
-
 bool is_too_old_for(const Descriptor& descriptor, const format::Recording& recording) {
     return std::ranges::any_of(descriptor.needs, [&](const Need& need) {
         const auto* capability = std::get_if<trace::Capability>(&need);
@@ -60,10 +56,9 @@ Findings find_faults(const Subject& subject, const Schedule& schedule,
     FindingContext context(subject, schedule, budget, ledger);
     UnmetNeeds unmet(context);
     const auto no_work = need::gpu_work(context);
-    const auto disturbance = need::undisturbed_times(context);
+    context.findings.is_slowed_by_the_guard = need::undisturbed_times(context).has_value();
     for (const Descriptor& descriptor : finding_catalog()) {
-        auto lack = unmet.first_of(descriptor.needs);
-        if (!lack && is_about_time(descriptor.stage)) lack = disturbance;
+        const auto lack = unmet.first_of(descriptor.needs);
         auto why = no_work ? no_work : lack;
         if (!why) why = unmet.first_of(descriptor.needs_to_be_sure);
         if (why)

@@ -27,7 +27,6 @@ CopyUsage usage_of(const Subject& subject, std::span<const std::uint32_t> rows) 
     return {.uploads = up > 0_B,
             .downloads = down > 0_B,
             .blocks = 2 * blocking > rows.size(),
-            .is_repeated = rows.size() >= fewest_in_a_loop,
             .goes_back_up = back_up > down / 2,
             .repeats_source = up_again > (up - back_up) / 2,
             .call = most_usual(calls)};

@@ -2,6 +2,8 @@
 
 #include <set>
 
+#include "core/analysis/findings/same_data.hpp"
+
 namespace pinscope::analysis {
 namespace {
 
@@ -85,6 +87,11 @@ Id<trace::Site> FindingContext::main_site(const std::vector<std::uint32_t>& rows
 const Staging* FindingContext::staging_of(std::uint32_t row) const {
     const auto staging = std::ranges::lower_bound(schedule.staging, row, {}, &Staging::copy);
     return staging != schedule.staging.end() && staging->copy == row ? &*staging : nullptr;
+}
+
+const SameData& FindingContext::same_data() const {
+    if (!same_data_) same_data_ = std::make_shared<SameData>(*this);
+    return *same_data_;
 }
 
 void FindingContext::send_only(std::uint32_t row, Bytes part, Edits& edits) const {

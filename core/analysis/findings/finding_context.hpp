@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <memory>
 
 #include "core/analysis/address_ranges.hpp"
 #include "core/analysis/findings/copy_usage.hpp"
@@ -13,6 +14,8 @@
 namespace pinscope::analysis {
 
 using trace::Capability;
+
+class SameData;
 
 /// Rows of the trace's copies, in order of time, that share a line.
 struct CopyGroup {
@@ -66,6 +69,8 @@ public:
     [[nodiscard]] trace::Id<trace::Site> main_site(const std::vector<std::uint32_t>& rows) const;
     /// Null unless a framework passed the copy through a pinned buffer of its own.
     [[nodiscard]] const Staging* staging_of(std::uint32_t row) const;
+    /// Made when it is first asked for.
+    [[nodiscard]] const SameData& same_data() const;
     /// Takes a copy away, or all but a part of it, and as much of its staging.
     void send_only(std::uint32_t row, Bytes part, Edits& edits) const;
     /// The copy as a flat one of that size, from the same kind of memory.
@@ -122,6 +127,7 @@ private:
     Nanos least_saving_;
     Savings savings_;
     bool is_paced_;
+    mutable std::shared_ptr<const SameData> same_data_;
 };
 
 /// Whether no copy touched the block and no kernel was given it, though it is large enough to matter.

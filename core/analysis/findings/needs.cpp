@@ -66,7 +66,7 @@ std::optional<Statement> undisturbed_times(const FindingContext& context) {
 }
 
 std::optional<Statement> comparable_uploads(const FindingContext& context) {
-    const SameData data(context);
+    const SameData& data = context.same_data();
     Bytes all;
     Bytes unseen;
     std::uint64_t count = 0;

@@ -6,6 +6,7 @@ namespace pinscope::analysis::check {
 Descriptor async_but_pageable() {
     return {.name = "async-but-pageable",
             .stage = Stage::pin,
+            .needs = {need::undisturbed_times},
             .needs_to_be_sure = {need::host_kinds, need::copy_calls},
             .lesson = "still-pageable"};
 }

@@ -183,7 +183,8 @@ Descriptor default_stream_barrier() {
     return {.name = "default-stream-barrier",
             .stage = Stage::free_streams,
             .find = find_default_stream_barrier,
-            .needs = {Capability::kernels, Capability::ordering, Capability::kernel_shapes},
+            .needs = {Capability::kernels, Capability::ordering, Capability::kernel_shapes,
+                      need::undisturbed_times},
             .lesson = "early-return"};
 }
 

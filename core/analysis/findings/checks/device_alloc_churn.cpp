@@ -168,7 +168,7 @@ Descriptor device_alloc_churn() {
     return {.name = "device-alloc-churn",
             .stage = Stage::keep_device_buffers,
             .find = find_device_alloc_churn,
-            .needs = {Capability::kernels, Capability::device_allocations},
+            .needs = {Capability::kernels, Capability::device_allocations, need::undisturbed_times},
             .lesson = "cost-of-pinning"};
 }
 

@@ -8,7 +8,7 @@ namespace {
 
 void find_duplicate_transfer(FindingContext& context) {
     const auto& trace = context.trace;
-    const SameData data(context);
+    const SameData& data = context.same_data();
     std::map<std::pair<SameData::Key, std::uint32_t>, std::vector<std::uint32_t>> by_data_and_device;
     for (const std::uint32_t row :
          context.open_copies([](const trace::Copy& copy, const CopyFacts& /*facts*/) {
@@ -49,7 +49,7 @@ Descriptor duplicate_transfer() {
     return {.name = "duplicate-transfer",
             .stage = Stage::send_once,
             .find = find_duplicate_transfer,
-            .needs = {Capability::fingerprints},
+            .needs = {Capability::fingerprints, need::undisturbed_times},
             .needs_to_be_sure = {need::comparable_uploads},
             .lesson = "when-mapped-wins",
             .fix_changes_copies = true};

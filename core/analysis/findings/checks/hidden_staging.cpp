@@ -49,7 +49,7 @@ Descriptor hidden_staging() {
     return {.name = "hidden-staging",
             .stage = Stage::spare_the_host,
             .find = find_hidden_staging,
-            .needs = {Capability::kernels, Capability::host_addresses},
+            .needs = {Capability::kernels, Capability::host_addresses, need::undisturbed_times},
             .lesson = "still-pageable"};
 }
 

@@ -200,7 +200,7 @@ Descriptor mapped_reread() {
     return {.name = "mapped-reread",
             .stage = Stage::read_quickly,
             .find = find_mapped_reread,
-            .needs = {Capability::kernels, Capability::kernel_arguments},
+            .needs = {Capability::kernels, Capability::kernel_arguments, need::undisturbed_times},
             .lesson = "when-mapped-wins"};
 }
 

@@ -11,7 +11,7 @@ constexpr std::size_t fewest_updates = 4;
 
 void find_mostly_unchanged(FindingContext& context) {
     const auto& trace = context.trace;
-    const SameData data(context);
+    const SameData& data = context.same_data();
     ChunkComparer comparer(trace);
     std::map<std::uint32_t, double> unchanged;
     std::vector<std::uint32_t> rows;
@@ -65,7 +65,7 @@ Descriptor mostly_unchanged() {
     return {.name = "mostly-unchanged",
             .stage = Stage::send_changes,
             .find = find_mostly_unchanged,
-            .needs = {Capability::fingerprints, Capability::chunk_hashes},
+            .needs = {Capability::fingerprints, Capability::chunk_hashes, need::undisturbed_times},
             .needs_to_be_sure = {need::comparable_uploads},
             .lesson = "when-mapped-wins",
             .fix_changes_copies = true};

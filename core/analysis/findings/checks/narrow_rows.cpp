@@ -11,11 +11,6 @@ constexpr std::uint64_t fewest_rows = 1024;
 /// any copy.
 constexpr int least_slowdown = 3;
 
-const trace::CopyShape* shape_with_gaps(const trace::Trace& trace, const trace::Copy& copy) {
-    const auto* shape = copy.request ? trace.shapes.find(trace.requests[copy.request].shape) : nullptr;
-    return shape != nullptr && shape->has_gaps() ? shape : nullptr;
-}
-
 Nanos time_if_flat(const CostModel& costs, const trace::Copy& copy) {
     return copy.host_kind == trace::HostKind::pageable ? costs.pageable_copy(copy.direction, copy.bytes)
                                                        : costs.pinned_copy(copy.direction, copy.bytes);
@@ -88,7 +83,7 @@ Descriptor narrow_rows() {
     return {.name = "narrow-rows",
             .stage = Stage::reshape,
             .find = find_narrow_rows,
-            .needs = {Capability::kernels, Capability::copy_shapes},
+            .needs = {Capability::kernels, Capability::copy_shapes, need::undisturbed_times},
             .lesson = "cost-of-pinning"};
 }
 

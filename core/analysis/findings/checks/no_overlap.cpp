@@ -143,7 +143,7 @@ Descriptor no_overlap() {
     return {.name = "no-overlap",
             .stage = Stage::overlap,
             .find = find_no_overlap,
-            .needs = {Capability::kernels},
+            .needs = {Capability::kernels, need::undisturbed_times},
             .needs_to_be_sure = {need::host_kinds, need::copy_calls, need::calls_of_pinned_copies},
             .lesson = "cost-of-pinning"};
 }

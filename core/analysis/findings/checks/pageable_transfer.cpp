@@ -182,6 +182,7 @@ Descriptor pageable_transfer() {
     return {.name = "pageable-transfer",
             .stage = Stage::pin,
             .find = find_pageable_transfer,
+            .needs = {need::undisturbed_times},
             .needs_to_be_sure = {need::host_kinds, need::copy_calls},
             .lesson = "still-pageable",
             .fix_changes_copies = true};

@@ -100,6 +100,7 @@ Descriptor pin_churn() {
     return {.name = "pin-churn",
             .stage = Stage::spare_the_host,
             .find = find_pin_churn,
+            .needs = {need::undisturbed_times},
             .lesson = "cost-of-pinning"};
 }
 

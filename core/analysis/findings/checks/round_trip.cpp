@@ -6,7 +6,7 @@ namespace {
 
 void find_round_trip(FindingContext& context) {
     const auto& trace = context.trace;
-    const SameData data(context);
+    const SameData& data = context.same_data();
     std::map<SameData::Key, std::uint32_t> on_the_host;
     std::map<std::uint32_t, std::uint32_t> download_of;
     std::vector<std::uint32_t> uploads;
@@ -43,7 +43,7 @@ Descriptor round_trip() {
     return {.name = "round-trip",
             .stage = Stage::keep_on_gpu,
             .find = find_round_trip,
-            .needs = {Capability::fingerprints},
+            .needs = {Capability::fingerprints, need::undisturbed_times},
             .lesson = "zero-copy"};
 }
 

@@ -13,8 +13,7 @@ constexpr std::size_t fewest_slow_copies = 8;
 constexpr double healthy_share = 0.85;
 
 bool is_flat(const trace::Trace& trace, const trace::Copy& copy) {
-    const auto* shape = copy.request ? trace.shapes.find(trace.requests[copy.request].shape) : nullptr;
-    return !has_gaps(trace, copy) && (shape == nullptr || !shape->has_gaps());
+    return !has_gaps(trace, copy) && shape_with_gaps(trace, copy) == nullptr;
 }
 
 /// Marks the copies that shared the link, or the host's memory, with another copy or with a kernel on mapped
@@ -115,7 +114,7 @@ Descriptor slow_link() {
     return {.name = "slow-link",
             .stage = Stage::mend_link,
             .find = find_slow_link,
-            .needs = {Capability::kernels},
+            .needs = {Capability::kernels, need::undisturbed_times},
             .needs_to_be_sure = {need::host_kinds},
             .lesson = "when-mapped-wins"};
 }

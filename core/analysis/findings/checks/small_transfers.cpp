@@ -118,7 +118,7 @@ Descriptor small_transfers() {
     return {.name = "small-transfers",
             .stage = Stage::join_copies,
             .find = find_small_transfers,
-            .needs = {Capability::kernels},
+            .needs = {Capability::kernels, need::undisturbed_times},
             .needs_to_be_sure = {need::copy_calls, need::calls_of_tiny_copies},
             .lesson = "cost-of-pinning",
             .fix_changes_copies = true};

@@ -66,7 +66,7 @@ Descriptor sync_readback() {
     return {.name = "sync-readback",
             .stage = Stage::stop_waiting,
             .find = find_sync_readback,
-            .needs = {Capability::kernels},
+            .needs = {Capability::kernels, need::undisturbed_times},
             .needs_to_be_sure = {need::copy_calls, need::calls_of_tiny_copies},
             .lesson = "device-pointer"};
 }

@@ -249,7 +249,7 @@ Descriptor widened_upload() {
     return {.name = "widened-upload",
             .stage = Stage::send_less,
             .find = find_widened_upload,
-            .needs = {Capability::value_surveys},
+            .needs = {Capability::value_surveys, need::undisturbed_times},
             .lesson = "still-pageable",
             .fix_changes_copies = true};
 }
