@@ -21,7 +21,18 @@ constexpr Bytes piece_size = 256_KiB;
 /// Below this, waking the helpers takes as long as the work.
 constexpr Bytes least_shared = 2_MiB;
 /// More would only wait for memory.
-constexpr int most_helpers = 7;
+constexpr int most_helpers = 8;
+/// Hashing empties the caller's caches, so the program's next calls are slower and a saving reads too low.
+/// With so many helpers, the caller's part is hardly missed.
+constexpr std::size_t fewest_to_work_alone = 4;
+/// Helpers that take no piece for this long have no core.
+constexpr auto patience_for_helpers = std::chrono::milliseconds(1);
+
+int helpers_for_the_cores() {
+    cpu_set_t allowed;
+    const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
+    return std::min(cores - 1, most_helpers);
+}
 
 }  // namespace
 
@@ -37,6 +48,17 @@ struct ChunkHasher::Job {
     std::atomic<bool> has_failed = false;
 
     [[nodiscard]] bool has_work() const { return next < size; }
+
+    /// It spins, since a core that sleeps loses its caches too.
+    void wait_while_others_work() const {
+        using Clock = std::chrono::steady_clock;
+        auto last_move = Clock::now();
+        for (std::size_t seen = 0; has_work() && Clock::now() < last_move + patience_for_helpers;) {
+            if (next == seen) continue;
+            seen = next;
+            last_move = Clock::now();
+        }
+    }
 
     void work() {
         const std::size_t step = std::max(chunk, piece_size.count);
@@ -60,7 +82,7 @@ struct ChunkHasher::Job {
     }
 };
 
-ChunkHasher::ChunkHasher() {
+ChunkHasher::ChunkHasher(std::optional<int> helpers) : wanted_helpers_(helpers) {
     std::random_device random;
     seed_ = (std::uint64_t{random()} << 32U) | random();
 }
@@ -93,14 +115,14 @@ void ChunkHasher::help() {
 
 void ChunkHasher::share(Job& job) {
     std::call_once(started_, [&] {
-        cpu_set_t allowed;
-        const int cores = sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : 1;
-        while (std::ssize(helpers_) < std::min(cores - 1, most_helpers))
+        const int count = wanted_helpers_.value_or(helpers_for_the_cores());
+        while (std::ssize(helpers_) < count)
             helpers_.push_back(start_own_thread("pinscope-hash", [this] { help(); }));
     });
     std::unique_lock lock(mutex_);
     // While they help another thread, this one does its own.
-    if (job_ == nullptr) job_ = &job;
+    const bool is_helped = job_ == nullptr;
+    if (is_helped) job_ = &job;
     lock.unlock();
     has_job_.notify_all();
     const auto withdraw = [&](Job* done) {
@@ -110,6 +132,7 @@ void ChunkHasher::share(Job& job) {
         while (done->helping > 0) std::this_thread::yield();
     };
     const std::unique_ptr<Job, decltype(withdraw)> shared(&job, withdraw);
+    if (is_helped && helpers_.size() >= fewest_to_work_alone) job.wait_while_others_work();
     job.work();
 }
 

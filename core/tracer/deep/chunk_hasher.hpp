@@ -19,7 +19,8 @@ public:
         trace::ChunkHashes chunks;
     };
 
-    ChunkHasher();
+    /// The helpers start with the first large range.
+    explicit ChunkHasher(std::optional<int> helpers = {});
     ChunkHasher(const ChunkHasher&) = delete;
     ChunkHasher& operator=(const ChunkHasher&) = delete;
     ~ChunkHasher();
@@ -34,6 +35,7 @@ private:
     void help();
 
     std::uint64_t seed_;  ///< Never stored, so that a small buffer cannot be guessed from its hash.
+    std::optional<int> wanted_helpers_;  ///< None for as many as the cores allow.
     std::mutex mutex_;
     std::condition_variable has_job_;
     Job* job_ = nullptr;
