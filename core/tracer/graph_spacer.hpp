@@ -32,7 +32,7 @@ private:
         CUdeviceptr byte = 0;
     };
 
-    void complete(Target& target);
+    static void complete(Target& target);
 
     const Cupti* cupti_;
     bool has_the_fault_;

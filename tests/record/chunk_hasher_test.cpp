@@ -24,8 +24,9 @@ TEST(ChunkHasher, HashesEveryChunkWhoeverDoesTheWork) {
                 << helpers;
         };
         for (int time = 0; time < 5; ++time) {
-            const auto other = std::async(std::launch::async, check);
+            auto other = std::async(std::launch::async, check);
             check();
+            other.get();
         }
     }
 }
