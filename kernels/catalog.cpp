@@ -67,7 +67,8 @@ constexpr std::array kernels{
                .inputs = 1,
                .output_length = one_in<gather_sparsity>,
                .input_needed = everything,
-               .reference = reference::gather},
+               .reference = reference::gather,
+               .access = Access{.name = "lookup", .count = one_in<gather_sparsity>}},
     KernelInfo{.name = "reuse",
                .summary = "Reads every value 16 times, from threads far apart.",
                .inputs = 1,
@@ -79,7 +80,10 @@ constexpr std::array kernels{
                .inputs = 1,
                .output_length = one_word,
                .input_needed = everything,
-               .reference = reference::latency},
+               .reference = reference::latency,
+               .access = Access{.name = "read",
+                                .count = [](std::size_t /*n*/) { return latency_hops; },
+                                .leaves_out_copies = true}},
 };
 
 }  // namespace

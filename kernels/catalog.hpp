@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <span>
 #include <string>
 #include <string_view>
@@ -14,6 +15,13 @@ using OutputLength = std::size_t (*)(std::size_t n);
 /// How much of the input must have arrived before the output can be computed up to `last`.
 using InputNeeded = std::size_t (*)(std::size_t n, std::size_t last);
 
+/// For a kernel whose point is the cost of one access, where a rate over its arrays would mislead.
+struct Access {
+    std::string_view name;
+    std::size_t (*count)(std::size_t n) = nullptr;
+    bool leaves_out_copies = false;  ///< Its time is the kernel's alone, and not the pass's.
+};
+
 struct KernelInfo {
     std::string_view name;
     std::string_view summary;
@@ -23,6 +31,7 @@ struct KernelInfo {
     InputNeeded input_needed = nullptr;
     unsigned threads_per_output = 1;
     Reference reference = nullptr;  ///< None for movement alone, where what arrives must be what left.
+    std::optional<Access> access{};
 
     [[nodiscard]] bool only_moves() const { return reference == nullptr; }
     [[nodiscard]] bool has_output() const { return output_length(1) > 0; }

@@ -1,6 +1,11 @@
 file(GLOB_RECURSE files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} recordings/* lessons/* pinscope.svg report.css)
 pinscope_data(. ${files})
 
+# The start page offers the docs' recordings.
+file(GLOB examples CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/docs/examples/*.pinscope)
+file(COPY ${examples} DESTINATION ${PROJECT_BINARY_DIR}/${PINSCOPE_DATA_DIR}/examples)
+install(FILES ${examples} DESTINATION ${PINSCOPE_DATA_DIR}/examples)
+
 if(NOT PINSCOPE_MEASURING)
     return()
 endif()

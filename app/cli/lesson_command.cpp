@@ -81,7 +81,7 @@ void play(const lesson::Lesson& played, const LessonOptions& options) {
 
 void write_handout(const lesson::Lesson& played, const LessonOptions& options) {
     const report::Format& format = format_of(options.report);
-    if (format.render_outline == nullptr) throw InputError("a lesson exports as text, md, html or pdf");
+    if (format.render_outline == nullptr) throw InputError("a lesson exports as text, md, html, pdf or svg");
     const std::string content = format.render_outline(lesson::handout(played, results_of(played, options)));
     deliver(options.report,
             format.name == "text" ? report::paragraph(played.question) + '\n' + content : content);

@@ -113,8 +113,9 @@ void add_calibrate(CLI::App& app, int& device, int& status) {
 }
 
 void add_output(CLI::App& command, ReportOptions& options) {
-    command.add_option("--format", options.format,
-                       "text, json, csv, md, html, pdf or perfetto; by default, what -o ends with, or text");
+    command.add_option(
+        "--format", options.format,
+        "text, json, csv, md, html, pdf, svg or perfetto; by default, what -o ends with, or text");
     command.add_option("-o,--output", options.output, "Write here, not to standard output")
         ->type_name("FILE");
 }
@@ -163,7 +164,7 @@ void add_lesson(CLI::App& app, LessonOptions& options, int& status) {
         ->excludes(live, pycuda, save);
     lesson
         ->add_option("--format", options.report.format,
-                     "text, md, html or pdf; by default, what -o ends with")
+                     "text, md, html, pdf or svg; by default, what -o ends with")
         ->needs(name);
     lesson->add_option("-o,--output", options.report.output, "Write a handout here")
         ->type_name("FILE")

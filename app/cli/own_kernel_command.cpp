@@ -3,7 +3,9 @@
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
 #include "core/lab/client/measuring_process.hpp"
+#include "core/lab/user_kernel/guess.hpp"
 #include "core/lab/user_kernel/setup.hpp"
+#include "core/lab/user_kernel/signature.hpp"
 #include "core/lab/user_kernel/source.hpp"
 #include "core/report/outline.hpp"
 
@@ -30,13 +32,14 @@ void guess_arguments(lab::OwnKernel& kernel) {
     });
     if (signatures.size() != 1 && !names.empty())
         throw InputError("choose a kernel of " + kernel.name + " with --entry: " + join(names, ", "));
-    const auto guessed = signatures.empty() ? std::nullopt : own::guess_arguments(signatures.front());
+    const auto guessed =
+        signatures.empty() ? std::nullopt : own::guess_arguments(signatures.front(), kernel.code);
     if (!guessed)
         throw InputError("the arguments cannot be guessed from " + kernel.name +
                          ": describe each with --arg");
     kernel.arguments = *guessed;
     std::string words;
-    for (const auto& argument : kernel.arguments) words += " --arg " + argument.text();
+    for (const auto& argument : kernel.arguments) words += " --arg " + shell_quoted(argument.text());
     if (!words.empty()) say("guessed from the source:" + words);
 }
 
@@ -68,6 +71,9 @@ own::Setup setup_from(const LabOptions& options) {
 lab::Plan own_kernel_plan(const LabOptions& options) {
     const own::Setup setup = setup_from(options);
     lab::Plan plan = lab::plan_for(setup.kernel, setup.modes, setup.sizes);
+    if (const auto obstacle = setup.kernel.why_not_in_pieces();
+        obstacle && std::ranges::count(setup.modes, lab::Mode::overlapped) > 0)
+        say("overlapped is left out: " + *obstacle);
     plan.device = options.device;
     plan.trace = !options.no_trace;
     return plan;
@@ -85,6 +91,10 @@ int run_compile(const LabOptions& options) {
         if (!facts.answers_to(kernel.entry)) continue;
         outline.heading(facts.summary());
         for (const auto& warning : facts.warnings) outline.say(warning, report::Tone::warning);
+        if (!kernel.arguments.empty() && (!kernel.entry.empty() || compiled.kernels.size() == 1)) {
+            for (const auto& fault : own::faults_in_call(kernel, facts))
+                outline.say(fault, report::Tone::warning);
+        }
         outline.code(facts.ptx);
     }
     if (!names.empty() && outline.blocks.empty())

@@ -64,7 +64,10 @@ int main(int count, char** arguments) {
         "screenshot", "Save a picture of the window, and exit. Needs no display.", "OUT.png");
     const QCommandLineOption theme("theme", "system, light or dark.", "NAME",
                                    QSettings().value("theme", "system").toString());
-    parser.addOptions({screenshot, theme});
+    const QStringList pages = pinscope::gui::MainWindow::page_names();
+    const QCommandLineOption page("page", "Open on this page: " + pages.join(", ") + '.', "NAME",
+                                  pages.front());
+    parser.addOptions({screenshot, theme, page});
     parser.addHelpOption();
     parser.addVersionOption();
     parser.addPositionalArgument("FILE", "Files to open.", "[FILE...]");
@@ -78,9 +81,12 @@ int main(int count, char** arguments) {
     if (parser.isSet(theme) && !pinscope::gui::theme_names().contains(parser.value(theme)))
         return fail("unknown theme '" + parser.value(theme) + "': choose from " +
                     pinscope::gui::theme_names().join(", "));
+    if (!pages.contains(parser.value(page)))
+        return fail("unknown page '" + parser.value(page) + "': choose from " + pages.join(", "));
     pinscope::gui::apply_theme(parser.value(theme));
 
     pinscope::gui::MainWindow window;
+    window.show_page(parser.value(page));
     if (parser.isSet(screenshot)) take_screenshot_when_ready(window, parser.value(screenshot));
     for (const QString& path : parser.positionalArguments()) window.open_files({path});
     window.show();

@@ -8,6 +8,7 @@
 #include <QMimeData>
 #include <QScreen>
 #include <QSettings>
+#include <QShortcut>
 
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/style.hpp"
@@ -17,6 +18,7 @@
 #include "app/gui/record/record_page.hpp"
 #include "app/gui/recording/comparison_page.hpp"
 #include "app/gui/recording/recording_page.hpp"
+#include "app/gui/start/start_page.hpp"
 #include "core/io/import/open.hpp"
 
 namespace pinscope::gui {
@@ -49,7 +51,10 @@ void remember_recent(const QStringList& paths) {
 
 }  // namespace
 
-MainWindow::MainWindow() : kernel_page_(new KernelPage), lessons_page_(new LessonsPage) {
+MainWindow::MainWindow()
+    : lab_page_(new LabPage(LabPage::Kernels::built_in)),
+      kernel_page_(new KernelPage),
+      lessons_page_(new LessonsPage) {
     setWindowTitle("pinscope");
     setAcceptDrops(true);
     sidebar_->setObjectName("sidebar");
@@ -64,27 +69,65 @@ MainWindow::MainWindow() : kernel_page_(new KernelPage), lessons_page_(new Lesso
     layout->setContentsMargins(0, 0, 0, 0);
     layout->setSpacing(0);
     layout->addWidget(sidebar_);
-    layout->addWidget(stacked({pages_, tasks_}, pages_), 1);
+    layout->addWidget(stacked({way_back_, pages_, tasks_}, pages_), 1);
     setCentralWidget(centre);
     add_file_menu();
     add_view_menu();
     add_help_menu();
+    // A hidden menu bar's keys do nothing, and it is hidden while presenting.
+    for (const QMenu* menu : menuBar()->findChildren<QMenu*>()) addActions(menu->actions());
 
     connect(sidebar_, &QListWidget::currentRowChanged, this, [this](int row) {
         pages_->setCurrentIndex(row);
+        offer_way_back();
         update_actions();
     });
     connect(tasks_, &TaskBar::failed, this, &MainWindow::failed);
     connect(this, &MainWindow::failed, this,
             [this](const QString& message) { show_error(this, "pinscope", message); });
 
-    add_page("Lab", new LabPage(LabPage::Kernels::built_in));
+    way_back_->setObjectName("way-back");
+    connect(way_back_, &QPushButton::clicked, this, [this] { show_page("lessons"); });
+    auto* back_keys = new QShortcut(way_back_);
+    back_keys->setKeys({Qt::Key_Escape, Qt::Key_PageUp, Qt::Key_PageDown});
+    connect(back_keys, &QShortcut::activated, way_back_, &QPushButton::click);
+
+    add_fixed_pages();
+    if (!restoreGeometry(QSettings().value("geometry").toByteArray())) resize(1340, 700);
+}
+
+void MainWindow::add_fixed_pages() {
+    auto* start = new StartPage;
+    add_page("Start", start);
+    add_page("Lab", lab_page_);
     add_page("Your kernel", kernel_page_);
     add_page("Record", new RecordPage);
     add_page("Lessons", lessons_page_);
     fixed_pages_ = pages_->count();
-    sidebar_->setCurrentRow(0);
-    if (!restoreGeometry(QSettings().value("geometry").toByteArray())) resize(1340, 700);
+    show_page("start");
+    start->setFocus();
+    connect(start, &StartPage::measure_clicked, this, [this] {
+        show_page("lab");
+        lab_page_->measure_everything();
+    });
+    connect(start, &StartPage::record_clicked, this, [this] { show_page("record"); });
+    connect(start, &StartPage::open_clicked, this, &MainWindow::ask_to_open);
+    connect(lessons_page_, &Page::point_requested, this,
+            [this](const QString& source, const lab::Run& run, const lab::Case& point, bool wants_trace) {
+                has_left_lesson_ = true;
+                show_page("lab");
+                lab_page_->show_point(source, run, point, wants_trace);
+            });
+}
+
+void MainWindow::offer_way_back() {
+    const bool is_away = current_page() != lessons_page_;
+    has_left_lesson_ = has_left_lesson_ && current_page() == lab_page_;
+    way_back_->setVisible(is_away && (has_left_lesson_ || is_presenting_));
+}
+
+void MainWindow::ask_to_open() {
+    for (const QString& path : ask_for_files("Open")) open_files({path});
 }
 
 void MainWindow::add_page(const QString& name, Page* page, const QString& tooltip) {
@@ -95,10 +138,11 @@ void MainWindow::add_page(const QString& name, Page* page, const QString& toolti
     connect(page, &Page::changed, this, &MainWindow::update_actions);
     connect(page, &Page::open_requested, this, &MainWindow::open_files);
     connect(page, &Page::lesson_requested, this, [this](const std::string& lesson) {
+        show_page("lessons");
         lessons_page_->show_lesson(lesson);
-        sidebar_->setCurrentRow(pages_->indexOf(lessons_page_));
     });
     connect(page, &Page::presenting_changed, this, [this](bool is_presenting) {
+        is_presenting_ = is_presenting;
         sidebar_->setHidden(is_presenting);
         menuBar()->setHidden(is_presenting);
         setWindowState(windowState().setFlag(Qt::WindowFullScreen, is_presenting));

@@ -2,6 +2,7 @@
 
 #include <QListWidget>
 #include <QMainWindow>
+#include <QPushButton>
 #include <QStackedWidget>
 
 #include "app/gui/common/page.hpp"
@@ -10,13 +11,21 @@
 namespace pinscope::gui {
 
 class KernelPage;
+class LabPage;
 class LessonsPage;
 
 class MainWindow : public QMainWindow {
     Q_OBJECT
 
 public:
+    /// Of the pages that are always there, in their order.
+    static QStringList page_names() { return {"start", "lab", "kernel", "record", "lessons"}; }
+
     MainWindow();
+
+    void show_page(const QString& name) {
+        sidebar_->setCurrentRow(static_cast<int>(page_names().indexOf(name)));
+    }
 
     /// Loads in the background, merges, and adds a page to the sidebar.
     void open_files(const QStringList& paths);
@@ -39,10 +48,13 @@ private:
     void list_recent_files(QMenu& menu);
     void update_actions();
 
+    void add_fixed_pages();
+    void offer_way_back();
     void add_page(const QString& name, Page* page, const QString& tooltip = {});
     [[nodiscard]] Page* page_at(int index) const;
     void open_kernel(const std::filesystem::path& path);
     QStringList ask_for_files(const QString& title);
+    void ask_to_open();
     bool ask_to_save();
     void ask_to_export();
     void ask_to_compare();
@@ -52,6 +64,10 @@ private:
     QListWidget* sidebar_ = new QListWidget;
     QStackedWidget* pages_ = new QStackedWidget;
     TaskBar* tasks_ = new TaskBar;
+    QPushButton* way_back_ = new QPushButton("← Back to the Lesson (Esc)");
+    bool is_presenting_ = false;
+    bool has_left_lesson_ = false;  ///< By one of its links.
+    LabPage* lab_page_;
     KernelPage* kernel_page_;
     LessonsPage* lessons_page_;
     int fixed_pages_ = 0;

@@ -7,15 +7,14 @@
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/theme.hpp"
 #include "app/gui/common/timeline_view.hpp"
+#include "app/gui/lessons/lessons_page.hpp"
 #include "app/gui/main_window.hpp"
 
 namespace pinscope::gui {
 
 void MainWindow::add_file_menu() {
     QMenu* menu = menuBar()->addMenu("&File");
-    menu->addAction("&Open…", QKeySequence::Open, this, [this] {
-        for (const QString& path : ask_for_files("Open")) open_files({path});
-    });
+    menu->addAction("&Open…", QKeySequence::Open, this, &MainWindow::ask_to_open);
     menu->addAction("Open and &Merge…", QKeySequence("Ctrl+M"), this,
                     [this] { open_files(ask_for_files("Open the Files of One Job")); });
     QMenu* recent = menu->addMenu("Open &Recent");
@@ -74,7 +73,9 @@ void MainWindow::add_help_menu() {
         QMessageBox::information(this, "Keys",
                                  "Tab moves between views, and Ctrl+Tab between tabs.\n\nIn a table, S sorts "
                                  "by the current column and Ctrl+C copies it all.\n\nIn the timeline:\n" +
-                                     QString(TimelineView::help).replace(". ", ".\n") + "\nEsc: no range.");
+                                     QString(TimelineView::help).replace(". ", ".\n") +
+                                     "\nEsc: no range.\n\nIn a lesson:\n" +
+                                     QString(LessonsPage::help).replace(". ", ".\n") + '.');
     });
     menu->addAction("&About", this, [this] {
         QMessageBox::about(

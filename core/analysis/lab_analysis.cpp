@@ -55,6 +55,24 @@ void note_skips(const std::vector<lab::Skip>& skips, std::vector<std::string>& n
     }
 }
 
+/// Pinned copies need nothing of the CPU, so if most of their turns were slow, the machine was busy.
+void note_disturbance(const lab::Run& run, std::vector<std::string>& notes) {
+    constexpr double notable = 1.1;
+    std::ptrdiff_t large = 0;
+    std::ptrdiff_t slowed = 0;
+    for (const lab::Point& point : run.points) {
+        if (point.asked.mode != lab::Mode::pinned || point.asked.size < 4_MiB || point.turns.empty())
+            continue;
+        ++large;
+        slowed +=
+            as_double(lab::summarise(point.turns).median) > notable * as_double(point.pass.median) ? 1 : 0;
+    }
+    if (2 * slowed > large)
+        notes.emplace_back(
+            "Other work on this machine slowed most passes by more than a tenth. The times are those of the "
+            "least disturbed passes, and may not repeat.");
+}
+
 }  // namespace
 
 std::string LabRow::observed_label() const {
@@ -83,6 +101,18 @@ std::string describe(const lab::Machine& machine) {
                        machine.numa_node ? std::to_string(*machine.numa_node) : "unknown");
 }
 
+std::vector<LabRow> rows_of(std::span<const LabRow> rows, std::string_view kernel,
+                            std::optional<Bytes> size) {
+    std::vector<LabRow> chosen;
+    std::ranges::copy_if(rows, std::back_inserter(chosen), [&](const LabRow& row) {
+        return row.point.asked.kernel == kernel &&
+               size.value_or(row.point.asked.size) == row.point.asked.size;
+    });
+    std::ranges::stable_sort(
+        chosen, {}, [](const LabRow& row) { return std::pair(row.point.asked.size, row.point.asked.mode); });
+    return chosen;
+}
+
 std::optional<Verdict> judge(std::span<const LabRow> rows, std::string_view kernel,
                              std::optional<Bytes> size) {
     std::vector<const lab::Point*> points;
@@ -109,6 +139,7 @@ LabAnalysis analyse(const lab::Run& run) {
     for (const auto& kernel : kernels) {
         if (auto verdict = judge(result.rows, kernel)) result.verdicts.push_back(std::move(*verdict));
     }
+    note_disturbance(run, result.notes);
     note_skips(run.skips, result.notes);
     result.notes.insert(result.notes.end(), run.notes.begin(), run.notes.end());
     return result;

@@ -39,6 +39,10 @@ LabAnalysis analyse(const lab::Run& run);
 /// "NVIDIA H100, PCIe 5 x16, driver 580, NUMA node 0".
 std::string describe(const lab::Machine& machine);
 
+/// Those of one kernel, by size and then mode.
+std::vector<LabRow> rows_of(std::span<const LabRow> rows, std::string_view kernel,
+                            std::optional<Bytes> size = std::nullopt);
+
 /// Judges the rows of one kernel.
 std::optional<Verdict> judge(std::span<const LabRow> rows, std::string_view kernel,
                              std::optional<Bytes> size = std::nullopt);

@@ -15,14 +15,7 @@ using trace::HostKind;
 std::optional<HostKind> kind_of_copies(const lab::TracedPass& traced, trace::Direction direction) {
     std::optional<HostKind> kind;
     for (const auto& copy : traced.trace.copies) {
-        const auto* request = traced.trace.requests.find(copy.request);
-        const bool is_set_apart =
-            request != nullptr && std::ranges::any_of(traced.set_apart, [&](const auto& buffer) {
-                return (direction == trace::Direction::h2d ? request->destination : request->source) -
-                           buffer.first <
-                       buffer.second.count;
-            });
-        if (copy.direction == direction && !is_set_apart)
+        if (copy.direction == direction && !is_set_apart(traced, copy))
             kind = std::min(kind.value_or(copy.host_kind), copy.host_kind);
     }
     return kind;
@@ -36,6 +29,15 @@ bool a_kernel_ran_with(const trace::Trace& trace, trace::Address array) {
 }
 
 }  // namespace
+
+bool is_set_apart(const lab::TracedPass& traced, const trace::Copy& copy) {
+    const auto* request = traced.trace.requests.find(copy.request);
+    return request != nullptr && std::ranges::any_of(traced.set_apart, [&](const auto& buffer) {
+               const auto on_device =
+                   copy.direction == trace::Direction::h2d ? request->destination : request->source;
+               return on_device - buffer.first < buffer.second.count;
+           });
+}
 
 Observation observe(const lab::TracedPass& traced) {
     const auto& trace = traced.trace;

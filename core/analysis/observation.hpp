@@ -21,6 +21,9 @@ struct Observation {
     std::optional<trace::HostKind> overall;
 };
 
+/// Whether it moves a buffer that has a mode of its own.
+bool is_set_apart(const lab::TracedPass& traced, const trace::Copy& copy);
+
 Observation observe(const lab::TracedPass& traced);
 
 /// Says how the trace differs from what was asked for, if it does.

@@ -170,6 +170,7 @@ RecordingAnalysis analyse(const format::Recording& whole, const Narrowing& narro
     Schedule schedule(*subject, std::move(picked_steps));
     result.budget = budget_of(*subject, schedule);
     result.findings = find_faults(*subject, schedule, result.budget, result.ledger);
+    result.paths = paths_of(*subject, result.findings.found, schedule.staging);
     result.totals.add(trace);
     auto by_process = Totals::by_process(trace);
     for (const auto& process : trace.processes)

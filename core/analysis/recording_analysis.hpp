@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/analysis/call_tables.hpp"
+#include "core/analysis/data_path.hpp"
 #include "core/analysis/finding.hpp"
 #include "core/analysis/gpu_gaps.hpp"
 #include "core/analysis/narrowing.hpp"
@@ -53,6 +54,7 @@ struct RecordingAnalysis {
     std::map<std::string, Tally> calls;   ///< By name.
     std::map<std::string, Tally> ranges;  ///< By name.
     Findings findings;
+    std::map<trace::Id<trace::Site>, DataPath> paths;  ///< Of the findings' lines.
     // Each is none where the recording cannot show it.
     std::optional<Steps> steps;
     std::optional<TimeBudget> budget;

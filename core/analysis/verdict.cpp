@@ -17,17 +17,40 @@ using Points = std::vector<const lab::Point*>;
 
 /// Two sweeps can differ by this much, so a smaller lead is not one.
 constexpr double least_lead = 0.03;
+/// Where the CPU copies, the rate follows what else its cores and caches have to do.
+constexpr double least_lead_with_cpu_copies = 0.08;
+/// A kernel's own time is that of the one pass that was traced.
+constexpr double least_lead_of_one_pass = 0.25;
+/// The cost of a call differs by this much from process to process.
+constexpr Nanos least_gain = std::chrono::nanoseconds(700);
 
-Nanos median_of(const lab::Point* point) {
-    return point->pass.median;
+const kernels::Access* access_of(const lab::Point& point) {
+    const auto* kernel = kernels::find(point.asked.kernel);
+    return kernel != nullptr && kernel->access ? &*kernel->access : nullptr;
+}
+
+bool is_judged_by_kernel(const lab::Point& point) {
+    return access_of(point) != nullptr && access_of(point)->leaves_out_copies;
+}
+
+bool has_cpu_copies(const lab::Point& point) {
+    return lab::is_copied_by_cpu(point.asked.mode) || lab::is_copied_by_cpu(point.asked.output_mode());
+}
+
+bool leads_by(double share, Nanos one, Nanos other) {
+    return as_double(other) > as_double(one) * (1 + share) && other - one > least_gain;
+}
+
+Nanos time_of_point(const lab::Point* point) {
+    return judged_time(*point);
 }
 
 /// The fastest mode and those level with it, in order of preference.
 std::vector<std::string> front_runners(const Points& points) {
-    const lab::Point& fastest = *std::ranges::min(points, {}, median_of);
+    const lab::Point& fastest = *std::ranges::min(points, {}, time_of_point);
     std::vector<std::string> modes;
     for (const auto* point : points) {
-        if (!is_clearly_faster(fastest, *point)) modes.push_back(point->asked.mode_label());
+        if (!beats(fastest, *point)) modes.push_back(point->asked.mode_label());
     }
     return modes;
 }
@@ -63,36 +86,65 @@ std::vector<Payback> find_paybacks(const Points& points, const std::string& winn
     for (const auto* point : points) {
         const Mode mode = point->asked.mode;
         const bool pins = mode != Mode::pageable && mode != Mode::pooled && mode != Mode::staged;
-        const bool is_of_interest =
-            mode == Mode::pinned || mode == Mode::registered || point->asked.mode_label() == winner;
+        const bool is_of_interest = mode == Mode::pinned || mode == Mode::registered ||
+                                    mode == Mode::mapped || point->asked.mode_label() == winner;
         if (pageable == nullptr || !pins || !is_of_interest) continue;
-        Payback& payback = paybacks.emplace_back(Payback{.mode = point->asked.mode_label()});
-        if (!is_clearly_faster(*point, *pageable)) continue;
-        const double reuses = as_double(point->pinning - pageable->pinning) /
-                              as_double(pageable->pass.median - point->pass.median);
-        payback.reuses = static_cast<std::uint64_t>(std::max(1.0, std::ceil(reuses)));
+        paybacks.push_back({point->asked.mode_label(), reuses_to_pay(*point, *pageable)});
     }
     return paybacks;
 }
 
+const lab::Point& winner_among(const Points& points, const Verdict& verdict) {
+    return **std::ranges::find(points, verdict.winner,
+                               [](const auto* point) { return point->asked.mode_label(); });
+}
+
+/// Pageable, or else the slowest. Not all are level.
+const lab::Point* loser_among(const Points& points, const Verdict& verdict) {
+    const auto has_lost = [&](const lab::Point* point) {
+        return point != nullptr && point->asked.mode_label() != verdict.winner &&
+               std::ranges::count(verdict.level_with_winner, point->asked.mode_label()) == 0;
+    };
+    if (const auto* pageable = find_mode(points, Mode::pageable); has_lost(pageable)) return pageable;
+    return std::ranges::max(points, {},
+                            [&](const auto* it) { return has_lost(it) ? judged_time(*it) : Nanos::min(); });
+}
+
+/// More are counted in the headline, and named after it.
+constexpr std::size_t most_named_level = 2;
+
+std::string name_winners(const Verdict& verdict) {
+    std::vector<std::string> names = verdict.level_with_winner;
+    if (names.empty()) return verdict.winner + " wins";
+    if (names.size() > most_named_level) names = {fmt::format("{} other modes", names.size())};
+    names.insert(names.begin(), verdict.winner);
+    return join_as_prose(names) + " are level";
+}
+
 std::string write_headline(const Verdict& verdict, const Points& points) {
-    const auto& winner = **std::ranges::find(points, verdict.winner,
-                                             [](const auto* point) { return point->asked.mode_label(); });
-    const std::string opening = fmt::format("At {}, {}", format_bytes(verdict.size), verdict.winner);
+    const lab::Point& winner = winner_among(points, verdict);
+    const std::string opening = "At " + format_bytes(verdict.size);
+    const auto* access = access_of(winner);
+    const auto time = [&](const lab::Point& point) {
+        return access != nullptr ? format_nanoseconds(*time_per_access(point))
+                                 : format_duration(point.pass.median);
+    };
+    const std::string each = access != nullptr ? fmt::format(" a {}", access->name) : "";
+    if (points.size() == 1 && access != nullptr)
+        return fmt::format("{}, {} takes {}{}.", opening, verdict.winner, time(winner), each);
     if (points.size() == 1) {
-        return fmt::format("{} takes {}: {} GB/s.", opening, format_duration(winner.pass.median),
+        return fmt::format("{}, {} takes {}: {} GB/s.", opening, verdict.winner, time(winner),
                            format_number(gb_per_s(winner.payload, winner.pass.median).value_or(NAN)));
     }
-    const auto* pageable = find_mode(points, Mode::pageable);
-    const bool beats_pageable = pageable != nullptr && is_clearly_faster(winner, *pageable);
-    const lab::Point& loser = beats_pageable ? *pageable : *std::ranges::max(points, {}, median_of);
-    if (!is_clearly_faster(winner, loser)) {
-        return fmt::format("At {}, no mode is clearly the fastest: each takes about {}.",
-                           format_bytes(verdict.size), format_duration(winner.pass.median));
-    }
-    const double ratio = as_double(loser.pass.median) / as_double(winner.pass.median);
-    return fmt::format("{} wins: {:.{}f}x as fast as {}.", opening, ratio, ratio < 2 ? 2 : 1,
-                       loser.asked.mode_label());
+    if (!verdict.lead)
+        return fmt::format("{}, no mode is clearly the fastest: they are level, at about {}{}.", opening,
+                           time(winner), each);
+    const lab::Point& loser = *loser_among(points, verdict);
+    if (access != nullptr)
+        return fmt::format("{}, {}: {}{}, against {} for {}.", opening, name_winners(verdict), time(winner),
+                           each, time(loser), loser.asked.mode_label());
+    return fmt::format("{}, {}: {} as fast as {}.", opening, name_winners(verdict),
+                       format_factor(*verdict.lead), loser.asked.mode_label());
 }
 
 std::string describe_leads(const std::vector<Lead>& leads) {
@@ -116,21 +168,53 @@ std::string describe_paybacks(const std::vector<Payback>& paybacks) {
     return fmt::format("Pinning pays for itself after {}.", join(paying, ", "));
 }
 
-std::string write_detail(const Verdict& verdict, bool has_many_sizes, std::size_t modes) {
+std::string describe_rivals(const Verdict& verdict, bool has_many_sizes, std::size_t modes) {
     std::vector<std::string> sentences;
-    if (!verdict.level_with_winner.empty() && verdict.level_with_winner.size() + 1 < modes) {
+    if (verdict.level_with_winner.size() > most_named_level && verdict.lead) {
         sentences.push_back(fmt::format("Level with it: {}.", join_as_prose(verdict.level_with_winner)));
     }
     if (has_many_sizes && modes > 1) sentences.push_back(describe_leads(verdict.leads));
-    if (!verdict.paybacks.empty()) sentences.push_back(describe_paybacks(verdict.paybacks));
     return join(sentences, " ");
 }
 
 }  // namespace
 
+std::string Verdict::detail() const {
+    return std::string(trim(on_rivals + ' ' + on_pinning));
+}
+
+Nanos judged_time(const lab::Point& point) {
+    if (!is_judged_by_kernel(point)) return point.pass.median;
+    if (!point.traced || point.traced->trace.launches.empty()) return std::max(point.phases.kernel, Nanos(1));
+    Nanos sum{};
+    for (const auto& launch : point.traced->trace.launches) sum += launch.span.duration();
+    return std::max(sum, Nanos(1));
+}
+
+std::optional<double> time_per_access(const lab::Point& point) {
+    const auto* access = access_of(point);
+    if (access == nullptr) return std::nullopt;
+    return as_double(judged_time(point)) /
+           static_cast<double>(access->count(divide_up(point.asked.size.count, sizeof(kernels::Word))));
+}
+
+std::optional<std::uint64_t> reuses_to_pay(const lab::Point& point, const lab::Point& pageable) {
+    if (!is_clearly_faster(point, pageable)) return std::nullopt;
+    const double reuses =
+        as_double(point.pinning - pageable.pinning) / as_double(pageable.pass.median - point.pass.median);
+    return static_cast<std::uint64_t>(std::max(1.0, std::ceil(reuses)));
+}
+
+bool beats(const lab::Point& one, const lab::Point& other) {
+    return is_judged_by_kernel(one) ? leads_by(least_lead_of_one_pass, judged_time(one), judged_time(other))
+                                    : is_clearly_faster(one, other);
+}
+
 bool is_clearly_faster(const lab::Point& one, const lab::Point& other) {
-    const double margin = std::max(least_lead, 2 * std::hypot(one.pass.noise(), other.pass.noise()));
-    return as_double(other.pass.median) > as_double(one.pass.median) * (1 + margin);
+    const double least =
+        has_cpu_copies(one) || has_cpu_copies(other) ? least_lead_with_cpu_copies : least_lead;
+    return leads_by(least, one.pass.median, other.pass.median) &&
+           leads_by(3 * std::hypot(one.noise(), other.noise()), one.pass.median, other.pass.median);
 }
 
 std::optional<Verdict> judge(std::span<const lab::Point* const> points, std::optional<Bytes> size) {
@@ -151,8 +235,12 @@ std::optional<Verdict> judge(std::span<const lab::Point* const> points, std::opt
     verdict.level_with_winner = front_runners(at_size);
     std::erase(verdict.level_with_winner, verdict.winner);
     verdict.paybacks = find_paybacks(at_size, verdict.winner);
+    if (verdict.level_with_winner.size() + 1 < at_size.size())
+        verdict.lead = as_double(judged_time(*loser_among(at_size, verdict))) /
+                       as_double(judged_time(winner_among(at_size, verdict)));
     verdict.headline = write_headline(verdict, at_size);
-    verdict.detail = write_detail(verdict, by_size.size() > 1, at_size.size());
+    verdict.on_rivals = describe_rivals(verdict, by_size.size() > 1, at_size.size());
+    if (!verdict.paybacks.empty()) verdict.on_pinning = describe_paybacks(verdict.paybacks);
     return verdict;
 }
 

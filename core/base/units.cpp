@@ -55,6 +55,14 @@ Bytes parse_size(std::string_view text) {
     return {static_cast<std::uint64_t>(bytes)};
 }
 
+std::string format_nanoseconds(double time) {
+    return time < 100 ? format_number(time) + " ns" : format_duration(Nanos(std::llround(time)));
+}
+
+std::string format_factor(double factor) {
+    return fmt::format("{:.{}f}x", factor, int{factor < 2} + int{factor < 100});
+}
+
 std::string format_number(double value) {
     const double size = std::abs(value);
     if (size == 0 || !std::isfinite(size)) return fmt::format("{}", value);

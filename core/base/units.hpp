@@ -30,6 +30,11 @@ std::string utc_now();
 std::string format_bytes(Bytes bytes);
 std::string format_duration(Nanos time);
 
+/// For a time that may be a fraction of a nanosecond.
+std::string format_nanoseconds(double time);
+/// "1.25x", "6.5x" or "120x".
+std::string format_factor(double factor);
+
 /// Three significant digits, never an exponent.
 std::string format_number(double value);
 

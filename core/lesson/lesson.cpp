@@ -12,8 +12,8 @@
 namespace pinscope::lesson {
 namespace {
 
-constexpr std::array directives{"choice", "code",  "run", "output", "table", "transfers", "bars",
-                                "bar",    "sweep", "ptx", "if",     "else",  "lead"};
+constexpr std::array directives{"choice", "code", "run", "output", "table", "transfers", "bars",      "bar",
+                                "sweep",  "ptx",  "if",  "else",   "lead",  "path",      "break-even"};
 
 void apply_setting(Lesson& lesson, std::string_view line) {
     const auto colon = std::min(line.find(':'), line.size());

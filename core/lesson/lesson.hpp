@@ -23,6 +23,8 @@ struct Step {
     }
 };
 
+enum class Language : std::uint8_t { cpp, pycuda };
+
 /// Each program takes one of these as its argument.
 inline constexpr std::array<const char*, 2> variants{"wrong", "right"};
 
@@ -37,6 +39,14 @@ struct Lesson {
 
     /// Empty if the folder lacks it.
     [[nodiscard]] std::filesystem::path file(std::string_view file_name) const;
+    [[nodiscard]] std::filesystem::path program(Language language) const {
+        return file(language == Language::cpp ? "program.cu" : "program.py");
+    }
+    /// The one that is wanted, unless it has a program only in the other.
+    [[nodiscard]] Language language_for(Language wanted) const {
+        const Language other = wanted == Language::cpp ? Language::pycuda : Language::cpp;
+        return program(wanted).empty() && !program(other).empty() ? other : wanted;
+    }
     /// The step from which on results are needed; past the end if none are.
     [[nodiscard]] std::size_t run_step() const;
     /// "lesson.md:12: " and the cause.

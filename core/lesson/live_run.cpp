@@ -62,18 +62,17 @@ public:
 
     /// Empty if the lesson has no program.
     [[nodiscard]] std::vector<std::string> program() const {
-        const auto python = lesson_->file("program.py");
-        const auto cpp = lesson_->file("program.cu");
-        if (!python.empty() && (cpp.empty() || options_->language == Language::pycuda))
-            return {"python3", python};
-        if (cpp.empty()) return {};
+        const Language language = lesson_->language_for(options_->language);
+        const auto source = lesson_->program(language);
+        if (source.empty()) return {};
+        if (language == Language::pycuda) return {"python3", source};
         const auto built = helper_path("lessons/" + lesson_->name);
         std::error_code problem;
         if (fs::equivalent(lesson_->folder.parent_path(), data_path("lessons"), problem) &&
             fs::exists(built, problem))
             return {built};
         options_->tell("compiling program.cu");
-        build(cpp);
+        build(source);
         return {work_.path() / "program"};
     }
 

@@ -5,8 +5,6 @@
 
 namespace pinscope::lesson {
 
-enum class Language : std::uint8_t { cpp, pycuda };
-
 struct LiveOptions {
     Language language = Language::cpp;  ///< If the lesson has both.
     bool saves_recording = false;       ///< Into the lesson's folder.

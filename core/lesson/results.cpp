@@ -113,7 +113,7 @@ Results load_results(const std::filesystem::path& folder, bool is_live) {
     if (machine.runs.empty()) throw InputError((folder / machine_file).string() + " holds no lab run");
     lab::Run run = machine.runs.front();
     run.start.bundled = false;
-    Results results{.is_live = is_live, .lab = analysis::analyse(run)};
+    Results results{.is_live = is_live, .run = run, .lab = analysis::analyse(run)};
     const std::string date = run.start.date.substr(0, run.start.date.find('T'));
     results.provenance =
         is_live ? fmt::format("Run just now, on this machine's {}.", run.start.machine.gpu)

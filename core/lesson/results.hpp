@@ -15,6 +15,7 @@ struct Results {
 
     std::string provenance;
     bool is_live = false;
+    lab::Run run;  ///< What `lab` was made from.
     analysis::LabAnalysis lab;
     std::map<std::string, Program, std::less<>> programs{};  ///< By variant.
     Values values{};

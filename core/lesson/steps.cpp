@@ -6,7 +6,7 @@
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
 #include "core/base/text.hpp"
-#include "core/report/charts.hpp"
+#include "core/report/lab_pictures.hpp"
 #include "core/report/recording_tables.hpp"
 
 namespace pinscope::lesson {
@@ -42,7 +42,8 @@ std::string shown_code(const std::filesystem::path& program, std::string_view pa
 
 class StepWriter {
 public:
-    StepWriter(const Lesson& lesson, const Results* results) : lesson_(&lesson), results_(results) {}
+    StepWriter(const Lesson& lesson, const Results* results, std::optional<Language> language)
+        : lesson_(&lesson), results_(results), language_(language) {}
 
     void add(const Item& item) {
         const std::string& name = item.directive;
@@ -58,10 +59,13 @@ public:
         if (name == "bars") outline.blocks.emplace_back(report::Bars{.title = filled(item.text)});
         if (name == "bar") add_bar(item.text);
         if (name == "sweep") add_sweep(item.text);
+        if (name == "path") add_path(item.text);
+        if (name == "break-even") outline.chart(report::break_even_chart(largest_points(item.text)));
         if (name == "ptx") add_ptx(item.text);
     }
 
     Outline outline;
+    std::optional<lab::Case> point;  ///< The last that a data path showed.
 
 private:
     [[nodiscard]] const Values& values() const {
@@ -108,10 +112,10 @@ private:
             outline.heading("kernels.cu", 3);
             outline.code(std::string(trim(as_plain_text(read_file(kernels)))));
         }
-        for (const auto& [file, language] : {std::pair("program.py", "PyCUDA"), {"program.cu", "C++"}}) {
-            const auto path = lesson_->file(file);
-            if (path.empty()) continue;
-            outline.heading(language, 3);
+        for (const Language language : {Language::pycuda, Language::cpp}) {
+            const auto path = lesson_->program(language);
+            if (path.empty() || (language_ && lesson_->language_for(*language_) != language)) continue;
+            outline.heading(language == Language::cpp ? "C++" : "PyCUDA", 3);
             outline.code(shown_code(path, "both"));
             outline.blocks.emplace_back(Outline::SideBySide{
                 {{{"wrong", shown_code(path, "wrong")}, {"right", shown_code(path, "right")}}}});
@@ -148,11 +152,42 @@ private:
         }
     }
 
-    void add_sweep(const std::string& kernel) {
-        std::vector<analysis::LabRow> rows = results().lab.rows;
-        std::erase_if(rows, [&](const auto& row) { return row.point.asked.kernel != kernel; });
-        if (rows.empty()) throw InputError("the lab: line does not measure '" + kernel + "'");
-        outline.chart(report::sweep_chart(rows, results().lab.start.machine.link));
+    /// "KERNEL", or "KERNEL: MODES".
+    [[nodiscard]] std::vector<analysis::LabRow> points(std::string_view text) const {
+        const auto [kernel, modes] =
+            contains(text, ":") ? halves(text) : std::pair(text, std::string_view("all"));
+        auto rows = analysis::rows_of(results().lab.rows, kernel);
+        std::erase_if(rows, [wanted = lab::parse_modes(modes)](const auto& row) {
+            return std::ranges::count(wanted, row.point.asked.mode) == 0;
+        });
+        if (rows.empty()) throw InputError(fmt::format("the lab: line does not measure '{}'", text));
+        return rows;
+    }
+
+    [[nodiscard]] std::vector<analysis::LabRow> largest_points(std::string_view text) const {
+        const auto rows = points(text);
+        return analysis::rows_of(rows, rows.back().point.asked.kernel, rows.back().point.asked.size);
+    }
+
+    void add_sweep(const std::string& text) {
+        outline.chart(report::sweep_chart(points(text), results().lab.start.machine.link));
+    }
+
+    /// Of the lab's points, or of "wrong", "right" or both.
+    void add_path(std::string_view text) {
+        const auto words = split(text, ' ');
+        if (std::ranges::count(variants, words.front()) == 0) {
+            const auto racers = report::racers_among(largest_points(text));
+            point = racers.back().point.asked;
+            return outline.path(report::race_of(racers, report::Remark::what_it_is));
+        }
+        report::PathPicture picture{.title = "The data path, from the program's trace"};
+        for (const auto variant : words) {
+            if (!variant.empty())
+                picture.lanes.push_back(
+                    {std::string(variant), analysis::path_of(*program(variant).recording.subject)});
+        }
+        outline.path(std::move(picture));
     }
 
     void add_ptx(std::string_view names) {
@@ -170,6 +205,7 @@ private:
 
     const Lesson* lesson_;
     const Results* results_;
+    std::optional<Language> language_;
     bool has_branched_ = false;
 };
 
@@ -221,14 +257,26 @@ std::vector<std::string> choices_of(const Lesson& lesson, const Step& step) {
 }
 
 Outline outline_of(const Lesson& lesson, std::size_t step, const Results* results,
-                   std::optional<std::size_t> guess) {
-    StepWriter writer(lesson, step >= lesson.run_step() ? results : nullptr);
+                   std::optional<std::size_t> guess, std::optional<Language> language) {
+    StepWriter writer(lesson, step >= lesson.run_step() ? results : nullptr, language);
     writer.outline.title = lesson.question;
     writer.outline.heading(lesson.steps.at(step).title);
     for (const Item& item : lesson.steps[step].items) at_line_of(lesson, item, [&] { writer.add(item); });
     if (step + 1 == lesson.steps.size() && results != nullptr)
         judge_guess(writer.outline, lesson, *results, guess);
     return std::move(writer.outline);
+}
+
+std::optional<lab::Case> point_of(const Lesson& lesson, std::size_t step, const Results& results) {
+    StepWriter writer(lesson, &results, std::nullopt);
+    for (std::size_t at = lesson.run_step(); at < lesson.steps.size() && (at <= step || !writer.point);
+         ++at) {
+        for (const Item& item : lesson.steps[at].items) {
+            if (item.directive == "path") at_line_of(lesson, item, [&] { writer.add(item); });
+        }
+    }
+    if (writer.point || results.lab.rows.empty()) return writer.point;
+    return results.lab.rows.back().point.asked;
 }
 
 Outline handout(const Lesson& lesson, const Results& results, std::optional<std::size_t> guess) {

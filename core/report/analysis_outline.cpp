@@ -8,6 +8,7 @@
 #include "core/report/answer.hpp"
 #include "core/report/budget_outline.hpp"
 #include "core/report/charts.hpp"
+#include "core/report/lab_pictures.hpp"
 #include "core/report/lab_table.hpp"
 #include "core/report/outlines.hpp"
 #include "core/report/recording_tables.hpp"
@@ -24,17 +25,21 @@ void add_lab(Outline& outline, const analysis::LabAnalysis& lab) {
         if (end != std::string::npos) outline.code(note.substr(end + 1));
     }
     for (const auto& facts : lab.compiled) outline.say(facts.summary() + '.');
+    if (lab.kernels.size() > 1) outline.blocks.emplace_back(MapPicture{analysis::map_of(lab.rows)});
     for (const auto& kernel : lab.kernels) {
         const auto* info = kernels::find(kernel);
         outline.heading(info != nullptr ? kernel + ": " + std::string(info->summary) : kernel);
+        const auto rows = analysis::rows_of(lab.rows, kernel);
         if (const auto verdict = std::ranges::find(lab.verdicts, kernel, &analysis::Verdict::kernel);
             verdict != lab.verdicts.end()) {
             outline.say(verdict->headline, Tone::lead);
-            outline.say(verdict->detail);
+            outline.say(verdict->detail());
+            const auto at_size = analysis::rows_of(rows, kernel, verdict->size);
+            const auto winner = std::ranges::find(
+                at_size, verdict->winner, [](const auto& row) { return row.point.asked.mode_label(); });
+            outline.path(race_of(racers_among(at_size, winner->point.asked.mode)));
+            if (!verdict->paybacks.empty()) outline.chart(break_even_chart(at_size));
         }
-        std::vector<analysis::LabRow> rows;
-        std::ranges::copy_if(lab.rows, std::back_inserter(rows),
-                             [&](const auto& row) { return row.point.asked.kernel == kernel; });
         outline.chart(sweep_chart(rows, lab.start.machine.link));
         outline.table("", lab_table(rows));
         add_printed(outline, rows);
@@ -134,6 +139,10 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
     const auto [library_frame, fixes] = worded_advice(recording, finding);
     if (library_frame) evidence.items.push_back(made_by(code.frames[library_frame]));
     outline.blocks.emplace_back(std::move(evidence));
+    if (const auto path = recording.paths.find(finding.site); path != recording.paths.end())
+        outline.path(
+            {finding.site ? "The data path of that line" : "The data path of the copies that have no line",
+             {{.path = path->second}}});
     add_fixes(outline, fixes);
     outline.say("A lesson that bears on it: pinscope lesson " + finding.lesson, Tone::aside);
 }

@@ -31,7 +31,7 @@ std::string describe_steps(const analysis::RecordingAnalysis& recording) {
 }
 
 std::string_view part_colour(Part part) {
-    return std::array{"#5B6470", "#8E4FA8", "#3B7F8C", "#9A6A00", "#8F949B"}.at(
+    return std::array<std::string_view, 5>{kernel_colour, "#8E4FA8", "#3B7F8C", "#9A6A00", "#8F949B"}.at(
         static_cast<std::size_t>(part));
 }
 

@@ -40,8 +40,30 @@ Chart::Range Chart::y_range() const {
     return with_margin(extent_of(*this, &Point::y), y, 3.3);
 }
 
-double Bars::share_of(const Bar& bar) const {
-    return bar.amount > 0 ? bar.amount / std::ranges::max(bars, {}, &Bar::amount).amount : 0;
+std::vector<Chart::Point> marker_places(const Chart& chart, const Chart::Series& series,
+                                        double marker_width) {
+    const auto& points = series.points;
+    if (series.marker_shift == 0 || points.size() < 2) return points;
+    const auto along = [](const Chart::Axis& axis, double value) {
+        return axis.is_logarithmic ? std::log(value) : value;
+    };
+    const auto between = [&](const Chart::Axis& axis, double from, double to, double share) {
+        const double place = std::lerp(along(axis, from), along(axis, to), share);
+        return axis.is_logarithmic ? std::exp(place) : place;
+    };
+    const Chart::Range range = chart.x_range();
+    const double shift = std::abs(series.marker_shift) * marker_width *
+                         (along(chart.x, range.high) - along(chart.x, range.low));
+    std::vector<Chart::Point> places = points;
+    for (std::size_t at = 0; at < points.size(); ++at) {
+        const std::size_t towards = series.marker_shift > 0 ? at + 1 : at - 1;
+        if (towards >= points.size()) continue;
+        const auto [x, y] = points[towards];
+        const double share =
+            std::min(0.45, shift / std::abs(along(chart.x, x) - along(chart.x, points[at].x)));
+        places[at] = {between(chart.x, points[at].x, x, share), between(chart.y, points[at].y, y, share)};
+    }
+    return places;
 }
 
 Chart::Range bar_edges(const Chart& chart, const Chart::Series& series, double x) {
@@ -52,8 +74,8 @@ Chart::Range bar_edges(const Chart& chart, const Chart::Series& series, double x
     return {edge(place), edge(place + 1)};
 }
 
-std::string_view Bars::Bar::colour() const {
-    return own_colour.empty() ? colour_of(kind) : own_colour;
+std::string_view Chart::Series::colour() const {
+    return shade.empty() ? colour_of(kind) : shade;
 }
 
 std::string_view colour_of(std::optional<trace::HostKind> kind) {

@@ -12,6 +12,18 @@ namespace pinscope::report {
 struct Chart {
     enum class Unit : std::uint8_t { number, bytes, nanoseconds };
     enum class Look : std::uint8_t { line, dashes, dots, bars, steps };
+    enum class Marker : std::uint8_t {
+        circle,
+        square,
+        triangle,
+        diamond,
+        cross,
+        plus,
+        inverted_triangle,
+        solid_circle,
+        solid_square,
+        solid_triangle
+    };
 
     struct Axis {
         std::string label;
@@ -26,8 +38,14 @@ struct Chart {
         std::string name;
         std::optional<trace::HostKind> kind{};
         Look look = Look::line;
-        std::size_t marker = 0;  ///< Tells apart series of one colour.
+        Marker marker = Marker::circle;  ///< Tells apart series of one colour.
         std::vector<Point> points{};
+        std::string_view shade{};      ///< In place of its kind's colour.
+        std::vector<double> dashes{};  ///< On and off, in widths of the line.
+        double marker_shift = 0;       ///< Along the line, in widths of a marker.
+        bool is_faint = false;
+
+        [[nodiscard]] std::string_view colour() const;
     };
     struct Range {
         double low = 0;
@@ -45,32 +63,18 @@ struct Chart {
     [[nodiscard]] Range y_range() const;
 };
 
-/// A few named amounts, lying down.
-struct Bars {
-    struct Bar {
-        std::string label;
-        double amount = 0;
-        std::string shown;
-        std::optional<trace::HostKind> kind{};
-        std::string_view own_colour{};  ///< For what is no kind of memory.
-
-        [[nodiscard]] std::string_view colour() const;
-    };
-
-    std::string title;
-    std::vector<Bar> bars{};
-
-    /// Of the longest bar, from 0 to 1.
-    [[nodiscard]] double share_of(const Bar& bar) const;
-};
-
 /// Bars stand side by side within the factor of 4 that each size class covers: this gives one's two edges.
 Chart::Range bar_edges(const Chart& chart, const Chart::Series& series, double x);
 
 /// One colour for each kind, everywhere, as "#RRGGBB"; grey for work that does not cross the link.
 std::string_view colour_of(std::optional<trace::HostKind> kind);
 
+inline constexpr std::string_view kernel_colour = "#5B6470";
+
+/// A series' markers, moved along its line by its shift. `marker_width` is a share of the x axis.
+std::vector<Chart::Point> marker_places(const Chart& chart, const Chart::Series& series, double marker_width);
+
+inline constexpr double chart_height = 275;
 std::string as_svg(const Chart& chart);
-std::string as_svg(const Bars& bars);
 
 }  // namespace pinscope::report

@@ -52,7 +52,7 @@ struct Scale {
         if (value == 0) return "0";
         if (axis->unit == Chart::Unit::bytes)
             return format_bytes({static_cast<std::uint64_t>(std::llround(value))});
-        return axis->unit == Chart::Unit::nanoseconds ? format_duration(Nanos(std::llround(value)))
+        return axis->unit == Chart::Unit::nanoseconds ? format_nanoseconds(value)
                                                       : fmt::format("{:.7g}", value);
     }
 };
@@ -69,21 +69,32 @@ std::string text_at(double x, double y, std::string_view anchor, std::string_vie
                        escape_html(text));
 }
 
+const char* opacity_of(const Chart::Series& series) {
+    return series.is_faint ? R"( opacity="0.4")" : "";
+}
+
 std::string marker_at(double x, double y, const Chart::Series& series) {
     constexpr std::array shapes{"m-3 0a3 3 0 1 0 6 0a3 3 0 1 0-6 0",
                                 "m-3-3h6v6h-6z",
                                 "m0-4l4 7h-8z",
                                 "m0-4l4 4l-4 4l-4-4z",
                                 "m-3-3l6 6m0-6l-6 6",
-                                "m-4 0h8m-4-4v8"};
-    return fmt::format(R"(<path d="M{:.1f} {:.1f}{}" fill="none" stroke="{}" stroke-width="1.3"/>)", x, y,
-                       shapes.at(series.marker % shapes.size()), colour_of(series.kind));
+                                "m-4 0h8m-4-4v8",
+                                "m0 4l4-7h-8z"};
+    const auto marker = static_cast<std::size_t>(series.marker);
+    return fmt::format(R"(<path d="M{:.1f} {:.1f}{}" fill="{}" stroke="{}" stroke-width="1.3"{}/>)", x, y,
+                       shapes.at(marker % shapes.size()), marker >= shapes.size() ? series.colour() : "none",
+                       series.colour(), opacity_of(series));
 }
 
 std::string stroke(const std::string& path, const Chart::Series& series) {
-    return fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="1.4"{}/>)", path,
-                       colour_of(series.kind),
-                       series.look == Chart::Look::dashes ? R"( stroke-dasharray="5 3")" : "");
+    constexpr double width = 1.5;
+    std::vector<double> dashes = series.look == Chart::Look::dashes ? std::vector{4.0, 2.0} : series.dashes;
+    for (double& length : dashes) length *= width;
+    return fmt::format(R"(<path d="{}" fill="none" stroke="{}" stroke-width="{}"{}{}/>)", path,
+                       series.colour(), width,
+                       dashes.empty() ? "" : fmt::format(R"( stroke-dasharray="{}")", fmt::join(dashes, " ")),
+                       opacity_of(series));
 }
 
 std::string bar(double left, double right, double top, double bottom, std::string_view colour) {
@@ -106,7 +117,9 @@ std::string draw(const Chart& chart, const Chart::Series& series, const Scale& x
         }
         if (series.look == Chart::Look::steps && !path.empty()) path += fmt::format("H{:.1f}", x.at(point.x));
         path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', x.at(point.x), y.at(point.y));
-        if (has_markers(series)) svg += marker_at(x.at(point.x), y.at(point.y), series);
+    }
+    for (const auto& place : marker_places(chart, series, 6 / (plot_right - plot_left))) {
+        if (has_markers(series)) svg += marker_at(x.at(place.x), y.at(place.y), series);
     }
     return path.empty() || series.look == Chart::Look::dots ? svg : svg + stroke(path, series);
 }
@@ -122,25 +135,10 @@ std::string legend_entry(const Chart::Series& series, double y) {
 
 }  // namespace
 
-std::string as_svg(const Bars& bars) {
-    constexpr double left = 270;
-    constexpr double row = 22;
-    std::string svg = opening(row * static_cast<double>(bars.bars.size()) + 4);
-    double top = 4;
-    for (const auto& each : bars.bars) {
-        const double right = left + 1 + 420 * bars.share_of(each);
-        svg += text_at(left - 8, top + 13, "end", each.label) +
-               bar(left, right, top, top + row - 5, each.colour()) +
-               text_at(right + 6, top + 13, "start", each.shown);
-        top += row;
-    }
-    return svg + "</svg>";
-}
-
 std::string as_svg(const Chart& chart) {
     const Scale x{&chart.x, chart.x_range(), plot_left, plot_right};
     const Scale y{&chart.y, chart.y_range(), plot_bottom, plot_top};
-    std::string svg = opening(275);
+    std::string svg = opening(chart_height);
     for (const double tick : x.ticks()) {
         svg +=
             fmt::format(R"(<path d="M{:.1f} {}V{}" stroke="#e4e4e4"/>)", x.at(tick), plot_top, plot_bottom);

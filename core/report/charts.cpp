@@ -18,31 +18,6 @@ std::string way(Direction direction) {
 
 }  // namespace
 
-Chart sweep_chart(std::span<const analysis::LabRow> rows, const std::optional<lab::Link>& link) {
-    Chart chart{.title = "Effective bandwidth",
-                .x = size_axis("size of each array"),
-                .y = {.label = "effective GB/s"}};
-    std::map<std::optional<HostKind>, std::size_t> markers;
-    for (const auto& row : rows) {
-        const std::string mode = row.point.asked.mode_label();
-        auto series = std::ranges::find(chart.series, mode, &Chart::Series::name);
-        if (series == chart.series.end())
-            series = chart.series.insert(
-                series, {.name = mode, .kind = row.seen.overall, .marker = markers[row.seen.overall]++});
-        series->points.push_back({row.point.asked.size.as_double(), row.gb_per_s()});
-    }
-    for (auto& series : chart.series) std::ranges::sort(series.points, {}, &Chart::Point::x);
-    const double ceiling = link ? link->ceiling().value_or(0) : 0;
-    chart.y.is_logarithmic = chart.y_range().high > 4 * (ceiling > 0 ? ceiling : 64);
-    if (ceiling > 0 && !chart.is_empty()) {
-        const auto sizes = chart.x_range();
-        chart.series.push_back({.name = link->label() + ", one way",
-                                .look = Chart::Look::dashes,
-                                .points = {{sizes.low * 1.5, ceiling}, {sizes.high / 1.5, ceiling}}});
-    }
-    return chart;
-}
-
 Chart size_histogram(const analysis::RecordingAnalysis& recording) {
     std::map<HostKind, std::map<Bytes, double>> counts;
     for (const auto& size : recording.sizes)
@@ -70,11 +45,12 @@ Chart achieved_bandwidth(const analysis::RecordingAnalysis& recording) {
     const auto& costs = recording.subject->costs;
     for (auto& [key, points] : achieved) {
         const auto [kind, direction] = key;
-        chart.series.push_back({.name = fmt::format("{} {}", trace::name(kind), way(direction)),
-                                .kind = kind,
-                                .look = Chart::Look::dots,
-                                .marker = direction == Direction::h2d ? 2U : 1U,
-                                .points = std::move(points)});
+        chart.series.push_back(
+            {.name = fmt::format("{} {}", trace::name(kind), way(direction)),
+             .kind = kind,
+             .look = Chart::Look::dots,
+             .marker = direction == Direction::h2d ? Chart::Marker::triangle : Chart::Marker::square,
+             .points = std::move(points)});
     }
     if (!costs.is_calibrated() || chart.is_empty()) return chart;
     for (const HostKind kind : {HostKind::pageable, HostKind::pinned}) {
@@ -83,7 +59,7 @@ Chart achieved_bandwidth(const analysis::RecordingAnalysis& recording) {
                 Chart::Series{.name = fmt::format("lab: {} {}", trace::name(kind), way(direction)),
                               .kind = kind,
                               .look = direction == Direction::h2d ? Chart::Look::line : Chart::Look::dashes,
-                              .marker = 5});
+                              .marker = Chart::Marker::plus});
             for (const auto& [size, time] :
                  (kind == HostKind::pinned ? costs.pinned(direction) : costs.pageable(direction)).points()) {
                 curve.points.push_back({size.as_double(), gb_per_s(size, time).value_or(0)});

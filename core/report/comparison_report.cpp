@@ -120,7 +120,7 @@ Chart point_chart(const Comparison& comparison) {
         chart.series.push_back({.name = fmt::format("{} modes", trace::name(kind)),
                                 .kind = kind,
                                 .look = Chart::Look::dots,
-                                .marker = chart.series.size(),
+                                .marker = static_cast<Chart::Marker>(chart.series.size()),
                                 .points = std::move(points)});
     }
     return chart;

@@ -1,3 +1,5 @@
+#include "core/analysis/lab_map.hpp"
+#include "core/base/text.hpp"
 #include "core/io/native/machine_json.hpp"
 #include "core/report/json_values.hpp"
 #include "core/report/report.hpp"
@@ -21,6 +23,7 @@ Json lab_row_json(const analysis::LabRow& row, std::size_t run) {
     Json json = case_json(point.asked);
     if (point.asked.download_mode) json["download_observed"] = kind_or_null(row.seen.download);
     json.update({{"gb_per_s", row.gb_per_s()},
+                 {"access_ns", analysis::time_per_access(point)},
                  {"observed", kind_or_null(row.seen.overall)},
                  {"verified", point.verified()},
                  {"payload_bytes", point.payload},
@@ -29,6 +32,7 @@ Json lab_row_json(const analysis::LabRow& row, std::size_t run) {
                  {"high_ns", point.pass.high},
                  {"samples", point.pass.samples},
                  {"settled", point.pass.settled},
+                 {"turns_ns", point.turns.empty() ? Json(nullptr) : Json(point.turns)},
                  {"allocate_ns", point.phases.allocate},
                  {"upload_ns", point.phases.upload},
                  {"kernel_ns", point.phases.kernel},
@@ -57,7 +61,16 @@ Json verdict_json(const analysis::Verdict& verdict) {
             {"level_with_winner", verdict.level_with_winner},
             {"leads", list_of(verdict.leads, lead_json)},
             {"paybacks", list_of(verdict.paybacks, payback_json)},
-            {"text", verdict.detail.empty() ? verdict.headline : verdict.headline + ' ' + verdict.detail}};
+            {"text", trim(verdict.headline + ' ' + verdict.detail())}};
+}
+
+Json cell_json(const analysis::LabMap::Cell& cell) {
+    std::vector<std::string> in_front = cell.verdict.level_with_winner;
+    in_front.insert(in_front.begin(), cell.verdict.winner);
+    return {{"kernel", cell.verdict.kernel},
+            {"bytes", cell.verdict.size},
+            {"in_front", in_front},
+            {"lead", cell.verdict.lead}};
 }
 
 Json run_json(const analysis::LabAnalysis& lab) {
@@ -71,6 +84,7 @@ Json run_json(const analysis::LabAnalysis& lab) {
             {"complete", lab.complete},
             {"machine", Json(nlohmann::json(lab.start.machine))},
             {"verdicts", list_of(lab.verdicts, verdict_json)},
+            {"map", list_of(analysis::map_of(lab.rows).cells, cell_json)},
             {"skipped", list_of(lab.skips, skip_json)},
             {"kernels", list_of(lab.compiled, [](const lab::KernelFacts& it) {
                  return Json{{"name", it.name},

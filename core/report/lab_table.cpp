@@ -20,14 +20,19 @@ Table lab_table(std::span<const analysis::LabRow> rows) {
                             {"link up"},
                             {"link down"},
                             {"result", left}}};
+    const auto* kernel = rows.empty() ? nullptr : kernels::find(rows.front().point.asked.kernel);
+    if (kernel != nullptr && kernel->access)
+        table.columns[3].title = fmt::format("a {}", kernel->access->name);
     const auto time = [](Nanos phase) { return phase == Nanos::zero() ? "0" : format_duration(phase); };
     for (const auto& row : rows) {
         const auto& point = row.point;
         const auto& link = row.seen.link;
+        const auto access = analysis::time_per_access(point);
         const char* if_not_wrong = point.verified() ? "ok" : "no output";
         table.rows.push_back(
             {format_bytes(point.asked.size), point.asked.mode_label(),
-             row.observed_label() + (row.disagreement ? " (!)" : ""), format_number(row.gb_per_s()),
+             row.observed_label() + (row.disagreement ? " (!)" : ""),
+             access ? format_nanoseconds(*access) : format_number(row.gb_per_s()),
              format_duration(point.pass.median),
              fmt::format("{}{:.1f}%", point.pass.settled ? "" : "*", 100 * point.pass.spread()),
              time(point.phases.allocate), time(point.phases.upload), time(point.phases.kernel),

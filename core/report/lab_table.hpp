@@ -5,14 +5,16 @@
 
 namespace pinscope::report {
 
-/// A row for each point, in the order given.
+/// A row for each point of one kernel, in the order given.
 Table lab_table(std::span<const analysis::LabRow> rows);
 
 /// What the columns mean.
 inline constexpr std::string_view lab_table_key =
-    "GB/s is an effective rate: the arrays' bytes over the median time of a pass. Spread is the "
-    "interquartile "
-    "range; * marks a point whose noise stayed high. A pass is upload + kernel + download. Observed is what "
-    "the trace showed. Link bytes are the GPU's PCIe counters, with protocol overhead; - is not measured.";
+    "GB/s is an effective rate: the arrays' bytes over the time of a pass, which is the median of its least "
+    "disturbed turns. Spread is their interquartile range; * marks a point whose noise stayed high. A pass "
+    "is "
+    "upload + kernel + download. Observed is what the trace showed. Link bytes are the GPU's PCIe counters, "
+    "with "
+    "protocol overhead; - is not measured.";
 
 }  // namespace pinscope::report

@@ -3,6 +3,9 @@
 #include <variant>
 
 #include "core/report/chart.hpp"
+#include "core/report/pictures/bars.hpp"
+#include "core/report/pictures/map_picture.hpp"
+#include "core/report/pictures/path_picture.hpp"
 #include "core/report/table.hpp"
 
 namespace pinscope::report {
@@ -31,7 +34,8 @@ struct Outline {
         };
         std::array<Side, 2> sides;
     };
-    using Block = std::variant<Heading, Paragraph, List, Code, SideBySide, Table, Chart, Bars>;
+    using Block =
+        std::variant<Heading, Paragraph, List, Code, SideBySide, Table, Chart, Bars, PathPicture, MapPicture>;
 
     std::string title;
     std::vector<Block> blocks{};
@@ -46,9 +50,15 @@ struct Outline {
     void chart(Chart drawn) {
         if (!drawn.is_empty()) blocks.emplace_back(std::move(drawn));
     }
+    void path(PathPicture drawn) {
+        if (!drawn.lanes.empty()) blocks.emplace_back(std::move(drawn));
+    }
     /// Nothing, if the table is empty. A long one is cut, and says where the rest is.
     void table(const std::string& caption, Table rows, std::size_t most_rows = std::string::npos);
 };
+
+/// On a page, a scene has this width, and the height that it needs.
+inline constexpr Scene::Size page_room{830, 0};
 
 using Tone = Outline::Paragraph::Tone;
 
@@ -56,6 +66,8 @@ std::string as_text(const Outline& outline);
 std::string as_markdown(const Outline& outline);
 /// One file with no script and nothing to fetch.
 std::string as_html(const Outline& outline);
+/// Its answers and its pictures, one under another.
+std::string as_svg(const Outline& outline);
 /// Needs the helper that is built with the window. Throws InputError.
 std::string as_pdf(const Outline& outline);
 

@@ -45,9 +45,8 @@ std::string html_columns(const Outline::SideBySide& both) {
     return html + "</tr></table>";
 }
 
-std::string html_figure(const auto& picture) {
-    return fmt::format("<figure><figcaption>{}</figcaption>{}</figure>", escape_html(picture.title),
-                       as_svg(picture));
+std::string html_figure(const std::string& title, const std::string& svg) {
+    return fmt::format("<figure><figcaption>{}</figcaption>{}</figure>", escape_html(title), svg);
 }
 
 }  // namespace
@@ -88,8 +87,10 @@ std::string as_html_body(const Outline& outline) {
                                   [](const Outline::Code& code) { return html_code(code.text); },
                                   [](const Table& table) { return html_table(table); },
                                   [](const Outline::SideBySide& both) { return html_columns(both); },
-                                  [](const Chart& chart) { return html_figure(chart); },
-                                  [](const Bars& bars) { return html_figure(bars); }},
+                                  [](const Chart& chart) { return html_figure(chart.title, as_svg(chart)); },
+                                  [](const auto& picture) {
+                                      return html_figure(picture.title, as_svg(scene_of(picture, page_room)));
+                                  }},
                        block);
         html += '\n';
     }

@@ -125,7 +125,12 @@ std::string as_text(const Outline& outline) {
                                   gap();
                                   text += drawn_bars(bars) + '\n';
                               },
-                              [](const Chart& /*chart*/) {}},
+                              [&](const PathPicture& picture) {
+                                  text += paragraph(picture.title + ':', indent, indent);
+                                  for (const auto& line : path_in_words(picture))
+                                      text += paragraph(line, indent + "  ", indent + "      ");
+                              },
+                              [](const auto& /*picture*/) {}},
                    block);
     }
     return text.ends_with("\n\n") ? text.substr(0, text.size() - 1) : text;
@@ -162,7 +167,11 @@ std::string as_markdown(const Outline& outline) {
                                       const std::string drawn = drawn_bars(bars);
                                       return fenced(drawn.substr(0, drawn.size() - 1));
                                   },
-                                  [](const Chart& /*chart*/) { return std::string(); }},
+                                  [](const PathPicture& picture) {
+                                      return escape_markdown(picture.title) + ":\n" +
+                                             fenced(join(path_in_words(picture), "\n"));
+                                  },
+                                  [](const auto& /*picture*/) { return std::string(); }},
                        block);
         if (!part.empty()) text += '\n' + part;
     }

@@ -22,11 +22,12 @@ std::string both_timelines(const Comparison& comparison) {
 }
 
 // The first ending that fits a file's name decides.
-constexpr std::array<Format, 7> all{
+constexpr std::array<Format, 8> all{
     {for_people<as_text>("text", ".txt"),
      for_people<as_html>("html", ".html"),
      for_people<as_pdf>("pdf", ".pdf"),
      for_people<as_markdown>("md", ".md"),
+     for_people<as_svg>("svg", ".svg"),
      {"csv", ".csv", as_csv, as_csv},
      {"perfetto", ".perfetto.json", [](const Analysis& it) { return as_perfetto({{"", &it}}); },
       both_timelines},
@@ -52,9 +53,9 @@ const Format& format_for(std::string_view path) {
     }
     const std::string ending = ending_of(path);
     if (ending == ".htm") return format_named("html");
-    if (ending == ".png" || ending == ".svg" || ending == ".pinscope")
+    if (ending == ".png" || ending == ".pinscope")
         throw InputError("a report cannot be a " + ending +
-                         " file: end its name with .txt, .html, .pdf, .md, .csv or .json");
+                         " file: end its name with .txt, .html, .pdf, .md, .svg, .csv or .json");
     return all.front();
 }
 

@@ -2,12 +2,14 @@
 """Measures the lab beside nvbandwidth, in alternating rounds on one card."""
 
 import argparse
+import itertools
 import json
 import statistics
 import subprocess
 import sys
 import time
 from collections import defaultdict
+from pathlib import Path
 from typing import Any
 
 from scorecard import Scorecard
@@ -50,7 +52,8 @@ def compare_rates(pinscope: str, nvbandwidth: str, rounds: int, card: Scorecard)
         moves = lab(pinscope, "--size", "512M", "--mode", "pageable,pinned,mapped,staged")
         stencil = lab(pinscope, "--size", "512M", "--kernel", "stencil", "--mode", "pinned,overlapped")
         for row in moves["lab"] + stencil["lab"]:
-            rates[row["kernel"], row["mode"]].append(row["gb_per_s"])
+            # Like nvbandwidth's figure, this is the median of all turns, and not of the least disturbed.
+            rates[row["kernel"], row["mode"]].append(row["payload_bytes"] / statistics.median(row["turns_ns"]))
 
     def ratio(name: str, ours: object, theirs: object, target: float) -> None:
         mine, other = statistics.median(rates[ours]), statistics.median(rates[theirs])
@@ -68,21 +71,64 @@ def compare_rates(pinscope: str, nvbandwidth: str, rounds: int, card: Scorecard)
     print(f"and at {statistics.median(rates[BOTH_WAYS]):.2f} beside a download")
 
 
-def repeat_default_sweep(pinscope: str, card: Scorecard) -> None:
+def over_pinned(sweep: Any) -> dict[tuple[str, int, str], float]:
+    rates = {(row["kernel"], row["bytes"], row["mode"]): row["gb_per_s"] for row in sweep["lab"]}
+    return {
+        (kernel, size, mode): rate / rates[kernel, size, "pinned"]
+        for (kernel, size, mode), rate in rates.items()
+        if size >= 4 * MIB and mode != "pinned"
+    }
+
+
+def front_runners(sweep: Any) -> dict[tuple[str, int], set[str]]:
+    return {(cell["kernel"], cell["bytes"]): set(cell["in_front"]) for cell in sweep["lab_runs"][0]["map"]}
+
+
+def judge_repeats(sweeps: list[Any], card: Scorecard) -> None:
+    gaps: dict[str, list[tuple[float, str]]] = defaultdict(list)
+    for first, second in itertools.combinations(map(over_pinned, sweeps), 2):
+        for (kernel, size, mode), ratio in first.items():
+            low, high = sorted((ratio, second[kernel, size, mode]))
+            gaps[mode].append((100 * (high / low - 1), f"{kernel}, {size // MIB} MiB"))
+    for mode, found in gaps.items():
+        worst, where = max(found)
+        typical = statistics.median(gap for gap, _ in found)
+        card.at_most(f"{mode} / pinned repeats within, %", worst, 3, f"{where}; median {typical:.1f}")
+    opposite = [
+        cell
+        for first, second in itertools.combinations(map(front_runners, sweeps), 2)
+        for cell in first
+        if not first[cell] & second[cell]
+    ]
+    card.at_most("cases with opposite winners", len(opposite), 0, str(sorted(set(opposite))))
+
+
+def cpu_copy_rate() -> float:
+    """Of a bare copy in RAM, taken as the lab takes a time. A pageable copy cannot repeat better than this."""
+    source, target = bytes(range(256)) * (2 * MIB), memoryview(bytearray(512 * MIB))  # Past any cache.
+    times = []
+    end = time.monotonic() + 0.6
+    while time.monotonic() < end:
+        start = time.perf_counter_ns()
+        target[:] = source
+        times.append(time.perf_counter_ns() - start)
+    return len(source) / statistics.median(sorted(times)[: (len(times) + 3) // 4])
+
+
+def repeat_default_sweep(pinscope: str, count: int, keep: Path | None, card: Scorecard) -> None:
     sweeps = []
     seconds = []
-    for _ in range(2):
+    floor = []
+    for number in range(count):
         start = time.monotonic()
         sweeps.append(lab(pinscope))
         seconds.append(time.monotonic() - start)
-    card.at_most("default sweep, seconds (slower of two)", max(seconds), 15)
-    gaps = [
-        (100 * abs(first["gb_per_s"] / second["gb_per_s"] - 1), f"{first['kernel']}, {first['bytes'] // MIB} MiB")
-        for first, second in zip(sweeps[0]["lab"], sweeps[1]["lab"])
-        if first["mode"] == "pinned" and first["bytes"] >= 4 * MIB
-    ]
-    worst, where = max(gaps)
-    card.at_most("two sweeps differ, % (pinned, 4 MiB and up)", worst, 3, where)
+        floor.append(cpu_copy_rate())
+        if keep:
+            (keep / f"sweep-{number}.json").write_text(json.dumps(sweeps[-1]))
+    card.at_most("default sweep, seconds (the slowest)", max(seconds), 15)
+    judge_repeats(sweeps, card)
+    print(f"a bare CPU copy of 512 MiB repeats within {100 * (max(floor) / min(floor) - 1):.1f}%")
     print(sweeps[0]["lab_runs"][0]["machine"])
 
 
@@ -90,11 +136,14 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nvbandwidth", required=True, help="path of the nvbandwidth program")
     parser.add_argument("--pinscope", default="build/bin/pinscope")
-    parser.add_argument("--rounds", type=int, default=3)
+    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--sweeps", type=int, default=5, help="default sweeps, each compared with every other")
+    parser.add_argument("--keep", type=Path, help="a folder for those sweeps' reports")
     options = parser.parse_args()
     card = Scorecard()
-    compare_rates(options.pinscope, options.nvbandwidth, options.rounds, card)
-    repeat_default_sweep(options.pinscope, card)
+    if options.rounds:
+        compare_rates(options.pinscope, options.nvbandwidth, options.rounds, card)
+    repeat_default_sweep(options.pinscope, options.sweeps, options.keep, card)
     return card.exit_status()
 
 

@@ -3,6 +3,7 @@
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/install_paths.hpp"
 #include "core/lesson/expression.hpp"
+#include "tests/support/known_programs.hpp"
 #include "tests/support/lesson_answers.hpp"
 #include "tests/support/program.hpp"
 
@@ -21,17 +22,26 @@ TEST(Lessons, WithoutAGpuEachPlaysItsLabelledRecording) {
         EXPECT_THAT(listed, HasSubstr(name));
         const Finished result = lesson_command({name, "--format", "md"});
         ASSERT_EQ(result.status, 0) << result.err;
-        EXPECT_THAT(result.out, AllOf(HasSubstr("on NVIDIA H"), HasSubstr("not from this machine"),
-                                      HasSubstr("PyCUDA"), Not(HasSubstr("was asked to be"))));
+        EXPECT_THAT(result.out,
+                    AllOf(HasSubstr("on NVIDIA H"), HasSubstr("not from this machine"), HasSubstr("PyCUDA"),
+                          HasSubstr("The data path"), Not(HasSubstr("was asked to be"))));
         for (const auto& answer : answers) EXPECT_THAT(result.out, HasSubstr(answer)) << name;
     }
     for (const auto& finding : analysis::finding_catalog())
         EXPECT_TRUE(lesson_answers().contains(std::string(finding.lesson)));
 }
 
+TEST(Lessons, ThoseOfTheFirstReleaseComeToTheirAnswers) {
+    for (const auto& folder : std::filesystem::directory_iterator(source_path("tests/released/lessons"))) {
+        const Finished result = lesson_command({folder.path(), "--format", "md"});
+        for (const auto& answer : lesson_answers().at(folder.path().filename()))
+            EXPECT_THAT(result.out, HasSubstr(answer)) << folder << result.err;
+    }
+}
+
 TEST(Lessons, LiveOrUnknownOrAsDataIsRefused) {
     EXPECT_EQ(lesson_command({"flags", "--live"}).status, 3);
-    EXPECT_THAT(lesson_command({"flag"}).err, HasSubstr("choose from zero-copy, when-mapped-wins"));
+    EXPECT_THAT(lesson_command({"flag"}).err, HasSubstr("choose from basics, zero-copy, when-mapped-wins"));
     EXPECT_EQ(lesson_command({"flags", "--format", "csv"}).status, 2);
 }
 
@@ -60,7 +70,7 @@ TEST(Lessons, InATerminalTheGuessComesBeforeTheAnswer) {
     };
     terminal.write("\n");
     EXPECT_THAT(read_until("Your guess, 1 to 2"), Not(HasSubstr("The answer")));
-    terminal.write("7\n2\n\n\n\n");
+    terminal.write("7\n2\n\n\n\n\n");
     EXPECT_THAT(read_until("yours."), HasSubstr("The answer"));
     EXPECT_EQ(player.wait().shell_code(), 0);
 }

@@ -49,10 +49,10 @@ protected:
     Scratch scratch;
 };
 
-TEST_F(OwnKernel, RunsInEveryModeButOverlappedWithGuessedArguments) {
+TEST_F(OwnKernel, RunsInEveryModeWithGuessedArguments) {
     const Finished result = lab({"--entry", "scale", "-m", "all"});
     EXPECT_THAT(result.err, HasSubstr("--arg in:float --arg inout:float --arg count:uint64"));
-    EXPECT_THAT(outcomes(result), AllOf(testing::SizeIs(8), testing::Each(testing::EndsWith(" ok"))));
+    EXPECT_THAT(outcomes(result), AllOf(testing::SizeIs(9), testing::Each(testing::EndsWith(" ok"))));
     const Json report = result.json();
     EXPECT_THAT(report["notes"].dump(), Not(HasSubstr("was asked to be")));
     EXPECT_EQ(report["lab"][0]["kernel"], "own_kernels.cu:scale");
@@ -62,6 +62,24 @@ TEST_F(OwnKernel, RunsInEveryModeButOverlappedWithGuessedArguments) {
     EXPECT_THAT(facts["instructions"].get<int>(), AllOf(testing::Gt(10), testing::Lt(40)));
     EXPECT_THAT(facts["ptx"], HasSubstr("st.global"));
     EXPECT_THAT(facts["warnings"], IsEmpty());
+}
+
+TEST_F(OwnKernel, OverlapsInPiecesOnlyIfTheResultStaysTheSame) {
+    const Json cut = lab(scale_with({"-m", "overlapped", "-s", "6500004"})).json()["lab"].at(0);
+    EXPECT_EQ(cut["verified"], true);
+    EXPECT_EQ(cut["launches"], 3);
+    EXPECT_EQ(cut["copies"], 6);
+    const Json report = lab({"--entry", "numbered", "-m", "pinned,overlapped"}).json();
+    EXPECT_EQ(report["lab"].size(), 1U);
+    EXPECT_THAT(report["lab_runs"][0]["skipped"].at(0)["why"], HasSubstr("gives another result"));
+}
+
+TEST_F(OwnKernel, AStructOfBuffersIsGuessedAndPassed) {
+    const Finished result = lab({"--entry", "packed", "-m", "pinned,overlapped"});
+    EXPECT_THAT(result.err, HasSubstr("--arg 'struct{in:float,inout:float,count:uint64}'"));
+    EXPECT_THAT(outcomes(result), ElementsAre(R"("pinned" ok)", R"("pinned" ok)"));
+    EXPECT_THAT(outcomes(lab({"--entry", "packed", "-m", "mapped"})), ElementsAre(R"("mapped" ok)"));
+    expect_refused({"--entry", "packed", "-a", "struct{in,out}"}, "argument 1 of packed has 24 bytes");
 }
 
 TEST_F(OwnKernel, ABufferWithItsOwnModeDoesNotColourThePoint) {

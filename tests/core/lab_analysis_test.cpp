@@ -20,7 +20,7 @@ TEST(Verdict, NamesTheWinnerTheCrossoverAndThePayback) {
         {untraced_point(Mode::pageable, 4_KiB, 7us), untraced_point(Mode::pinned, 4_KiB, 8us),
          untraced_point(Mode::pageable, 64_MiB, 8ms), untraced_point(Mode::pinned, 64_MiB, 1ms, 32ms)});
     EXPECT_EQ(verdict.headline, "At 64 MiB, pinned wins: 8.0x as fast as pageable.");
-    EXPECT_THAT(verdict.detail, HasSubstr("pageable up to 4 KiB, pinned from 64 MiB"));
+    EXPECT_THAT(verdict.detail(), HasSubstr("pageable up to 4 KiB, pinned from 64 MiB"));
     EXPECT_EQ(verdict.paybacks.at(0).reuses, 5U);
 }
 
@@ -28,7 +28,23 @@ TEST(Verdict, ALeadWithinTheNoiseIsATie) {
     const auto verdict = verdict_of(
         {untraced_point(Mode::pageable, 4_KiB, 1010us), untraced_point(Mode::pinned, 4_KiB, 1ms, 1ms)});
     EXPECT_THAT(verdict.headline, HasSubstr("no mode is clearly the fastest"));
-    EXPECT_THAT(verdict.detail, HasSubstr("never pays"));
+    EXPECT_THAT(verdict.detail(), HasSubstr("never pays"));
+}
+
+TEST(Verdict, ModesThatCannotBeToldApartAreCalledLevel) {
+    const auto verdict =
+        verdict_of({untraced_point(Mode::pageable, 64_MiB, 8ms), untraced_point(Mode::pinned, 64_MiB, 1020us),
+                    untraced_point(Mode::mapped, 64_MiB, 1ms)});
+    EXPECT_EQ(verdict.headline, "At 64 MiB, pinned and mapped are level: 7.8x as fast as pageable.");
+}
+
+TEST(Verdict, ALeadMustBeLargerWhereTheCpuCopiesOrTheTurnsDrift) {
+    const auto pinned = untraced_point(Mode::pinned, 64_MiB, 1060us);
+    auto mapped = untraced_point(Mode::mapped, 64_MiB, 1ms);
+    EXPECT_TRUE(analysis::is_clearly_faster(mapped, pinned));
+    EXPECT_FALSE(analysis::is_clearly_faster(untraced_point(Mode::staged, 64_MiB, 1ms), pinned));
+    mapped.turns = {1ms, 1ms, 1ms, 1ms, 1100us, 1100us, 1100us, 1100us};
+    EXPECT_FALSE(analysis::is_clearly_faster(mapped, pinned));
 }
 
 TEST(Verdict, AWrongResultCannotWin) {

@@ -1,5 +1,7 @@
 #include <bit>
+#include <cmath>
 #include <numeric>
+#include <random>
 
 #include "core/lab/plan/footprint.hpp"
 #include "core/model/lab/sampling.hpp"
@@ -40,16 +42,45 @@ TEST(Footprint, RefusesToLockMoreThanHalfOfTheRam) {
 
 TEST(Sampling, LeavesOutTheWarmUpAndStopsWhenQuiet) {
     int passes = 0;
-    const auto timing = lab::sample([&] { return ++passes <= 2 ? Nanos(9ms) : Nanos(1ms); });
-    EXPECT_EQ(timing, (lab::Timing{.median = 1ms, .low = 1ms, .high = 1ms, .samples = 15, .settled = true}));
+    const std::array<lab::TimedPass, 1> one{[&] { return lab::PassTime{++passes <= 1 ? 90ms : 3ms}; }};
+    const lab::Sampled sampled = lab::sample_in_turns(one).at(0);
+    EXPECT_EQ(sampled.turns, std::vector<Nanos>(16, 3ms));
+    EXPECT_EQ(sampled.timing,
+              (lab::Timing{.median = 3ms, .low = 3ms, .high = 3ms, .samples = 4, .settled = true}));
 }
 
-TEST(Sampling, GivesUpOnNoiseAndSaysSo) {
-    int passes = 0;
-    const auto timing = lab::sample([&] { return Nanos(1ms) * (1 + ++passes % 3); });
-    EXPECT_FALSE(timing.settled);
-    EXPECT_GT(timing.samples, 15U);
-    EXPECT_EQ(timing.median, 2ms);
+TEST(Sampling, AHostThatSlowsDownHitsAllModesAlike) {
+    double clock = 0;
+    const auto pass_of = [&](double time) -> lab::TimedPass {
+        return [&clock, time] {
+            const double taken = time * (1 + clock / 1e9);
+            clock += taken;
+            return lab::PassTime{Nanos(std::llround(taken))};
+        };
+    };
+    const auto sampled = lab::sample_in_turns(std::array{pass_of(3e6), pass_of(6e6), pass_of(3e6)});
+    EXPECT_NEAR(as_double(sampled[1].timing.median) / as_double(sampled[0].timing.median), 2, 0.03);
+    EXPECT_NEAR(as_double(sampled[2].timing.median) / as_double(sampled[0].timing.median), 1, 0.015);
+    EXPECT_FALSE(sampled[0].timing.settled);
+}
+
+TEST(Sampling, ANoisyModeGetsTheTimeAndDisturbedTurnsDoNotCount) {
+    std::minstd_rand random(7);
+    const std::array<lab::TimedPass, 2> passes{
+        [] { return lab::PassTime{3ms}; }, [&] { return lab::PassTime{3ms + 50us * (random() % 100), 1ms}; }};
+    const auto sampled = lab::sample_in_turns(passes);
+    EXPECT_GT(sampled[1].turns.size(), 2 * sampled[0].turns.size());
+    EXPECT_LT(sampled[1].timing.median, 4ms);
+    EXPECT_TRUE(sampled[0].timing.settled);
+}
+
+TEST(Footprint, ModesThatTakeTurnsShareOnlyTheOrdinaryArrays) {
+    const auto of = [](Mode mode) {
+        return lab::Footprint::of({.kernel = "upload", .mode = mode, .size = 1_GiB}, 32_MiB);
+    };
+    const lab::Footprint both = of(Mode::pinned).beside(of(Mode::registered));
+    EXPECT_EQ(both.locked, 2_GiB);
+    EXPECT_EQ(both.host + both.shared, 4_GiB);
 }
 
 TEST(References, GiveValuesWorkedOutByHand) {

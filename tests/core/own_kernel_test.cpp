@@ -1,4 +1,6 @@
+#include "core/lab/user_kernel/guess.hpp"
 #include "core/lab/user_kernel/setup.hpp"
+#include "core/lab/user_kernel/signature.hpp"
 #include "core/lab/user_kernel/source.hpp"
 #include "tests/support/checks.hpp"
 
@@ -29,14 +31,92 @@ TEST(KernelSource, ArgumentsAreGuessedFromTheSignature) {
         __global__ void declared(int);
         __global__ void __launch_bounds__(256) step(const float* __restrict__ x, /* in place */ unsigned int y[],
                                                     float a, int numItems) {}
-        __global__ void odd(float4* v) {})");
+        __global__ void odd(Unknown* v) {})");
     ASSERT_EQ(found.size(), 2U);
     EXPECT_EQ(found[0].name, "step");
     std::vector<std::string> guessed;
-    const auto arguments = own::guess_arguments(found[0]).value();
+    const auto arguments = own::guess_arguments(found[0], "").value();
     std::ranges::transform(arguments, std::back_inserter(guessed), &lab::Argument::text);
     EXPECT_THAT(guessed, ElementsAre("in:float", "inout:uint32", "scalar:float=1", "count:int32"));
-    EXPECT_FALSE(own::guess_arguments(found[1]));
+    EXPECT_FALSE(own::guess_arguments(found[1], ""));
+}
+
+lab::OwnKernel called_with(std::initializer_list<const char*> arguments, std::string grid = "auto") {
+    lab::OwnKernel kernel{.grid = std::move(grid)};
+    std::ranges::transform(arguments, std::back_inserter(kernel.arguments), lab::Argument::parse);
+    return kernel;
+}
+
+TEST(KernelArgument, AStructIsLaidOutAsCDoesIt) {
+    struct Inner {
+        std::int16_t a;
+        std::int8_t b;
+    };
+    struct Outer {
+        std::int8_t flag;
+        float* data;
+        std::int8_t tag;
+        Inner inner;
+        std::int32_t n;
+    };
+    const auto argument = lab::Argument::parse(
+        "struct {scalar:int8=1, in:float[n/2]; scalar:int8=2, struct{scalar:int16=3, scalar:int8=4}, "
+        "count:int,}");
+    EXPECT_EQ(argument.size().count, sizeof(Outer));
+    std::vector<std::size_t> places;
+    for (const auto& [leaf, place] : argument.leaves()) places.push_back(place.count);
+    EXPECT_THAT(places, ElementsAre(0, offsetof(Outer, data), offsetof(Outer, tag), offsetof(Outer, inner),
+                                    offsetof(Outer, inner) + offsetof(Inner, b), offsetof(Outer, n)));
+    EXPECT_EQ(lab::Argument::parse(argument.text()).text(), argument.text());
+    for (const char* mistake :
+         {"struct", "struct{}", "struct{in", "struct{struct{in}", "struct{in}}{}", "struct:int"})
+        EXPECT_THAT(refusal([&] { lab::Argument::parse(mistake); }), HasSubstr("struct{in:float")) << mistake;
+    EXPECT_THAT(refusal([] { lab::Argument::parse("struct{in@table}"); }), HasSubstr("cannot be a global"));
+}
+
+TEST(KernelSource, StructsAndVectorsAreGuessedFromTheirDefinitions) {
+    const std::string source = R"(
+        typedef struct { float w[2]; } Weights;
+        struct Job { const float *x, *y; float* out; /* how many */ int n; Weights weights; };
+        struct Loop { Loop inner; };
+        __global__ void work(const Job job, const float4* v, int2 shift) {}
+        __global__ void endless(Loop loop) {})";
+    const auto found = own::signatures_in(source);
+    std::vector<std::string> guessed;
+    const auto arguments = own::guess_arguments(found.at(0), source).value();
+    std::ranges::transform(arguments, std::back_inserter(guessed), &lab::Argument::text);
+    EXPECT_THAT(
+        guessed,
+        ElementsAre("struct{in:float,in:float,inout:float,count:int32,struct{scalar:float=1,scalar:float=1}}",
+                    "in:float[4*n]", "struct{scalar:int32=1,scalar:int32=1}"));
+    EXPECT_FALSE(own::guess_arguments(found.at(1), source));
+}
+
+TEST(KernelCall, IsHeldAgainstTheCompiledParameters) {
+    lab::KernelFacts facts{.name = "k",
+                           .ptx =
+                               ".entry k(\n .param .u64 .ptr .align 1 k_param_0,\n .param .f32 k_param_1,\n"
+                               " .param .align 8 .b8 k_param_2[16]\n)\n{ }"};
+    facts.parameter_sizes = own::parameter_sizes_in(facts.ptx);
+    EXPECT_THAT(facts.parameter_sizes.value(), ElementsAre(8, 4, 16));
+    EXPECT_THAT(own::faults_in_call(called_with({"in", "scalar:float=1", "struct{out,count}"}), facts),
+                IsEmpty());
+    EXPECT_THAT(own::faults_in_call(called_with({"in", "count:int", "struct{out,count}"}), facts),
+                ElementsAre(HasSubstr("Argument 2 of k is a real number")));
+    EXPECT_THAT(own::faults_in_call(called_with({"in", "scalar=1", "struct{out}"}, "banana"), facts),
+                ElementsAre(HasSubstr("argument 3 of k has 16 bytes"), HasSubstr("in the grid, 'banana'")));
+}
+
+TEST(KernelCall, IsOverlappedOnlyIfItsArgumentsAllowIt) {
+    EXPECT_FALSE(called_with({"in", "out[n/256]", "in[100]", "count"}).why_not_in_pieces());
+    EXPECT_EQ(called_with({"in", "out[n/96]", "count"}).piece_alignment() % (3 * 256), 0U);
+    EXPECT_THAT(called_with({"in", "count"}).why_not_in_pieces().value(), HasSubstr("no output"));
+    EXPECT_THAT(called_with({"inout@table", "count"}).why_not_in_pieces().value(), HasSubstr("global"));
+    const lab::OwnKernel fixed = called_with({"in", "out"}, "64");
+    EXPECT_THAT(lab::plan_for(fixed, lab::parse_modes("pinned,overlapped"), {1_MiB}).modes,
+                ElementsAre(lab::Mode::pinned));
+    EXPECT_THAT(refusal([&] { lab::plan_for(fixed, {lab::Mode::overlapped}, {1_MiB}); }),
+                HasSubstr("its grid"));
 }
 
 TEST(KernelSource, ReadsTheSameHoweverItWasSaved) {

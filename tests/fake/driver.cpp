@@ -308,8 +308,9 @@ CUresult cuLinkDestroy(CUlinkState) {
 
 extern "C" CUresult cuFuncGetParamInfo(CUfunction function, std::size_t index, std::size_t* offset,
                                        std::size_t* size) {
-    if (index >= std::bit_cast<const fake::Function*>(function)->parameters) return CUDA_ERROR_INVALID_VALUE;
-    return answer(offset, index * (*size = 8));
+    const auto& kernel = *std::bit_cast<const fake::Function*>(function);
+    if (index >= (kernel.takes_one_struct ? 1 : kernel.parameters)) return CUDA_ERROR_INVALID_VALUE;
+    return answer(offset, index * (*size = 8 * (kernel.takes_one_struct ? kernel.parameters : 1)));
 }
 CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, unsigned grid_z,
                         unsigned block_x, unsigned block_y, unsigned block_z, unsigned shared,
@@ -321,7 +322,10 @@ CUresult cuLaunchKernel(CUfunction function, unsigned grid_x, unsigned grid_y, u
         if (kernel.name == "faulty") return CUDA_ERROR_ILLEGAL_ADDRESS;
         std::vector<std::uint64_t> values(kernel.parameters);
         for (std::size_t at = 0; at < values.size(); ++at)
-            std::memcpy(&values[at], arguments[at], sizeof values[at]);
+            std::memcpy(
+                &values[at],
+                kernel.takes_one_struct ? static_cast<std::uint64_t*>(arguments[0]) + at : arguments[at],
+                sizeof values[at]);
         fake::queue_kernel(stream, kernel.name.c_str(), kernel.name == "spin" ? values.front() : 0,
                            [&kernel, values]() mutable {
                                std::vector<void*> places;

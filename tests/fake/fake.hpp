@@ -37,7 +37,8 @@ std::uint64_t now();
 
 struct Function {
     std::string name;
-    std::size_t parameters = 0;  ///< All are 8 bytes.
+    std::size_t parameters = 0;     ///< All are 8 bytes.
+    bool takes_one_struct = false;  ///< Whose fields those are.
 };
 
 /// Every module's my_array.

@@ -26,6 +26,7 @@ void run_own(const std::string& name, void** arguments) {
     float* out = name == "through_global" ? global_pointer : *static_cast<float**>(arguments[1]);
     const float* in = name == "through_global" ? out : *static_cast<float**>(arguments[0]);
     std::transform(in, in + n, out, [](float value) { return 2 * value; });
+    for (std::size_t at = 0; at < n && name == "numbered"; ++at) out[at] = in[at] + static_cast<float>(at);
     static float launches = 0;
     if (name == "unsteady") *out = ++launches;
     if (name == "chatty") std::printf("%zu elements\n", n);
@@ -37,9 +38,10 @@ void run_own(const std::string& name, void** arguments) {
 const Function* find_function(const std::string& name) {
     static const auto& functions = *[] {
         auto* all = new std::map<std::string, Function>{{"idle", {.name = "idle", .parameters = 1}}};
-        for (const char* own : {"scale", "chatty", "faulty", "slow", "unsteady", "lazy"})
+        for (const char* own : {"scale", "chatty", "faulty", "slow", "unsteady", "lazy", "numbered"})
             (*all)[own] = {.name = own, .parameters = 3};
         (*all)["spin"] = {.name = "spin", .parameters = 1};  // For that many nanoseconds.
+        (*all)["packed"] = {.name = "packed", .parameters = 3, .takes_one_struct = true};
         (*all)["through_global"] = {.name = "through_global", .parameters = 1};
         for (const auto& kernel : pinscope::kernels::catalog()) {
             const std::size_t moves = kernel.inputs + (kernel.has_output() ? 1 : 0);

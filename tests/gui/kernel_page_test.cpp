@@ -1,5 +1,6 @@
 #include <QComboBox>
 #include <QPlainTextEdit>
+#include <QTabWidget>
 #include <QTextBlock>
 
 #include "tests/gui/window_fixture.hpp"
@@ -42,21 +43,30 @@ protected:
         EXPECT_THAT(text_of("notes"), HasSubstr("time limit of 200 ms"));
         type_into("time-limit", "10s");
         run_entry("chatty");
-        EXPECT_EQ(rows_in("points"), 16);
+        EXPECT_EQ(rows_in("points"), 6);
         EXPECT_THAT(text_of("facts"), HasSubstr("agrees with a pageable run"));
         EXPECT_THAT(find("printed")->findChild<QPlainTextEdit*>()->toPlainText().toStdString(),
                     HasSubstr("1024 elements"));
         EXPECT_EQ(editor().toPlainText(), text);
-        offer_screenshot("kernel-results");
+        expect_sound("kernel-results");
+        EXPECT_FALSE(find("results-out-of-date")->isVisible());
+        type_into("grid", "n/128");
+        EXPECT_TRUE(find("results-out-of-date")->isVisible());
     }
 };
 
 TEST_F(KernelWindow, CompilesWithNoGpuAndMarksAnErrorAtItsLine) {
     show(fake_gpu("no-device"));
     EXPECT_FALSE(find("run")->isVisible());
+    EXPECT_THAT(text_of("why-no-run"), HasSubstr("can be compiled and checked"));
+    EXPECT_EQ(text_in("compiled"), "Press Compile.\n");
+    EXPECT_FALSE(find<QTabWidget>("kernel-views")->isTabVisible(1));
     press("compile");
     EXPECT_THAT(text_in("compiled"), testing::ContainsRegex("scale: [0-9]+ registers, [0-9]+ instructions"));
-    offer_screenshot("kernel");
+    for (const QSize size : {QSize(1366, 768), QSize(1920, 1080)}) {
+        resize_window(size);
+        expect_sound("kernel");
+    }
 
     QTest::keyClick(&editor(), Qt::Key_Down);
     QTest::keyClicks(&editor(), "oops;");
@@ -81,6 +91,45 @@ TEST_F(KernelWindow, DoesTheSameOnTheGpu) {
     expect_runs_after_each_failure();
 }
 
+TEST_F(KernelWindow, UndoBringsTheWholeEarlierKernelBack) {
+    show(fake_gpu("no-device"));
+    const QString first = editor().toPlainText();
+    choose("start-from", "upload");
+    EXPECT_EQ(find("grid")->property("text"), "n/1024");
+    QTest::keyClick(&editor(), Qt::Key_Z, Qt::ControlModifier);
+    EXPECT_EQ(editor().toPlainText(), first);
+    EXPECT_EQ(find("grid")->property("text"), "auto");
+    press("compile");
+    EXPECT_FALSE(find("faults")->isVisible()) << text_of("faults");
+    QTest::keyClicks(&editor(), "oops;");
+    press("compile");
+    EXPECT_THAT(find<QListWidget>("messages")->item(0)->text().toStdString(), HasSubstr("kernel.cu does"));
+
+    choose("start-from", "download");
+    QTest::keyClick(&editor(), Qt::Key_Z, Qt::ControlModifier);
+    QTest::keyClick(&editor(), Qt::Key_Z, Qt::ControlModifier | Qt::ShiftModifier);
+    EXPECT_EQ(find("entry")->property("currentText"), "download_kernel");
+    EXPECT_EQ(find("grid")->property("text"), "n/1024");
+}
+
+TEST_F(KernelWindow, OldOutputIsMarkedAndTheCallIsCheckedBeforeARun) {
+    show(fake_gpu("no-device"));
+    press("compile");
+    EXPECT_FALSE(find("out-of-date")->isVisible());
+    type_into("editor", "struct P { float* a; int n; }; __global__ void one(P p) { p.a[0] = p.n; }");
+    EXPECT_TRUE(find("out-of-date")->isVisible());
+    type_into("grid", "banana");
+    press("compile");
+    EXPECT_FALSE(find("out-of-date")->isVisible());
+    EXPECT_THAT(text_of("faults"),
+                AllOf(HasSubstr("one takes 1 argument"), HasSubstr("in the grid, 'banana'")));
+    expect_sound("kernel-faults");
+    type_into("grid", "1");
+    click("guess");
+    EXPECT_FALSE(find("faults")->isVisible()) << text_of("faults");
+    offer_screenshot("kernel-struct");
+}
+
 TEST_F(KernelWindow, AWrongArgumentListIsExplained) {
     show(fake_gpu());
     choose("start-from", "index");
@@ -96,7 +145,7 @@ TEST_F(KernelWindow, ABuiltInStartIsSavedAsASetUpThatTheCommandLineRuns) {
     answer_file_dialog([&] { click("save-setup"); }, scratch / "mine");
     const Json report =
         run_pinscope({"lab", "--setup", scratch / "mine.json", "--format", "json"}, fake_gpu()).json();
-    EXPECT_EQ(report["lab"].size(), 16U);
+    EXPECT_EQ(report["lab"].size(), 6U);
     EXPECT_EQ(report["lab"].at(0)["kernel"], "stencil.cu:stencil_kernel");
 }
 

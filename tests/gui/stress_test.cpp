@@ -19,10 +19,11 @@ protected:
     /// Its small points are measured, and then it waits for a minute.
     void start_stalling_sweep() {
         open(fake_gpu("stall-on-large"));
+        go_to("Lab");
         type_into("from", "256K");
         type_into("to", "1M");
         click("run");
-        wait_until([&] { return rows_in("points") == 9; });
+        wait_until([&] { return rows_in("points") == 3; });
     }
 
     static std::ptrdiff_t entries_in(const char* folder) {
@@ -53,7 +54,7 @@ TEST_F(StressedWindow, AHundredCancelledRunsLeakAndLoseNothing) {
         QTest::qWait(round % 10 * 8);
         cancel();
     }
-    EXPECT_EQ(rows_in("points"), 9);
+    EXPECT_EQ(rows_in("points"), 3);
     EXPECT_EQ(entries_in("/proc/self/fd"), descriptors);
     EXPECT_FALSE(has_children());
 }
@@ -62,7 +63,7 @@ TEST_F(StressedWindow, AKilledChildLeavesItsPoints) {
     start_stalling_sweep();
     kill(only_child(), SIGKILL);
     wait_until_idle();
-    EXPECT_EQ(rows_in("points"), 9);
+    EXPECT_EQ(rows_in("points"), 3);
     EXPECT_THAT(text_of("notes"), HasSubstr("signal 9"));
 }
 
@@ -80,7 +81,7 @@ TEST_F(StressedWindow, ClosingInMidRunOffersToSaveAndEndsTheChild) {
             window.reset();
         },
         scratch / "kept");
-    EXPECT_EQ(format::load({scratch / "kept.pinscope"}).runs.at(0).points.size(), 9U);
+    EXPECT_EQ(format::load({scratch / "kept.pinscope"}).runs.at(0).points.size(), 3U);
     EXPECT_FALSE(has_children());
 }
 
@@ -91,7 +92,7 @@ TEST_F(StressedWindow, AFullDiskIsNamedAndTheResultsCanBeSavedElsewhere) {
     EXPECT_THAT(refusal([&] { window->current_page()->save("/dev/full"); }), HasSubstr("No space left"));
     EXPECT_TRUE(window->current_page()->show_unsaved());
     use_file_dialog(Qt::Key_S, scratch / "kept");
-    EXPECT_EQ(format::load({scratch / "kept.pinscope"}).runs.at(0).points.size(), 9U);
+    EXPECT_EQ(format::load({scratch / "kept.pinscope"}).runs.at(0).points.size(), 3U);
 }
 
 }  // namespace

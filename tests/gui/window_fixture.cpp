@@ -9,7 +9,9 @@
 #include <QTabBar>
 #include <QTimer>
 
+#include "app/gui/common/scene_view.hpp"
 #include "app/gui/common/theme.hpp"
+#include "tests/gui/page_checks.hpp"
 
 namespace pinscope::test {
 
@@ -23,7 +25,9 @@ void WindowFixture::SetUpTestSuite() {
 }
 
 void WindowFixture::open(const Environment& environment) {
-    for (const auto& [name, value] : environment) {
+    Environment all = environment;
+    all.try_emplace("XDG_DATA_HOME", scratch / "data");
+    for (const auto& [name, value] : all) {
         earlier_environment_.try_emplace(name, qgetenv(name.c_str()));
         qputenv(name.c_str(), value.c_str());
     }
@@ -50,6 +54,35 @@ std::string WindowFixture::text_in(const char* widget) const {
     for (const QLabel* label : find(widget)->findChildren<QLabel*>())
         text += label->text().toStdString() + '\n';
     return text;
+}
+
+void WindowFixture::resize_window(QSize size) const {
+    window->setWindowState(Qt::WindowNoState);
+    window->resize(size);
+    QTest::qWait(20);
+    ASSERT_EQ(window->size(), size) << "a page needs " << window->width() << " by " << window->height();
+}
+
+void WindowFixture::expect_sound(const QString& name) const {
+    QTest::qWait(2);
+    EXPECT_THAT(overflows_in(*window), IsEmpty()) << name.toStdString() << " at " << window->width();
+    EXPECT_THAT(unnamed_in(*window), IsEmpty()) << name.toStdString();
+    offer_screenshot(QString("%1-%2").arg(window->width()).arg(name));
+}
+
+void WindowFixture::press_key(Qt::Key key, Qt::KeyboardModifiers modifiers) const {
+    QTest::keyClick(window->focusWidget() != nullptr ? window->focusWidget() : window.get(), key, modifiers);
+    wait_until([&] { return !window->is_busy(); });
+}
+
+void WindowFixture::click_target(const char* picture, std::string_view words) const {
+    auto* view = find<gui::SceneView>(picture);
+    for (const auto& target : view->scene().targets) {
+        if (target.spoken.starts_with(words))
+            return QTest::mouseClick(view, Qt::LeftButton, {},
+                                     view->place_of(target.rect).center().toPoint());
+    }
+    FAIL() << "nothing is called " << words;
 }
 
 void WindowFixture::go_to(const QString& page) const {
@@ -130,7 +163,7 @@ void WindowFixture::wait_until_idle() const {
 void WindowFixture::offer_screenshot(const QString& name) const {
     const QString folder = qEnvironmentVariable("PINSCOPE_SCREENSHOTS");
     if (folder.isEmpty()) return;
-    QTest::qWait(200);
+    QTest::qWait(60);
     EXPECT_TRUE(window->grab().save(folder + '/' + name + ".png"));
 }
 

@@ -41,6 +41,12 @@ protected:
         return find<QTableView>(table)->model()->index(row, column).data().toString().toStdString();
     }
 
+    void resize_window(QSize size) const;
+    /// Nothing is cut off, and everything has a name. It also offers a screenshot.
+    void expect_sound(const QString& name) const;
+    void press_key(Qt::Key key, Qt::KeyboardModifiers modifiers = {}) const;
+    /// The first of a picture's targets whose words start so.
+    void click_target(const char* picture, std::string_view words) const;
     void go_to(const QString& page) const;
     void click_tab(const QString& title) const;
     void click_row(const char* table, int row) const;

@@ -41,3 +41,18 @@ extern "C" __global__ void slow(const float* in, float* out, size_t n) {
     for (int nap = 0; nap < 2000 && position() == 0; ++nap) __nanosleep(1'000'000);
     if (position() < n) out[position()] = 2 * in[position()];
 }
+
+struct Job {
+    const float* in;
+    float* out;
+    size_t n;
+};
+
+extern "C" __global__ void packed(Job job) {
+    if (position() < job.n) job.out[position()] = 2 * job.in[position()];
+}
+
+// An element depends on its place, so a piece of the array gives another result.
+extern "C" __global__ void numbered(const float* in, float* out, size_t n) {
+    if (position() < n) out[position()] = in[position()] + position();
+}

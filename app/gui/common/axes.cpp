@@ -62,18 +62,6 @@ QSharedPointer<QCPAxisTicker> log_bytes_ticker() {
     return ticker;
 }
 
-void put_legend_on_top(QCustomPlot& plot) {
-    plot.plotLayout()->insertRow(0);
-    plot.plotLayout()->addElement(0, 0, plot.legend);
-    plot.plotLayout()->setRowStretchFactor(0, 0.001);
-    plot.plotLayout()->setRowSpacing(0);
-    plot.legend->setFillOrder(QCPLayoutGrid::foColumnsFirst);
-    plot.legend->setMargins({8, 1, 8, 1});
-    plot.legend->setIconSize(12, plot.fontMetrics().height() + 1);
-    plot.legend->setVisible(true);
-    plot.axisRect()->setMinimumMargins({8, 4, 24, 4});
-}
-
 void put_legend_beside(QCustomPlot& plot) {
     auto* column = new QCPLayoutGrid;  // The plot owns it.
     plot.plotLayout()->addElement(0, 1, column);
@@ -83,18 +71,7 @@ void put_legend_beside(QCustomPlot& plot) {
     column->setRowSpacing(0);
     plot.plotLayout()->setColumnStretchFactor(1, 0.001);
     plot.legend->setRowSpacing(0);
-    plot.legend->setIconSize(28, 12);
     plot.legend->setVisible(true);
-}
-
-void label_rows(QCPAxis& axis, const QStringList& names) {
-    auto ticker = QSharedPointer<QCPAxisTickerText>::create();
-    for (int row = 0; row < names.size(); ++row) ticker->addTick(row, names[row]);
-    axis.setTicker(ticker);
-    axis.setRangeReversed(true);
-    axis.setRange(-0.5, static_cast<double>(std::max<qsizetype>(names.size(), 1)) - 0.5);
-    axis.setTickLength(0);
-    axis.grid()->setVisible(false);
 }
 
 }  // namespace pinscope::gui

@@ -12,12 +12,7 @@ QSharedPointer<QCPAxisTicker> log_number_ticker();
 QSharedPointer<QCPAxisTicker> linear_bytes_ticker();
 QSharedPointer<QCPAxisTicker> log_bytes_ticker();
 
-/// A legend in one row above the plot.
-void put_legend_on_top(QCustomPlot& plot);
 /// A legend in a column to the right.
 void put_legend_beside(QCustomPlot& plot);
-
-/// Names for the positions 0, 1, 2 and so on, from the top down.
-void label_rows(QCPAxis& axis, const QStringList& names);
 
 }  // namespace pinscope::gui

@@ -52,7 +52,11 @@ CodeView::CodeView(const char* name) {
     setLineWrapMode(NoWrap);
     setTabChangesFocus(true);
     setTabStopDistance(4 * fontMetrics().horizontalAdvance(' '));
-    new Highlighter(document());  // The document owns it.
+    colour_code(*document());
+}
+
+void colour_code(QTextDocument& document) {
+    (new Highlighter(&document))->rehighlight();  // The document owns it.
 }
 
 void CodeView::mark_lines(const std::map<int, QString>& marks) {

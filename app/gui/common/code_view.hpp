@@ -21,6 +21,9 @@ private:
     std::map<int, QString> marks_;
 };
 
+/// From now on.
+void colour_code(QTextDocument& document);
+
 /// Read-only, and as high as its lines.
 CodeView* code_excerpt(const QString& code, const QFont& beside);
 

@@ -2,9 +2,9 @@
 
 #include <QVBoxLayout>
 
-#include "app/gui/common/bars_view.hpp"
 #include "app/gui/common/code_view.hpp"
 #include "app/gui/common/plot.hpp"
+#include "app/gui/common/scene_view.hpp"
 #include "app/gui/common/style.hpp"
 #include "app/gui/common/table_view.hpp"
 #include "core/base/text.hpp"
@@ -61,9 +61,15 @@ struct BlockWidgets {
         }
     }
 
-    void operator()(const report::Bars& bars) const {
-        (*this)(Outline::Heading{bars.title, 3});
-        column->addWidget(new BarsView(bars, font));
+    /// Bars, a data path or a map.
+    void operator()(const auto& picture) const {
+        (*this)(Outline::Heading{picture.title, 3});
+        auto* view = new SceneView("picture");
+        QSizePolicy policy(QSizePolicy::Preferred, QSizePolicy::Preferred);
+        policy.setHeightForWidth(true);
+        view->setSizePolicy(policy);
+        view->show_picture(picture);
+        column->addWidget(view);
     }
 
     void operator()(const report::Table& table) const {
@@ -93,23 +99,12 @@ OutlineView::OutlineView(const char* name) {
     setBackgroundRole(QPalette::Base);
 }
 
-void OutlineView::show_outline(Outline outline) {
-    outline_ = std::move(outline);
-    lay_out();
-}
-
-void OutlineView::set_scale(double scale) {
-    scale_ = scale;
-    lay_out();
-}
-
-void OutlineView::lay_out() {
+void OutlineView::show_outline(const Outline& outline) {
     auto* page = new QWidget;
     BlockWidgets widgets{new QVBoxLayout(page), font()};
-    widgets.font.setPointSizeF(font().pointSizeF() * scale_);
-    widgets.column->setSpacing(static_cast<int>(5 * scale_));
-    for (const auto& block : outline_.blocks) std::visit(widgets, block);
-    widgets.column->addStretch();
+    widgets.column->setSpacing(5);
+    for (const auto& block : outline.blocks) std::visit(widgets, block);
+    widgets.column->addStretch(1);
     setWidget(page);
 }
 

@@ -11,15 +11,7 @@ class OutlineView : public QScrollArea {
 public:
     explicit OutlineView(const char* name);
 
-    void show_outline(report::Outline outline);
-    /// Larger type, for a projector.
-    void set_scale(double scale);
-
-private:
-    void lay_out();
-
-    report::Outline outline_;
-    double scale_ = 1;
+    void show_outline(const report::Outline& outline);
 };
 
 }  // namespace pinscope::gui

@@ -39,6 +39,9 @@ signals:
     /// Asks for a page that merges these files.
     void open_requested(const QStringList& paths);
     void lesson_requested(const std::string& name);
+    /// Asks the lab to show a point of a run: its data path, or else its trace.
+    void point_requested(const QString& source, const pinscope::lab::Run& run,
+                         const pinscope::lab::Case& point, bool wants_trace);
     /// The page wants the whole screen, or no longer does.
     void presenting_changed(bool is_presenting);
 };

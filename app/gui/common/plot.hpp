@@ -6,26 +6,28 @@
 
 namespace pinscope::gui {
 
-/// A plot in the window's colours, which can be saved as a picture.
-class Plot : public QCustomPlot {
+/// Draws a report's chart in the window's colours, and at the size of its font. It can be saved as a picture.
+class ChartPlot : public QCustomPlot {
 public:
-    Plot();
+    explicit ChartPlot(report::Chart chart = {});
+
+    void show_chart(report::Chart chart);
+    [[nodiscard]] const report::Chart& chart() const { return chart_; }
+    [[nodiscard]] QSize minimumSizeHint() const override;
 
 protected:
     void changeEvent(QEvent* event) override;
 
 private:
+    void draw();
     void match_palette();
-};
-
-/// Draws a report's chart.
-class ChartPlot : public Plot {
-public:
-    explicit ChartPlot(const report::Chart& chart);
-
-private:
-    void add_bars(const report::Chart& chart, const report::Chart::Series& series);
+    void add_bars(const report::Chart::Series& series);
     void add_line(const report::Chart::Series& series);
+
+    report::Chart chart_;
 };
+
+/// A series' line and marker, as its legend shows them.
+QIcon icon_of(const report::Chart::Series& series, const QWidget& beside);
 
 }  // namespace pinscope::gui

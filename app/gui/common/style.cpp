@@ -14,9 +14,14 @@ QColor colour_of(std::optional<trace::HostKind> kind) {
     return {qt(report::colour_of(kind))};
 }
 
+QColor readable(const QColor& colour, const QPalette& palette) {
+    const bool is_lost = palette.color(QPalette::Base).lightness() < 100 && qGray(colour.rgb()) < 115;
+    return is_lost ? colour.lighter(135) : colour;
+}
+
 QFont fixed_font(const QFont& beside) {
     QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
-    font.setPointSizeF(beside.pointSizeF());
+    beside.pointSizeF() > 0 ? font.setPointSizeF(beside.pointSizeF()) : font.setPixelSize(beside.pixelSize());
     return font;
 }
 
@@ -83,6 +88,12 @@ QLabel* caption_label(const QString& text) {
     QFont font = label->font();
     font.setBold(true);
     label->setFont(font);
+    return label;
+}
+
+QLabel* quiet_label(const char* name, const QString& text) {
+    QLabel* label = plain_label(name, text);
+    label->setForegroundRole(QPalette::PlaceholderText);
     return label;
 }
 

@@ -20,6 +20,9 @@ inline QColor faded(QColor colour, int alpha) {
     return colour;
 }
 
+/// Lighter, if it would be lost on a dark theme.
+QColor readable(const QColor& colour, const QPalette& palette);
+
 QFont fixed_font(const QFont& beside);
 /// With every digit that it has, since zoomed ticks differ only in the last.
 QString exact_time_label(double nanoseconds);
@@ -36,6 +39,8 @@ QLabel* headline_label(const char* name, double scale = 1.5);
 /// Cut off at the window's edge, with all of it in the tooltip.
 QLabel* one_line_label(const char* name, const QString& text);
 QLabel* caption_label(const QString& text);
+/// For what is said beside the point.
+QLabel* quiet_label(const char* name, const QString& text = {});
 
 /// A label for warnings, which takes no room while it has none.
 QLabel* notice_label(const char* name);

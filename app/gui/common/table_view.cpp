@@ -14,9 +14,9 @@ namespace {
 
 /// Sorts "900 µs" before "1.2 ms", and what is unknown before both.
 double magnitude_of(const QString& cell) {
-    static const QHash<QString, double> units{{"µs", 1e3},     {"ms", 1e6},     {"s", 1e9},
-                                              {"KiB", 0x1p10}, {"MiB", 0x1p20}, {"GiB", 0x1p30},
-                                              {"TiB", 0x1p40}};
+    static const QHash<QString, double> units{{"ns", 1},       {"µs", 1e3},     {"ms", 1e6},
+                                              {"s", 1e9},      {"KiB", 0x1p10}, {"MiB", 0x1p20},
+                                              {"GiB", 0x1p30}, {"TiB", 0x1p40}};
     bool is_number = false;
     const double number = cell.section(' ', 0, 0).remove('%').remove('*').toDouble(&is_number);
     return is_number ? number * units.value(cell.section(' ', 1, 1), 1)
@@ -90,6 +90,8 @@ TableView::TableView(const char* name) : cells_(new Cells(this)) {
     setTabKeyNavigation(false);
     setAlternatingRowColors(true);
     setShowGrid(false);
+    // A column of figures ends where one of words begins, and their headings would run together.
+    setStyleSheet("QTableView::item { padding: 0 4px; } QHeaderView::section { padding: 2px 6px; }");
     setWordWrap(false);
     setTextElideMode(Qt::ElideMiddle);
     verticalHeader()->hide();
@@ -108,9 +110,10 @@ void TableView::show_table(report::Table table) {
     cells_->replace(std::move(table));
     verticalHeader()->setDefaultSectionSize(fontMetrics().height() + 6);
     for (int column = 0; column < shown_.columnCount(); ++column) {
-        const int heading =
-            fontMetrics().horizontalAdvance(shown_.headerData(column, Qt::Horizontal).toString()) + 22;
-        setColumnWidth(column, std::min(std::max(heading, sizeHintForColumn(column) + 8),
+        const int heading = horizontalHeader()->fontMetrics().horizontalAdvance(
+                                shown_.headerData(column, Qt::Horizontal).toString()) +
+                            14;
+        setColumnWidth(column, std::min(std::max(heading, sizeHintForColumn(column)),
                                         fontMetrics().averageCharWidth() * 60));
     }
 }

@@ -14,7 +14,8 @@ QPalette palette_of(QColor window, QColor base, QColor text) {
         palette.setColor(role, text);
         palette.setColor(QPalette::Disabled, role, QColor(0x8A, 0x8E, 0x95));
     }
-    palette.setColor(QPalette::PlaceholderText, QColor(0x8A, 0x8E, 0x95));
+    palette.setColor(QPalette::PlaceholderText,
+                     base.lightness() < 100 ? QColor(0xA6, 0xAB, 0xB3) : QColor(0x5C, 0x62, 0x6B));
     palette.setColor(QPalette::Base, base);
     palette.setColor(QPalette::ToolTipBase, base);
     palette.setColor(QPalette::AlternateBase, window);

@@ -2,17 +2,18 @@
 
 #include <QFileDialog>
 #include <QFormLayout>
-#include <QRegularExpression>
 #include <QSettings>
 
 #include "app/gui/common/files.hpp"
-#include "app/gui/common/outline_view.hpp"
 #include "app/gui/common/style.hpp"
 #include "app/gui/kernel/argument_table.hpp"
+#include "app/gui/kernel/compiler_output.hpp"
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
 #include "core/base/text.hpp"
 #include "core/lab/client/measuring_process.hpp"
+#include "core/lab/user_kernel/guess.hpp"
+#include "core/lab/user_kernel/signature.hpp"
 #include "core/lab/user_kernel/source.hpp"
 
 namespace pinscope::gui {
@@ -61,37 +62,50 @@ own::Setup remembered_setup() {
 
 }  // namespace
 
-KernelEditor::KernelEditor() : arguments_(new ArgumentTable), facts_(new OutlineView("compiled")) {
+/// Joins the form to the code's undo step, so that Undo brings the whole earlier kernel back.
+class KernelEditor::LoadStep : public QAbstractUndoItem {
+public:
+    explicit LoadStep(KernelEditor& editor) : editor_(&editor), other_(editor.form()) {}
+
+    void undo() override { editor_->set_form(std::exchange(other_, editor_->form())); }
+    void redo() override { undo(); }
+
+private:
+    KernelEditor* editor_;
+    Form other_;
+};
+
+KernelEditor::KernelEditor() : arguments_(new ArgumentTable), output_(new CompilerOutput(*code_)) {
     code_->setTabChangesFocus(false);
     code_->setAccessibleDescription("Ctrl+Tab leaves the editor.");
-    messages_->setObjectName("messages");
-    messages_->setFont(fixed_font(font()));
-    messages_->setWordWrap(true);
-    answers_->addTab(messages_, "Messages");
-    answers_->addTab(facts_, "Registers and PTX");
 
     auto* layout = new QVBoxLayout(this);
     layout->addLayout(buttons());
     QWidget* upper = remembered_splitter("kernel-across", Qt::Horizontal, {code_, call_form()}, {50, 50});
-    layout->addWidget(remembered_splitter("kernel-down", Qt::Vertical, {upper, answers_}, {68, 32}), 1);
+    layout->addWidget(remembered_splitter("kernel-down", Qt::Vertical, {upper, output_}, {68, 32}), 1);
 
     connect(code_, &QPlainTextEdit::textChanged, this,
             [this] { list_entries(kernel_names(code_->toPlainText().toStdString())); });
-    connect(messages_, &QListWidget::currentItemChanged, this, [this](const QListWidgetItem* item) {
-        if (item != nullptr) code_->go_to_line(item->data(Qt::UserRole).toInt());
-    });
+    connect(code_, &QPlainTextEdit::textChanged, this, &KernelEditor::changed);
+    connect(entry_, &QComboBox::currentTextChanged, this, &KernelEditor::changed);
+    connect(arguments_, &ArgumentTable::changed, this, &KernelEditor::changed);
+    for (QLineEdit* field : {grid_, block_, shared_memory_})
+        connect(field, &QLineEdit::textChanged, this, &KernelEditor::changed);
+    connect(this, &KernelEditor::changed, this, &KernelEditor::check_call);
     load(remembered_setup());
     code_->document()->clearUndoRedoStacks();
 }
 
 KernelEditor::~KernelEditor() {
     remember();
+    disconnect(this);
     code_->disconnect(this);
 }
 
 QLayout* KernelEditor::buttons() {
     auto* start = new QComboBox;
     start->setObjectName("start-from");
+    start->setAccessibleName("start from a built-in kernel");
     start->addItem("Start from a built-in kernel…");
     for (const auto& kernel : kernels::catalog()) start->addItem(qt(kernel.name));
     auto* open_button = new QPushButton("&Open Code or Set-up…");
@@ -116,14 +130,15 @@ QWidget* KernelEditor::call_form() {
     entry_->setCompleter(nullptr);
     grid_->setToolTip("Blocks: auto for a thread to each element, or amounts such as n/256 or 10,10.");
     auto* holder = new QWidget;
-    auto* form = new QFormLayout(holder);
-    form->setContentsMargins(4, 0, 0, 0);
-    form->addRow("&Entry point", entry_);
-    form->addRow("&Grid", grid_);
-    form->addRow("&Block", block_);
-    form->addRow("Shared memory", shared_memory_);
-    form->addRow("&Time limit of a pass", time_limit_);
+    auto* rows = new QFormLayout(holder);
+    rows->setContentsMargins(4, 0, 0, 0);
+    rows->addRow("&Entry point", entry_);
+    rows->addRow("&Grid", grid_);
+    rows->addRow("&Block", block_);
+    rows->addRow("S&hared memory", shared_memory_);
+    rows->addRow("&Time limit of a pass", time_limit_);
     time_limit_->setObjectName("time-limit");
+    grid_->setObjectName("grid");
 
     auto* row = new QHBoxLayout;
     row->addWidget(caption_label("Arguments"), 1);
@@ -136,18 +151,42 @@ QWidget* KernelEditor::call_form() {
     add_button("Guess from the Source", "guess", [this] { guess_arguments(); });
     add_button("Add", "add-argument", [this] { arguments_->add_argument({}); });
     add_button("Remove", "remove-argument", [this] { arguments_->remove_argument(); });
-    form->addRow(row);
-    form->addRow(arguments_);
+    rows->addRow(row);
+    rows->addRow(arguments_);
     return holder;
 }
 
+KernelEditor::Form KernelEditor::form() const {
+    return {
+        loaded_,
+        {entry_->currentText(), grid_->text(), block_->text(), shared_memory_->text(), time_limit_->text()},
+        arguments_->cells()};
+}
+
+void KernelEditor::set_form(const Form& form) {
+    loaded_ = form.loaded;
+    entry_->setCurrentText(form.fields[0]);
+    qsizetype next = 1;
+    for (QLineEdit* field : {grid_, block_, shared_memory_, time_limit_}) field->setText(form.fields[next++]);
+    arguments_->set_cells(form.arguments);
+}
+
+QStringList KernelEditor::fingerprint() const {
+    const Form now = form();
+    QStringList texts = QStringList{code_->toPlainText()} + now.fields.first(now.fields.size() - 1);
+    for (const QStringList& row : now.arguments) texts += row;
+    return texts;
+}
+
 void KernelEditor::load(const own::Setup& loaded) {
-    loaded_ = loaded;
     const lab::OwnKernel& kernel = loaded.kernel;
-    // As an edit, so that Undo brings the earlier text back.
     QTextCursor all(code_->document());
     all.select(QTextCursor::Document);
+    all.beginEditBlock();
+    code_->document()->appendUndoItem(new LoadStep(*this));  // The document owns it.
+    loaded_ = loaded;
     all.insertText(own::is_text(kernel.code) ? qt(kernel.code) : binary_notice(kernel));
+    all.endEditBlock();
     code_->go_to_line(1);
     entry_->setCurrentText(kernel.entry.empty() ? kernel_names(kernel.code).value(0) : qt(kernel.entry));
     grid_->setText(qt(kernel.grid));
@@ -157,6 +196,8 @@ void KernelEditor::load(const own::Setup& loaded) {
     arguments_->set_arguments(kernel.arguments);
     show_messages({});
     show_facts({});
+    compiled_code_.reset();
+    check_call();
     if (kernel.arguments.empty()) guess_arguments();
     if (!loaded.modes.empty()) emit sweep_loaded(loaded.modes, loaded.sizes);
 }
@@ -196,6 +237,12 @@ lab::OwnKernel KernelEditor::code_alone() const {
 }
 
 own::Setup KernelEditor::setup() const {
+    own::Setup made = described();
+    made.kernel.validate();
+    return made;
+}
+
+own::Setup KernelEditor::described() const {
     own::Setup made{.kernel = code_alone()};
     lab::OwnKernel& kernel = made.kernel;
     if (kernel.code == loaded_.kernel.code) made.source = loaded_.source;
@@ -205,7 +252,6 @@ own::Setup KernelEditor::setup() const {
     kernel.shared_memory = shared.empty() || shared == "0" ? 0_B : parse_size(shared);
     kernel.time_limit = parse_duration(time_limit_->text().toStdString());
     kernel.arguments = arguments_->arguments();
-    kernel.validate();
     return made;
 }
 
@@ -242,7 +288,8 @@ void KernelEditor::guess_arguments() {
     const lab::OwnKernel kernel = code_alone();
     const auto signatures = own::signatures_in(kernel.code);
     const auto chosen = std::ranges::find(signatures, kernel.entry, &own::Signature::name);
-    const auto guessed = chosen != signatures.end() ? own::guess_arguments(*chosen) : std::nullopt;
+    const auto guessed =
+        chosen != signatures.end() ? own::guess_arguments(*chosen, kernel.code) : std::nullopt;
     if (guessed) arguments_->set_arguments(*guessed);
     show_messages(guessed ? "" : "The arguments cannot be guessed from this code: add a row for each.");
 }
@@ -255,43 +302,49 @@ void KernelEditor::compile() {
         *compiled =
             sweep::compile(kernel, 0, [&] { return stop.stop_requested(); }).value_or(sweep::Compilation{});
     };
-    compiling_.start(work, [this, compiled](const QString& problem) {
+    compiling_.start(work, [this, compiled, code = code_->toPlainText()](const QString& problem) {
         compile_->setEnabled(true);
         QStringList names;
         for (const auto& facts : compiled->kernels) names.append(qt(facts.name));
         if (kernel_names(code_->toPlainText().toStdString()).isEmpty()) list_entries(names);
         show_facts(compiled->kernels);
         show_messages(problem.isEmpty() ? qt(compiled->log) : problem);
+        compiled_code_ = code;
+        check_call();
     });
 }
 
-void KernelEditor::show_messages(const QString& text) {
-    // NVRTC writes "name(12): error", and the assembler "line 12; error".
-    const QRegularExpression place("(?:" + QRegularExpression::escape(qt(loaded_.kernel.name)) +
-                                   R"(\(|, line )(\d+)[);])");
-    messages_->clear();
-    std::map<int, QString> marks;
-    int line = 0;
-    for (const QString& message : text.split('\n', Qt::SkipEmptyParts)) {
-        if (const auto match = place.match(message); match.hasMatch())
-            marks.try_emplace(line = match.captured(1).toInt(), message);
-        (new QListWidgetItem(message, messages_))->setData(Qt::UserRole, line);
+void KernelEditor::check_call() {
+    const bool is_out_of_date = compiled_code_ && *compiled_code_ != code_->toPlainText();
+    output_->mark_out_of_date(is_out_of_date);
+    QStringList faults;
+    if (!is_out_of_date && !compiled_.empty()) {
+        try {
+            const lab::OwnKernel kernel = described().kernel;
+            const auto facts =
+                std::ranges::find_if(compiled_, [&](const auto& it) { return it.answers_to(kernel.entry); });
+            if (facts == compiled_.end()) throw InputError("the code has no kernel '" + kernel.entry + "'");
+            for (const auto& fault : own::faults_in_call(kernel, *facts)) faults.append(qt(fault));
+        } catch (const InputError& error) {
+            faults.append(QString("It cannot run: ") + error.what() + '.');
+        }
     }
-    code_->mark_lines(marks);
-    if (!marks.empty()) code_->go_to_line(marks.begin()->first);
-    if (!text.isEmpty()) answers_->setCurrentWidget(messages_);
+    output_->show_faults(faults);
+}
+
+void KernelEditor::show_messages(const QString& text) {
+    output_->show_messages(text, loaded_.kernel.name);
 }
 
 void KernelEditor::show_facts(const std::vector<lab::KernelFacts>& kernels) {
-    report::Outline outline;
-    for (const auto& facts : kernels) {
-        outline.heading(facts.summary());
-        for (const auto& warning : facts.warnings) outline.say(warning, report::Tone::warning);
-    }
-    for (const auto& facts : kernels) outline.code(facts.ptx);
-    if (kernels.empty()) outline.say("Press Compile or Run.", report::Tone::aside);
-    facts_->show_outline(std::move(outline));
-    answers_->setCurrentWidget(facts_);
+    compiled_ = kernels;
+    output_->show_facts(kernels);
+}
+
+void KernelEditor::show_run_of(const QStringList& fingerprint, const std::vector<lab::KernelFacts>& kernels) {
+    show_facts(kernels);
+    compiled_code_ = fingerprint.front();
+    check_call();
 }
 
 }  // namespace pinscope::gui

@@ -2,9 +2,7 @@
 
 #include <QComboBox>
 #include <QLineEdit>
-#include <QListWidget>
 #include <QPushButton>
-#include <QTabWidget>
 
 #include "app/gui/common/code_view.hpp"
 #include "app/gui/common/job.hpp"
@@ -13,7 +11,7 @@
 namespace pinscope::gui {
 
 class ArgumentTable;
-class OutlineView;
+class CompilerOutput;
 
 /// A user's kernel: its code, how it is called, and what the compiler says. Its text outlasts the window.
 class KernelEditor : public QWidget {
@@ -30,8 +28,11 @@ public:
 
     /// Lists a compiler's messages, and marks the lines that they name.
     void show_messages(const QString& text);
-    void show_facts(const std::vector<lab::KernelFacts>& kernels);
+    /// What a run compiled, from the kernel as it was then.
+    void show_run_of(const QStringList& fingerprint, const std::vector<lab::KernelFacts>& kernels);
     void remember() const;
+    /// Differs whenever a run would.
+    [[nodiscard]] QStringList fingerprint() const;
 
     [[nodiscard]] bool is_busy() const { return compiling_.is_running(); }
 
@@ -39,8 +40,23 @@ signals:
     void sweep_loaded(const std::vector<pinscope::lab::Mode>& modes,
                       const std::vector<pinscope::Bytes>& sizes);
     void save_clicked();
+    void changed();
 
 private:
+    /// All but the code's text, which has its own undo.
+    struct Form {
+        own::Setup loaded;
+        QStringList fields;
+        QList<QStringList> arguments;
+    };
+    class LoadStep;
+
+    [[nodiscard]] Form form() const;
+    void set_form(const Form& form);
+    [[nodiscard]] own::Setup described() const;
+    void show_facts(const std::vector<lab::KernelFacts>& kernels);
+    /// Holds the form against what was compiled, if that is still the code.
+    void check_call();
     QLayout* buttons();
     QWidget* call_form();
     void load(const own::Setup& loaded);
@@ -60,9 +76,9 @@ private:
     QLineEdit* time_limit_ = new QLineEdit;
     ArgumentTable* arguments_;
     QPushButton* compile_ = new QPushButton("Com&pile");
-    QTabWidget* answers_ = new QTabWidget;
-    QListWidget* messages_ = new QListWidget;
-    OutlineView* facts_;
+    CompilerOutput* output_;
+    std::optional<QString> compiled_code_;  ///< What the output is of.
+    std::vector<lab::KernelFacts> compiled_;
     Job compiling_;
 };
 

@@ -1,6 +1,6 @@
 #include "app/gui/kernel/kernel_page.hpp"
 
-#include <QLayout>
+#include <QBoxLayout>
 
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/outline_view.hpp"
@@ -13,7 +13,12 @@
 namespace pinscope::gui {
 
 KernelPage::KernelPage()
-    : LabPage(Kernels::own), editor_(new KernelEditor), printed_(new OutlineView("printed")) {
+    : LabPage(Kernels::own),
+      editor_(new KernelEditor),
+      printed_(new OutlineView("printed")),
+      out_of_date_(notice_label("results-out-of-date")) {
+    tabs_->setAccessibleName("the kernel and its results");
+    qobject_cast<QBoxLayout*>(results_pane().layout())->insertWidget(0, out_of_date_);
     tabs_->setObjectName("kernel-views");
     delete layout()->replaceWidget(&results_pane(), tabs_);
     tabs_->addTab(editor_, "Kernel");
@@ -23,6 +28,7 @@ KernelPage::KernelPage()
     printed_->show_outline({.blocks = {report::Outline::Paragraph{
                                 "What the kernel prints with printf appears here after a run."}}});
     connect(editor_, &KernelEditor::sweep_loaded, &controls(), &LabControls::pick);
+    connect(editor_, &KernelEditor::changed, this, &KernelPage::mark_results);
     connect(editor_, &KernelEditor::save_clicked, this, &KernelPage::ask_to_save_setup);
 }
 
@@ -35,27 +41,43 @@ void KernelPage::open(const std::filesystem::path& path) {
     tabs_->setCurrentWidget(editor_);
 }
 
-lab::Plan KernelPage::plan_to_run() const {
+void KernelPage::notice_machine(bool can_run) {
+    for (const int tab : {1, 2}) tabs_->setTabVisible(tab, can_run);
+}
+
+void KernelPage::mark_results() {
+    const bool is_out_of_date = !measured_.isEmpty() && measured_ != editor_->fingerprint();
+    set_or_hide(out_of_date_, is_out_of_date ? "Out of date: the kernel has changed since this run." : "");
+    tabs_->setTabText(1, is_out_of_date ? "Results (out of date)" : "Results");
+}
+
+lab::Plan KernelPage::plan_to_run() {
+    asked_for_ = editor_->fingerprint();
     editor_->remember();
     editor_->show_messages({});
     const lab::Plan picks = controls().picked();
-    return lab::plan_for(editor_->setup().kernel, picks.modes, picks.sizes);
+    const lab::OwnKernel kernel = editor_->setup().kernel;
+    if (const auto obstacle = kernel.why_not_in_pieces();
+        obstacle && std::ranges::count(picks.modes, lab::Mode::overlapped) > 0)
+        editor_->show_messages(qt("overlapped is left out: " + *obstacle + '.'));
+    return lab::plan_for(kernel, picks.modes, picks.sizes);
 }
 
 void KernelPage::notice(const lab::Message& message, const lab::Run& run) {
     if (std::holds_alternative<lab::KernelFacts>(message)) {
-        editor_->show_facts(run.kernels);
+        editor_->show_run_of(measured_ = asked_for_, run.kernels);
+        mark_results();
         tabs_->setCurrentWidget(&results_pane());
     }
     if (const auto* note = std::get_if<lab::Note>(&message);
-        note != nullptr && note->text.starts_with("The compiler"))
+        note != nullptr && note->text.starts_with(lab::compiler_says))
         editor_->show_messages(qt(note->text));
     if (!std::holds_alternative<lab::RunEnd>(message)) return;
     report::Outline outline;
     report::add_printed(outline, analysis::analyse(run).rows);
     tabs_->setTabText(2, outline.blocks.empty() ? "What it printed" : "What it printed ●");
     if (outline.blocks.empty()) outline.say("The kernel printed nothing.");
-    printed_->show_outline(std::move(outline));
+    printed_->show_outline(outline);
 }
 
 void KernelPage::notice_problem(const QString& problem) {

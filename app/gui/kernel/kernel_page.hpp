@@ -19,16 +19,22 @@ public:
     void open(const std::filesystem::path& path);
 
 protected:
-    [[nodiscard]] lab::Plan plan_to_run() const override;
+    void notice_machine(bool can_run) override;
+    [[nodiscard]] lab::Plan plan_to_run() override;
     void notice(const lab::Message& message, const lab::Run& run) override;
     void notice_problem(const QString& problem) override;
 
 private:
     void ask_to_save_setup();
+    void mark_results();
 
     QTabWidget* tabs_ = new QTabWidget;
     KernelEditor* editor_;
     OutlineView* printed_;
+    QLabel* out_of_date_;
+    QStringList
+        asked_for_;  ///< The fingerprints of the kernel that was last run, and that the results are of.
+    QStringList measured_;
 };
 
 }  // namespace pinscope::gui

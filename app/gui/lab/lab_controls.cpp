@@ -1,8 +1,11 @@
 #include "app/gui/lab/lab_controls.hpp"
 
+#include <QScrollArea>
 #include <QVBoxLayout>
 
 #include "app/gui/common/style.hpp"
+#include "app/gui/lab/baseline_picker.hpp"
+#include "app/gui/lab/mode_picker.hpp"
 
 namespace pinscope::gui {
 namespace {
@@ -23,54 +26,48 @@ QStringList labels_of(const std::vector<Bytes>& sizes) {
     return labels;
 }
 
+QLabel* heading_for(const QString& text, QWidget* buddy) {
+    QLabel* heading = caption_label(text);
+    heading->setTextInteractionFlags(Qt::NoTextInteraction);
+    heading->setContentsMargins(0, 5, 0, 0);
+    heading->setBuddy(buddy);
+    return heading;
+}
+
 }  // namespace
 
-LabControls::LabControls() : summary_(plain_label("summary")), why_no_run_(plain_label("why-no-run")) {
-    const std::initializer_list<std::pair<QWidget*, const char*>> names{
-        {source_, "device"}, {kernel_, "kernel"}, {download_mode_, "download-mode"},
-        {from_, "from"},     {to_, "to"},         {every_kernel_, "every-kernel"},
-        {run_, "run"},       {cancel_, "cancel"}, {progress_, "progress"}};
-    for (const auto& [widget, name] : names) widget->setObjectName(name);
+LabControls::LabControls()
+    : summary_(quiet_label("summary")),
+      modes_(new ModePicker),
+      baseline_(new BaselinePicker),
+      why_no_run_(plain_label("why-no-run")) {
+    const std::initializer_list<std::tuple<QWidget*, const char*, const char*>> names{
+        {source_, "device", "device"},
+        {kernel_, "kernel", "kernel"},
+        {download_mode_, "download-mode", "download mode"},
+        {from_, "from", "smallest size"},
+        {to_, "to", "largest size"},
+        {every_kernel_, "every-kernel", ""},
+        {run_, "run", ""},
+        {cancel_, "cancel", ""},
+        {progress_, "progress", "progress"}};
+    for (const auto& [widget, name, spoken] : names) {
+        widget->setObjectName(name);
+        widget->setAccessibleName(spoken);
+    }
     setFixedWidth(fontMetrics().averageCharWidth() * 36);
 
+    // Run stays in view, however many modes are shown.
+    auto* scroller = new QScrollArea;
+    scroller->setObjectName("pickers");
+    scroller->setFocusPolicy(Qt::NoFocus);
+    scroller->setWidgetResizable(true);
+    scroller->setFrameShape(QFrame::NoFrame);
+    scroller->setWidget(pickers());
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 0, 6, 0);
+    layout->setContentsMargins(0, 0, 2, 0);
     layout->setSpacing(4);
-    const auto add_heading = [&](const QString& text, QWidget* buddy) {
-        if (layout->count() > 0) layout->addSpacing(6);
-        QLabel* heading = caption_label(text);
-        heading->setTextInteractionFlags(Qt::NoTextInteraction);
-        heading->setBuddy(buddy);
-        layout->addWidget(heading);
-    };
-    add_heading("&Device", source_);
-    layout->addWidget(source_);
-    add_heading("&Kernel", kernel_);
-    layout->addWidget(kernel_);
-    layout->addWidget(summary_);
-    summary_->setAlignment(Qt::AlignTop);
-    summary_->setMinimumHeight(3 * fontMetrics().lineSpacing());
-    kernel_->setMaxVisibleItems(20);
-
-    for (const auto& mode : lab::all_modes()) {
-        auto* box = modes_.emplace_back(new QCheckBox(qt(mode.name)));
-        box->setObjectName(qt(mode.name));
-        box->setToolTip(plain_tooltip(qt(mode.summary)));
-        box->setChecked(true);
-        connect(box, &QCheckBox::toggled, this, &LabControls::picks_changed);
-    }
-    add_heading("&Modes", modes_.front());
-    for (QCheckBox* box : modes_) layout->addWidget(box);
-    add_heading("Do&wnload mode", download_mode_);
-    layout->addWidget(download_mode_);
-
-    add_heading("&Sizes", from_);
-    auto* sizes = new QHBoxLayout;
-    sizes->addWidget(from_, 1);
-    sizes->addWidget(new QLabel("to"));
-    sizes->addWidget(to_, 1);
-    layout->addLayout(sizes);
-    layout->addSpacing(8);
+    layout->addWidget(scroller, 1);
     layout->addWidget(every_kernel_);
     auto* buttons = new QHBoxLayout;
     buttons->addWidget(run_);
@@ -78,9 +75,10 @@ LabControls::LabControls() : summary_(plain_label("summary")), why_no_run_(plain
     layout->addLayout(buttons);
     layout->addWidget(progress_);
     layout->addWidget(why_no_run_);
-    layout->addStretch();
     progress_->setFormat("%v of %m points");
 
+    connect(modes_, &ModePicker::changed, this, &LabControls::picks_changed);
+    connect(baseline_, &BaselinePicker::changed, this, &LabControls::picks_changed);
     source_->setPlaceholderText("No GPU");
     source_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
     connect(source_, &QComboBox::currentIndexChanged, this, &LabControls::source_changed);
@@ -91,6 +89,32 @@ LabControls::LabControls() : summary_(plain_label("summary")), why_no_run_(plain
     connect(run_, &QPushButton::clicked, this, &LabControls::run_clicked);
     connect(cancel_, &QPushButton::clicked, this, &LabControls::cancel_clicked);
     show_running(false);
+}
+
+QWidget* LabControls::pickers() {
+    auto* holder = new QWidget;
+    auto* layout = new QVBoxLayout(holder);
+    layout->setContentsMargins(0, 0, 4, 0);
+    layout->setSpacing(3);
+    kernel_->setMaxVisibleItems(20);
+    kernel_->setSizeAdjustPolicy(QComboBox::AdjustToMinimumContentsLengthWithIcon);
+    summary_->setAlignment(Qt::AlignTop);
+    summary_->setMinimumHeight(3 * fontMetrics().lineSpacing());
+    modes_->add_to_more(heading_for("Do&wnload mode", download_mode_));
+    modes_->add_to_more(download_mode_);
+    for (QWidget* widget : std::initializer_list<QWidget*>{
+             heading_for("&Device", source_), source_, heading_for("&Kernel", kernel_), kernel_, summary_,
+             heading_for("&Modes", modes_->first()), modes_, heading_for("&Sizes", from_)})
+        layout->addWidget(widget);
+    auto* sizes = new QHBoxLayout;
+    sizes->addWidget(from_, 1);
+    sizes->addWidget(new QLabel("to"));
+    sizes->addWidget(to_, 1);
+    layout->addLayout(sizes);
+    layout->addWidget(heading_for("Base&line", baseline_));
+    layout->addWidget(baseline_);
+    layout->addStretch();
+    return holder;
 }
 
 void LabControls::set_sources(const QStringList& names, int current) {
@@ -108,7 +132,7 @@ void LabControls::describe_kernel() {
 void LabControls::offer(const Offer& choices, bool can_run) {
     const QSignalBlocker quiet(this);
     refill(kernel_, choices.kernels);
-    for (QCheckBox* box : modes_) box->setEnabled(choices.modes.contains(box->objectName()));
+    modes_->offer(choices.modes);
     refill(download_mode_, choices.download_modes);
     download_mode_->setEnabled(choices.download_modes.size() > 1);
     for (QComboBox* box : {from_, to_}) {
@@ -128,14 +152,16 @@ void LabControls::drop_kernel_pickers() {
     for (QLabel* heading : findChildren<QLabel*>()) {
         if (heading->buddy() == kernel_ || heading->buddy() == download_mode_) heading->hide();
     }
-    for (QWidget* widget : std::initializer_list<QWidget*>{
-             kernel_, summary_, download_mode_, modes_.at(static_cast<std::size_t>(lab::Mode::overlapped))})
-        widget->hide();
+    for (QWidget* widget : std::initializer_list<QWidget*>{kernel_, summary_, download_mode_}) widget->hide();
+    baseline_->use_own_kernels();
+}
+
+void LabControls::pick_kernel(const std::string& kernel) {
+    kernel_->setCurrentText(qt(kernel));
 }
 
 void LabControls::pick(const std::vector<lab::Mode>& modes, const std::vector<Bytes>& sizes) {
-    for (const auto& mode : lab::all_modes())
-        modes_.at(static_cast<std::size_t>(mode.mode))->setChecked(std::ranges::count(modes, mode.mode) > 0);
+    modes_->tick(modes);
     if (sizes.empty()) return;
     const auto exactly = [](Bytes size) {
         return parse_size(format_bytes(size)) == size ? qt(format_bytes(size)) : QString::number(size.count);
@@ -148,7 +174,7 @@ void LabControls::offer_everything(const QString& why_no_run) {
     Offer choices{.download_modes = {same_mode}, .sizes = labels_of(lab::size_range(1_KiB, 4_GiB))};
     for (const auto& kernel : kernels::catalog()) choices.kernels.append(qt(kernel.name));
     for (const auto& mode : lab::all_modes()) {
-        choices.modes.insert(qt(mode.name));
+        choices.modes.insert(mode.mode);
         choices.download_modes.append(qt(mode.name));
     }
     stored_sizes_.clear();
@@ -161,7 +187,7 @@ void LabControls::offer_everything(const QString& why_no_run) {
     to_->setCurrentIndex(to_->findText(usual.back()));
     if (keeps_sizes) from_->setCurrentText(typed[0]), to_->setCurrentText(typed[1]);
     set_or_hide(why_no_run_, why_no_run);
-    every_kernel_->setVisible(has_kernel_pickers_);
+    every_kernel_->setVisible(has_kernel_pickers_ && why_no_run.isEmpty());
     for (QPushButton* button : {run_, cancel_}) button->setVisible(why_no_run.isEmpty());
 }
 
@@ -171,7 +197,7 @@ void LabControls::offer_only(const lab::Run& run, const QString& why_no_run) {
     for (const auto& point : run.points) {
         const lab::Case& asked = point.asked;
         choices.kernels.append(qt(asked.kernel));
-        choices.modes.insert(qt(lab::name(asked.mode)));
+        choices.modes.insert(asked.mode);
         choices.download_modes.append(asked.download_mode ? qt(lab::name(*asked.download_mode)) : same_mode);
         if (std::ranges::count(stored_sizes_, asked.size) == 0) stored_sizes_.push_back(asked.size);
     }
@@ -180,14 +206,17 @@ void LabControls::offer_only(const lab::Run& run, const QString& why_no_run) {
     std::ranges::sort(stored_sizes_);
     choices.sizes = labels_of(stored_sizes_);
     offer(choices, false);
+    // A run of a few chosen modes shows them all; a wide one keeps the ticks.
+    const auto is_offered = [&](lab::Mode mode) { return choices.modes.contains(mode); };
+    const QSignalBlocker quiet(this);
+    if (!run.points.empty() &&
+        (choices.modes.size() <= 5 || std::ranges::none_of(modes_->ticked(), is_offered)))
+        modes_->tick({choices.modes.begin(), choices.modes.end()});
     set_or_hide(why_no_run_, why_no_run);
 }
 
 lab::Plan LabControls::picked() const {
-    lab::Plan plan{.kernels = {kernel_->currentText().toStdString()}};
-    for (const QCheckBox* box : modes_) {
-        if (box->isChecked()) plan.modes.push_back(lab::parse_mode(box->objectName().toStdString()));
-    }
+    lab::Plan plan{.kernels = {kernel_->currentText().toStdString()}, .modes = modes_->ticked()};
     if (download_mode_->count() > 0 && download_mode_->currentText() != same_mode) {
         plan.download_mode = lab::parse_mode(download_mode_->currentText().toStdString());
     }

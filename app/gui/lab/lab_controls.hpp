@@ -5,10 +5,14 @@
 #include <QLabel>
 #include <QProgressBar>
 #include <QPushButton>
+#include <set>
 
 #include "core/model/lab/results.hpp"
 
 namespace pinscope::gui {
+
+class BaselinePicker;
+class ModePicker;
 
 /// The pickers. They choose what is shown and, on a GPU, what Run measures.
 class LabControls : public QWidget {
@@ -22,10 +26,13 @@ public:
 
     /// Offers everything. With a reason why not, it takes the place of Run.
     void offer_everything(const QString& why_no_run);
-    /// For a kernel of the user's, which cannot be overlapped and has a mode for each buffer.
+    /// For a kernel of the user's, which has a mode for each buffer.
     void drop_kernel_pickers();
     /// Leaves the sizes alone if there are none.
     void pick(const std::vector<lab::Mode>& modes, const std::vector<Bytes>& sizes);
+    void pick_kernel(const std::string& kernel);
+    void pick_every_kernel() { every_kernel_->setChecked(true); }
+    [[nodiscard]] BaselinePicker& baseline() const { return *baseline_; }
     /// Offers only what a stored run holds. `why_no_run` takes the place of Run.
     void offer_only(const lab::Run& run, const QString& why_no_run);
 
@@ -45,17 +52,19 @@ signals:
 private:
     struct Offer {
         QStringList kernels;
-        QSet<QString> modes;
+        std::set<lab::Mode> modes;
         QStringList download_modes;
         QStringList sizes;
     };
+    QWidget* pickers();
     void offer(const Offer& choices, bool can_run);
     void describe_kernel();
 
     QComboBox* source_ = new QComboBox;
     QComboBox* kernel_ = new QComboBox;
     QLabel* summary_;
-    std::vector<QCheckBox*> modes_;
+    ModePicker* modes_;
+    BaselinePicker* baseline_;
     QComboBox* download_mode_ = new QComboBox;
     QComboBox* from_ = new QComboBox;
     QComboBox* to_ = new QComboBox;

@@ -2,7 +2,8 @@
 
 #include <QHBoxLayout>
 
-#include "app/gui/common/style.hpp"
+#include "app/gui/common/machine.hpp"
+#include "app/gui/lab/baseline_picker.hpp"
 #include "app/gui/lab/lab_controls.hpp"
 #include "app/gui/lab/lab_results.hpp"
 #include "core/base/error.hpp"
@@ -16,9 +17,8 @@ namespace pinscope::gui {
 namespace {
 
 bool is_picked(const lab::Case& point, const lab::Plan& plan) {
-    return point.kernel == plan.kernels.front() && point.download_mode == plan.download_mode &&
-           std::ranges::count(plan.modes, point.mode) > 0 && !plan.sizes.empty() &&
-           point.size >= plan.sizes.front() && point.size <= plan.sizes.back();
+    return point.download_mode == plan.download_mode && std::ranges::count(plan.modes, point.mode) > 0 &&
+           !plan.sizes.empty() && point.size >= plan.sizes.front() && point.size <= plan.sizes.back();
 }
 
 }  // namespace
@@ -27,6 +27,7 @@ LabPage::LabPage(Kernels kernels) : LabPage(std::vector<lab::Run>()) {
     kernels_ = kernels;
     if (kernels == Kernels::own) {
         controls_->drop_kernel_pickers();
+        results_->drop_map();
         controls_->offer_everything("Looking for a GPU…");
     }
     find_sources();
@@ -55,6 +56,9 @@ void LabPage::lay_out() {
     connect(&refresh_soon_, &QTimer::timeout, this, &LabPage::refresh);
     connect(controls_, &LabControls::source_changed, this, &LabPage::show_source);
     connect(controls_, &LabControls::picks_changed, this, &LabPage::refresh);
+    connect(results_, &LabResults::kernel_picked, controls_, &LabControls::pick_kernel);
+    connect(&controls_->baseline(), &BaselinePicker::keep_clicked, this,
+            [this] { controls_->baseline().keep(current_source().run); });
     connect(controls_, &LabControls::run_clicked, this, &LabPage::run);
     connect(controls_, &LabControls::cancel_clicked, this, [this] { job_.cancel(); });
 }
@@ -66,9 +70,13 @@ void LabPage::find_sources() {
                 sources_.push_back(
                     {.name = QString("%1: %2").arg(gpu.device).arg(qt(gpu.gpu)), .device = gpu.device});
             }
-            const auto* failure = found.first_failure();
-            why_no_run_ = failure != nullptr ? "This machine cannot measure: " + qt(failure->text) + "."
-                                             : "Pick a GPU under Device to measure it.";
+            why_no_run_ = "Pick a GPU under Device to measure it.";
+            if (found.first_failure() != nullptr)
+                why_no_run_ =
+                    QString(no_gpu_here) +
+                    (kernels_ == Kernels::own
+                         ? ": a kernel can be compiled and checked, and its set-up saved, but not run."
+                         : ", so these are recorded points.");
         });
         if (kernels_ == Kernels::own) return;
         job_.post([this, run = sweep::bundled_run()] {
@@ -77,7 +85,10 @@ void LabPage::find_sources() {
     };
     job_.start(work, [this](const QString& problem) {
         problem_ = problem;
+        has_found_ = true;
         list_sources(0);
+        notice_machine(!sources_.empty() && sources_.front().device);
+        if (once_found_) std::exchange(once_found_, nullptr)();
     });
     refresh();
 }
@@ -87,6 +98,30 @@ void LabPage::list_sources(int current) {
     for (const auto& entry : sources_) names.append(entry.name);
     controls_->set_sources(names, current);
     show_source();
+}
+
+void LabPage::show_point(const QString& name, const lab::Run& run, const lab::Case& point, bool wants_trace) {
+    if (!has_found_) {
+        once_found_ = [=, this] { show_point(name, run, point, wants_trace); };
+        return;
+    }
+    auto listed = std::ranges::find(sources_, name, &Source::name);
+    if (listed == sources_.end()) listed = sources_.insert(listed, {.name = name});
+    listed->run = run;
+    list_sources(static_cast<int>(listed - sources_.begin()));
+    results_->open(point, wants_trace ? LabResults::View::trace : LabResults::View::path);
+}
+
+void LabPage::measure_everything() {
+    if (!has_found_) {
+        once_found_ = [this] { measure_everything(); };
+        return;
+    }
+    if (is_busy() || sources_.empty() || !sources_.front().device) return;
+    list_sources(0);
+    if (!sources_.front().run.points.empty()) return;
+    controls_->pick_every_kernel();
+    run();
 }
 
 const LabPage::Source* LabPage::source() const {
@@ -107,40 +142,55 @@ void LabPage::show_source() {
     refresh();
 }
 
-void LabPage::refresh() {
-    const Source* shown = source();
+QStringList LabPage::notes_on(const analysis::LabAnalysis& analysed) const {
     QStringList notes;
     if (!problem_.isEmpty()) notes.append(problem_);
-    QString if_empty = is_busy() ? "Looking for a GPU…" : "There is nothing to show.";
-    analysis::LabAnalysis analysed;
-    if (shown != nullptr) {
-        if_empty = "No point matches these picks.";
-        if (shown->device)
-            if_empty = is_busy() ? "Measuring…" : "Pick a kernel, modes and sizes, and press Run.";
-        if (shown->run.start.planned > 0) analysed = analysis::analyse(shown->run);
-    }
     // While it runs, the first note only says that it has not finished.
-    for (const auto& note :
-         std::span(analysed.notes)
-             .subspan(is_busy() && !analysed.complete && !analysed.notes.empty() ? 1 : 0)) {
+    const bool is_under_way = is_busy() && !analysed.complete && !analysed.notes.empty();
+    for (const auto& note : std::span(analysed.notes).subspan(is_under_way ? 1 : 0))
         notes.append(qt(note).section('\n', 0, 0));
+    return notes;
+}
+
+void LabPage::refresh() {
+    const Source* listed = source();
+    LabResults::Shown shown{.if_empty = is_busy() ? "Looking for a GPU…" : "There is nothing to show."};
+    analysis::LabAnalysis analysed;
+    if (listed != nullptr) {
+        shown.if_empty = "No point matches these picks.";
+        if (listed->device)
+            shown.if_empty = is_busy() ? "Measuring…" : "Pick modes and sizes, and press Run.";
+        if (listed->run.start.planned > 0) analysed = analysis::analyse(listed->run);
     }
+    const auto* baseline = controls_->baseline().chosen();
     try {
-        lab::Plan plan = controls_->picked();
-        if (kernels_ == Kernels::own && !analysed.kernels.empty()) plan.kernels = analysed.kernels;
-        std::erase_if(analysed.rows, [&](const auto& row) { return !is_picked(row.point.asked, plan); });
+        const lab::Plan plan = controls_->picked();
+        const auto matches = [&](const auto& row) { return is_picked(row.point.asked, plan); };
+        std::ranges::copy_if(analysed.rows, std::back_inserter(shown.rows), matches);
+        if (baseline != nullptr)
+            std::ranges::copy_if(baseline->rows, std::back_inserter(shown.baseline), matches);
+        shown.kernel = kernels_ == Kernels::own && !analysed.kernels.empty() ? analysed.kernels.front()
+                                                                             : plan.kernels.front();
     } catch (const InputError& error) {
-        analysed.rows.clear();
-        if_empty = QString("Check the sizes: ") + error.what() + '.';
+        shown.if_empty = QString("Check the sizes: ") + error.what() + '.';
     }
-    set_or_hide(provenance_, qt(analysed.provenance));
+    QString provenance = qt(analysed.provenance);
+    if (baseline != nullptr && !provenance.isEmpty()) {
+        provenance +=
+            qt(" Baseline: " + baseline->start.machine.gpu + ", " + baseline->start.date.substr(0, 10));
+        provenance +=
+            analysis::rows_of(shown.baseline, shown.kernel).empty() ? ", which lacks these points." : ".";
+    }
+    set_or_hide(provenance_, provenance);
     provenance_->setStyleSheet(analysed.start.bundled ? notes_->styleSheet() : QString());
-    show_notes(notes_, notes);
-    results_->show_rows(std::move(analysed.rows), analysed.start.machine.link, if_empty);
+    show_notes(notes_, notes_on(analysed));
+    controls_->baseline().allow_keeping(can_save());
+    shown.link = analysed.start.machine.link;
+    results_->show_points(std::move(shown));
     emit changed();
 }
 
-lab::Plan LabPage::plan_to_run() const {
+lab::Plan LabPage::plan_to_run() {
     lab::Plan plan = controls_->picked();
     if (plan.modes.empty()) throw InputError("tick at least one mode");
     if (controls_->wants_every_kernel()) plan.kernels = lab::parse_kernels("all");
@@ -161,6 +211,7 @@ void LabPage::run() {
     const auto planned = std::make_shared<const std::vector<lab::Case>>(plan.cases());
     problem_.clear();
     done_ = 0;
+    running_on_ = static_cast<std::size_t>(controls_->source());
     controls_->show_progress(0, planned->size());
     controls_->show_running(true);
 
@@ -179,7 +230,7 @@ void LabPage::run() {
 }
 
 void LabPage::take(const lab::Message& message, const std::vector<lab::Case>& planned) {
-    Source& gpu = current_source();
+    Source& gpu = sources_.at(running_on_);
     // Edited code is another kernel, whatever its name.
     if (kernels_ == Kernels::own && std::holds_alternative<lab::RunStart>(message)) gpu.run = {};
     gpu.run.apply(message);

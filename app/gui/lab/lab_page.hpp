@@ -29,9 +29,16 @@ public:
     bool show_unsaved() override;
     [[nodiscard]] bool is_busy() const override { return job_.is_running(); }
 
+    /// Lists the run among the devices, and opens that point of it.
+    void show_point(const QString& name, const lab::Run& run, const lab::Case& point, bool wants_trace);
+    /// Measures every kernel on the first GPU, unless it has been measured or there is none.
+    void measure_everything();
+
 protected:
+    /// Once it is known whether there is a GPU to run on.
+    virtual void notice_machine(bool /*can_run*/) {}
     /// Throws InputError.
-    [[nodiscard]] virtual lab::Plan plan_to_run() const;
+    [[nodiscard]] virtual lab::Plan plan_to_run();
     /// Each message of a run, once `run` holds it.
     virtual void notice(const lab::Message& /*message*/, const lab::Run& /*run*/) {}
     /// Why a run could not start.
@@ -58,11 +65,15 @@ private:
     void take(const lab::Message& message, const std::vector<lab::Case>& planned);
     [[nodiscard]] const Source* source() const;
     Source& current_source();
+    [[nodiscard]] QStringList notes_on(const analysis::LabAnalysis& analysed) const;
 
     std::vector<Source> sources_;
     QString why_no_run_;
     QString problem_;
     std::size_t done_ = 0;
+    std::size_t running_on_ = 0;        ///< Among the sources.
+    std::function<void()> once_found_;  ///< What was asked for while the sources were being looked for.
+    bool has_found_ = false;
 
     LabControls* controls_;
     QLabel* provenance_;

@@ -1,79 +1,105 @@
 #include "app/gui/lab/lab_results.hpp"
 
-#include <QTabWidget>
-
+#include "app/gui/common/path_player.hpp"
 #include "app/gui/common/style.hpp"
 #include "app/gui/common/table_view.hpp"
 #include "app/gui/common/timeline_view.hpp"
 #include "app/gui/lab/point_card.hpp"
-#include "app/gui/lab/split_plot.hpp"
 #include "app/gui/lab/sweep_plot.hpp"
+#include "core/base/text.hpp"
 #include "core/report/lab_table.hpp"
+#include "core/report/pictures/map_picture.hpp"
 
 namespace pinscope::gui {
-LabResults::LabResults()
-    : headline_(headline_label("headline")),
-      detail_(plain_label("detail")),
-      sweeps_{new SweepPlot(SweepPlot::Quantity::bandwidth), new SweepPlot(SweepPlot::Quantity::time),
-              new SweepPlot(SweepPlot::Quantity::link_bytes)},
-      link_caption_(plain_label("link-caption")),
-      table_(new TableView("points")),
-      split_caption_(caption_label({})),
-      with_allocation_(new QCheckBox("with &allocate and free")),
-      split_(new SplitPlot),
-      card_(new PointCard),
-      timeline_(new TimelineView) {
-    auto* tabs = new QTabWidget;
-    tabs->setObjectName("views");
-    tabs->addTab(sweeps_[0], "Bandwidth");
-    tabs->addTab(sweeps_[1], "Time");
-    tabs->addTab(stacked({sweeps_[2], link_caption_}, sweeps_[2]), "PCIe bytes");
-    tabs->addTab(stacked({table_, plain_label("key", qt(report::lab_table_key))}, table_), "Table");
-    tabs->setCornerWidget(new QLabel("Click a point, or use the arrow keys "));
 
-    with_allocation_->setObjectName("with-allocation");
-    with_allocation_->setChecked(true);
-    split_caption_->setWordWrap(false);
-    auto* middle = new QGridLayout;
-    middle->setVerticalSpacing(2);
-    middle->addWidget(split_caption_, 0, 0);
-    middle->addWidget(with_allocation_, 0, 1, Qt::AlignRight);
-    middle->addWidget(split_, 1, 0, 1, 2);
-    middle->addWidget(card_, 0, 2, 2, 1);
-    middle->setRowStretch(1, 1);
+LabResults::LabResults()
+    : headline_(headline_label("headline", 1.35)),
+      detail_(plain_label("detail")),
+      map_view_(new SceneView("map")),
+      curve_(new SweepPlot),
+      player_(new PathPlayer),
+      not_traced_(
+          quiet_label("not-traced", "These points were not traced, so their data path is not known.")),
+      bars_title_(caption_label({})),
+      bars_(new SceneView("pass")),
+      break_even_(new ChartPlot),
+      card_(new PointCard),
+      timeline_(new TimelineView),
+      table_(new TableView("points")) {
+    for (SceneView* picture : {map_view_, bars_}) picture->setFocusPolicy(Qt::StrongFocus);
+    break_even_->setObjectName("break-even");
+    bars_title_->setMargin(4);
+    tabs_->setObjectName("views");
+    tabs_->setAccessibleName("views of the run");
+    tabs_->addTab(map_view_, "Overview");
+    tabs_->addTab(path_tab(), "Data path");
+    tabs_->addTab(stacked({bars_title_, bars_}, bars_), "One pass");
+    tabs_->addTab(break_even_, "Cost of pinning");
+    tabs_->addTab(stacked({card_, timeline_, one_line_label("keys", TimelineView::help)}, timeline_),
+                  "Trace");
+    tabs_->addTab(stacked({table_, quiet_label("key", qt(report::lab_table_key))}, table_), "Table");
 
     auto* layout = new QVBoxLayout(this);
     layout->setContentsMargins(0, 0, 0, 0);
-    layout->setSpacing(4);
+    layout->setSpacing(3);
     layout->addWidget(headline_);
     layout->addWidget(detail_);
-    layout->addWidget(tabs, 7);
-    layout->addLayout(middle, 4);
-    layout->addWidget(caption_label("The traced pass of that point (scroll to zoom, drag to pan)"));
-    layout->addWidget(timeline_, 3);
+    layout->addWidget(tabs_, 1);
+    layout->addStretch();
 
-    for (SweepPlot* sweep : sweeps_) connect(sweep, &SweepPlot::picked, this, &LabResults::pick);
-    connect(split_, &SplitPlot::picked, this, &LabResults::pick);
-    connect(with_allocation_, &QCheckBox::toggled, this, &LabResults::refresh);
+    connect(tabs_, &QTabWidget::currentChanged, this, &LabResults::refresh);
+    connect(map_view_, &SceneView::picked, this, &LabResults::open_cell);
+    connect(curve_, &SweepPlot::picked, this, &LabResults::pick);
+    connect(bars_, &SceneView::picked, this, [this](std::size_t bar) {
+        if (bar < at_size_.size()) pick(lab::Case(at_size_[bar].point.asked));
+    });
     connect(table_, &TableView::picked, this, [this](std::size_t row) { pick(rows_.at(row).point.asked); });
 }
 
-void LabResults::show_rows(std::vector<analysis::LabRow> rows, const std::optional<lab::Link>& link,
-                           const QString& if_empty) {
-    rows_ = std::move(rows);
-    std::ranges::stable_sort(
-        rows_, {}, [](const auto& row) { return std::pair(row.point.asked.size, row.point.asked.mode); });
-    link_ = link;
-    if_empty_ = if_empty;
-    if (picked_ && !rows_.empty()) picked_->kernel = rows_.front().point.asked.kernel;
+QWidget* LabResults::path_tab() {
+    quantity_->setObjectName("quantity");
+    quantity_->setAccessibleName("what the curve shows");
+    quantity_->addItems({"Curve: speed", "Curve: time", "Curve: PCIe bytes"});
+    race_->setObjectName("race");
+    race_->setChecked(true);
+    race_->setToolTip("Up to three of the ticked modes, side by side on one clock.");
+    tabs_->setCornerWidget(quantity_);
+    player_->add_control(race_);
+    connect(quantity_, &QComboBox::currentIndexChanged, this, &LabResults::refresh);
+    connect(race_, &QCheckBox::toggled, this, &LabResults::refresh);
+    return remembered_splitter("lab-down", Qt::Vertical, {curve_, stacked({not_traced_, player_}, player_)},
+                               {26, 74});
+}
+
+void LabResults::drop_map() {
+    tabs_->setTabVisible(static_cast<int>(View::map), false);
+    tabs_->setCurrentIndex(static_cast<int>(View::path));
+}
+
+void LabResults::show_points(Shown shown) {
+    shown_ = std::move(shown);
+    map_ = analysis::map_of(shown_.rows);
+    map_view_->show_picture(report::MapPicture{map_});
+    rows_ = analysis::rows_of(shown_.rows, shown_.kernel);
+    if (picked_) picked_->kernel = shown_.kernel;
     table_->show_table(report::lab_table(rows_));
-    const bool has_link =
-        std::ranges::any_of(rows_, [](const auto& row) { return row.seen.link.has_value(); });
-    link_caption_->setText(
-        has_link || rows_.empty()
-            ? "Both directions, counted by the GPU in the traced pass, with protocol overhead."
-            : "The link's counters were not read for these points.");
+    tabs_->setHidden(shown_.rows.empty());
     refresh();
+}
+
+void LabResults::open(const lab::Case& point, View view) {
+    emit kernel_picked(point.kernel);
+    picked_ = point;
+    tabs_->setCurrentIndex(static_cast<int>(view));
+    refresh();
+}
+
+void LabResults::open_cell(std::size_t cell) {
+    const analysis::Verdict verdict = map_.cells.at(cell).verdict;
+    for (const auto& row : analysis::rows_of(shown_.rows, verdict.kernel, verdict.size)) {
+        if (row.point.asked.mode_label() == verdict.winner) open(row.point.asked, View::path);
+    }
+    curve_->setFocus();
 }
 
 void LabResults::pick(const lab::Case& point) {
@@ -81,48 +107,96 @@ void LabResults::pick(const lab::Case& point) {
     refresh();
 }
 
-void LabResults::refresh() {
-    auto selected = std::ranges::find(rows_, picked_, [](const auto& row) { return row.point.asked; });
-    const auto size = selected != rows_.end() ? std::optional(selected->point.asked.size) : std::nullopt;
-    const auto verdict =
-        rows_.empty() ? std::nullopt : analysis::judge(rows_, rows_.front().point.asked.kernel, size);
-    if (selected == rows_.end()) {
-        selected = std::ranges::find_if(rows_, [&](const auto& row) {
-            return !verdict ||
-                   (row.point.asked.size == verdict->size && row.point.asked.mode_label() == verdict->winner);
-        });
-    }
-    if (verdict) {
-        headline_->setText(qt(verdict->headline));
-    } else {
-        headline_->setText(rows_.empty() ? if_empty_ : "No point gave the right result.");
-    }
-    set_or_hide(detail_, verdict ? qt(verdict->detail) : QString());
-    show_selected(selected != rows_.end() ? &*selected : nullptr);
+const analysis::LabRow* LabResults::selected() const {
+    const auto found = std::ranges::find(rows_, selected_, [](const auto& row) { return row.point.asked; });
+    return found != rows_.end() ? &*found : nullptr;
 }
 
-void LabResults::show_selected(const analysis::LabRow* selected) {
-    for (SweepPlot* sweep : sweeps_) sweep->show_rows(rows_, selected, link_);
-    card_->show_row(selected);
-
-    const lab::Point* point = selected != nullptr ? &selected->point : nullptr;
-    std::vector<const lab::Point*> at_size;
+void LabResults::refresh() {
+    const auto verdict =
+        analysis::judge(rows_, shown_.kernel, picked_ ? std::optional(picked_->size) : std::nullopt);
+    selected_ = picked_;
     for (const auto& row : rows_) {
-        if (point != nullptr && row.point.asked.size == point->asked.size) at_size.push_back(&row.point);
+        const lab::Case& asked = row.point.asked;
+        if (selected() == nullptr &&
+            (!verdict || (asked.size == verdict->size && asked.mode_label() == verdict->winner)))
+            selected_ = asked;
     }
-    split_->show_points(at_size, point, with_allocation_->isChecked());
-    split_caption_->setText("Where the time goes" +
-                            (point != nullptr ? " at " + qt(format_bytes(point->asked.size)) : ""));
+    at_size_ = selected() != nullptr ? analysis::rows_of(rows_, shown_.kernel, selected_->size)
+                                     : decltype(at_size_)();
+    const auto baseline = analysis::rows_of(shown_.baseline, shown_.kernel);
+    show_answer(verdict);
 
-    // Left alone while it shows the same pass, so that new points do not undo the user's zoom.
-    const auto traced = point != nullptr ? point->traced : nullptr;
-    if (std::exchange(timeline_shows_, traced) != traced) {
-        timeline_->show_timeline(traced ? std::make_shared<analysis::Timeline>(
-                                              std::shared_ptr<const trace::Trace>(traced, &traced->trace),
-                                              analysis::Timeline::Rows::by_role)
-                                        : nullptr);
+    const auto cell = std::ranges::find_if(map_.cells, [&](const auto& it) {
+        return selected_ && it.verdict.kernel == shown_.kernel && it.verdict.size == selected_->size;
+    });
+    map_view_->select(static_cast<std::size_t>(cell - map_.cells.begin()));
+    const auto quantity = static_cast<report::Quantity>(quantity_->currentIndex());
+    quantity_->setVisible(view() == View::path);
+    curve_->show_sweep(report::sweep_chart(rows_, shown_.link, quantity, baseline), rows_, quantity,
+                       selected_);
+    report::Bars bars = report::pass_bars(
+        at_size_, at_size_.empty() ? at_size_ : analysis::rows_of(baseline, shown_.kernel, selected_->size));
+    bars_title_->setText(qt(bars.title));
+    bars_->show_picture(std::move(bars));
+    bars_->select(static_cast<std::size_t>(
+        std::ranges::find(at_size_, selected_, [](const auto& row) { return row.point.asked; }) -
+        at_size_.begin()));
+    break_even_->show_chart(report::break_even_chart(at_size_));
+    show_path();
+    show_trace();
+    table_->select(selected() != nullptr ? std::optional<std::size_t>(selected() - rows_.data())
+                                         : std::nullopt);
+}
+
+void LabResults::show_answer(const std::optional<analysis::Verdict>& verdict) {
+    std::string headline =
+        (rows_.empty() ? shown_.if_empty : "No point gave the right result.").toStdString();
+    std::string detail;
+    if (view() == View::map && !map_.cells.empty()) {
+        headline = report::headline_of(map_);
+        detail = "Click a cell, or use the arrow keys and Enter, to see how its data moves.";
+    } else if (verdict && view() == View::pinning) {
+        headline = verdict->on_pinning.empty()
+                       ? "Tick pageable and a mode that pins, to see when pinning pays."
+                       : verdict->on_pinning;
+        detail = "For " + verdict->kernel + " at " + format_bytes(verdict->size) +
+                 ". A line starts at the cost of pinning and releasing its arrays, and climbs by one pass at "
+                 "a time.";
+    } else if (verdict) {
+        headline = verdict->headline;
+        const std::string beside = report::against_baseline(at_size_, shown_.baseline);
+        detail = beside.empty() ? verdict->on_rivals : beside;
+        if (view() == View::path &&
+            quantity_->currentIndex() == static_cast<int>(report::Quantity::link_bytes) &&
+            std::ranges::none_of(rows_, [](const auto& row) { return row.seen.link.has_value(); }))
+            detail = "The link's counters were not read for these points.";
     }
-    table_->select(selected != nullptr ? std::optional<std::size_t>(selected - rows_.data()) : std::nullopt);
+    headline_->setText(qt(printable(headline)));
+    set_or_hide(detail_, qt(printable(detail)));
+}
+
+// Both are left alone while they show the same passes, so that new points do not undo a replay or a zoom.
+
+void LabResults::show_path() {
+    std::vector<analysis::LabRow> racers;
+    if (const auto* row = selected())
+        racers =
+            race_->isChecked() ? report::racers_among(at_size_, row->point.asked.mode) : std::vector{*row};
+    decltype(player_shows_) passes(racers.size());
+    std::ranges::transform(racers, passes.begin(), [](const auto& row) { return row.point.traced; });
+    if (std::exchange(player_shows_, passes) != passes) player_->show_path(report::race_of(racers));
+    not_traced_->setVisible(!racers.empty() && player_->picture().lanes.empty());
+}
+
+void LabResults::show_trace() {
+    card_->show_row(selected());
+    const auto traced = selected() != nullptr ? selected()->point.traced : nullptr;
+    if (std::exchange(timeline_shows_, traced) == traced) return;
+    timeline_->show_timeline(traced ? std::make_shared<analysis::Timeline>(
+                                          std::shared_ptr<const trace::Trace>(traced, &traced->trace),
+                                          analysis::Timeline::Rows::by_role)
+                                    : nullptr);
 }
 
 }  // namespace pinscope::gui

@@ -6,6 +6,7 @@
 
 #include "app/gui/common/style.hpp"
 #include "core/base/text.hpp"
+#include "core/report/lab_pictures.hpp"
 
 namespace pinscope::gui {
 namespace {
@@ -13,14 +14,15 @@ namespace {
 std::string facts_of(const analysis::LabRow& row) {
     const auto& point = row.point;
     std::vector<std::string> lines;
-    if (point.traced) {
-        lines.push_back(fmt::format("{}, {}", counted(row.seen.copies, "copy", "copies"),
-                                    counted(row.seen.launches, "launch", "launches")));
-    }
-    lines.push_back(fmt::format("A pass takes {}: {} GB/s effective", format_duration(point.pass.median),
-                                format_number(row.gb_per_s())));
-    lines.push_back(fmt::format("Spread {:.1f}% over {} passes{}", 100 * point.pass.spread(),
-                                point.pass.samples, point.pass.settled ? "" : ", still noisy"));
+    const auto access = analysis::time_per_access(point);
+    lines.push_back(fmt::format("A pass takes {}: {}", format_duration(point.pass.median),
+                                access ? format_nanoseconds(*access) + " for each access"
+                                       : format_number(row.gb_per_s()) + " GB/s effective"));
+    if (!point.turns.empty())
+        lines.push_back(fmt::format("That is of the fastest quarter of {} turns; their median was {}",
+                                    point.turns.size(), format_duration(lab::summarise(point.turns).median)));
+    lines.push_back(fmt::format("Spread {:.1f}%{}", 100 * point.pass.spread(),
+                                point.pass.settled ? "" : ", still noisy"));
     lines.push_back(fmt::format("Allocate {}, free {}", format_duration(point.phases.allocate),
                                 format_duration(point.phases.free)));
     lines.push_back(row.seen.link
@@ -40,10 +42,8 @@ PointCard::PointCard()
       warning_(notice_label("point-warning")) {
     title_->setObjectName("point");
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(8, 0, 0, 0);
+    layout->setContentsMargins(8, 4, 8, 4);
     for (QLabel* label : {title_, observed_, warning_, facts_}) layout->addWidget(label);
-    layout->addStretch();
-    setFixedWidth(fontMetrics().averageCharWidth() * 50);
 }
 
 void PointCard::show_row(const analysis::LabRow* row) {
@@ -51,11 +51,7 @@ void PointCard::show_row(const analysis::LabRow* row) {
     if (row == nullptr) return;
     const auto& point = row->point;
     set_or_hide(title_, qt(point.asked.label()));
-    set_or_hide(observed_,
-                qt(fmt::format("asked: {}; seen: {}", point.asked.mode_label(), row->observed_label())));
-    observed_->setStyleSheet(
-        "QLabel { color: white; font-weight: bold; border-radius: 3px; padding: 4px; background: " +
-        colour_of(row->seen.overall).name() + "; }");
+    set_or_hide(observed_, qt(report::what_was_seen(*row)));
     set_or_hide(facts_, qt(facts_of(*row)));
     std::vector<std::string> warnings;
     if (point.wrong_result) warnings.push_back("Wrong result: " + *point.wrong_result + ".");

@@ -1,21 +1,20 @@
 #pragma once
 
 #include "app/gui/common/plot.hpp"
-#include "core/analysis/lab_analysis.hpp"
+#include "core/report/lab_pictures.hpp"
 
 namespace pinscope::gui {
 
-/// One quantity against size: a line for each mode, with a band for its spread.
-class SweepPlot : public Plot {
+/// One kernel's curves against size, whose points can be picked.
+class SweepPlot : public ChartPlot {
     Q_OBJECT
 
 public:
-    enum class Quantity : std::uint8_t { bandwidth, time, link_bytes };
+    SweepPlot();
 
-    explicit SweepPlot(Quantity quantity);
-
-    void show_rows(const std::vector<analysis::LabRow>& rows, const analysis::LabRow* selected,
-                   const std::optional<lab::Link>& link);
+    /// The chart was made from these rows, for that quantity.
+    void show_sweep(report::Chart drawn, report::LabRows rows, report::Quantity quantity,
+                    const std::optional<lab::Case>& selected);
 
     /// Where a point is drawn; none if it is not.
     [[nodiscard]] std::optional<QPoint> position_of(const lab::Case& point) const;
@@ -24,21 +23,16 @@ signals:
     void picked(const pinscope::lab::Case& point);
 
 protected:
+    void paintEvent(QPaintEvent* event) override;
     void mousePressEvent(QMouseEvent* event) override;
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
     struct Dot {
         lab::Case point;
-        double value = 0;
+        report::Chart::Point place;
     };
 
-    void add_mode(lab::Mode mode, const std::vector<analysis::LabRow>& rows);
-    void add_guide(const QString& name, const QVector<double>& sizes, const QVector<double>& values);
-    void fit_axes(std::optional<double> ceiling);
-    void mark_selection();
-
-    Quantity quantity_;
     std::vector<Dot> dots_;
     std::optional<lab::Case> selected_;
 };

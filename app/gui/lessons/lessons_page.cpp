@@ -1,115 +1,151 @@
 #include "app/gui/lessons/lessons_page.hpp"
 
 #include <QFileDialog>
-#include <QRadioButton>
-#include <QScrollBar>
-#include <QShortcut>
+#include <QSettings>
 #include <QVBoxLayout>
 
 #include "app/gui/common/files.hpp"
-#include "app/gui/common/outline_view.hpp"
 #include "app/gui/common/style.hpp"
+#include "app/gui/lessons/slide_view.hpp"
 #include "core/base/error.hpp"
-#include "core/lesson/live_run.hpp"
 #include "core/lesson/steps.hpp"
 
 namespace pinscope::gui {
-namespace {
-
-constexpr double presenting_scale = 1.7;
-
-enum How : std::uint8_t { live_cpp, live_pycuda, from_recording };
-
-QFont scaled_font(QFont font, double scale) {
-    font.setPointSizeF(font.pointSizeF() * scale);
-    return font;
-}
-
-}  // namespace
 
 LessonsPage::LessonsPage()
-    : question_(headline_label("question")),
-      view_(new OutlineView("step")),
-      place_(one_line_label("place", {})) {
-    lay_out();
-    lesson::Library found = lesson::library();
-    lessons_ = std::move(found.lessons);
-    for (const auto& each : lessons_) list_->addItem(qt(each.question));
-    QStringList problems;
-    for (const auto& problem : found.problems) problems.append(qt(problem));
-    show_notes(shelf_->findChild<QLabel*>("problems"), problems);
+    : why_not_live_(notice_label("why-not-live")), view_(new SlideView), place_(one_line_label("place", {})) {
+    fill_shelf();
+    fill_footer();
+    bind_keys();
+    curtain_->setObjectName("curtain");
+    curtain_->setStyleSheet("background: black");
+    curtain_->hide();
+    auto* layout = new QHBoxLayout(this);
+    layout->setContentsMargins(0, 0, 0, 0);
+    layout->setSpacing(0);
+    layout->addWidget(shelf_);
+    layout->addWidget(stacked({view_, footer_}, view_), 1);
 
-    connect(list_, &QListWidget::currentRowChanged, this, &LessonsPage::begin);
-    connect(how_, &QComboBox::currentIndexChanged, this, &LessonsPage::begin);
-    connect(chosen_, &QButtonGroup::idClicked, this, [this](int choice) {
-        guess_ = choice;
-        next_->setEnabled(true);
+    connect(view_, &SlideView::guessed, this, [this](int choice) { guess_ = choice; });
+    connect(view_, &SlideView::laid_out, this, &LessonsPage::show_place);
+    connect(&sitting_, &LessonSitting::changed, this, [this] {
+        if (current() != nullptr && step_ >= current()->run_step()) show_step();
     });
-    const auto on_key = [this](const QKeySequence& key, const std::function<void()>& action) {
-        connect(new QShortcut(key, this), &QShortcut::activated, this, action);
-    };
-    on_key(Qt::Key_Left, [this] { go(-1); });
-    on_key(Qt::Key_Right, [this] { go(1); });
-    on_key(Qt::Key_F5, [this] { present(!is_presenting_); });
-    on_key(Qt::Key_Escape, [this] { present(false); });
-    for (int choice = 0; choice < 9; ++choice) {
-        on_key(Qt::Key_1 + choice, [this, choice] {
-            if (QAbstractButton* button = chosen_->button(choice)) button->click();
-        });
-    }
-    view_->set_scale(1.1);
     list_->setCurrentRow(0);
 }
 
-void LessonsPage::lay_out() {
+void LessonsPage::fill_shelf() {
     list_->setObjectName("lessons");
     list_->setAccessibleName("lessons");
     list_->setWordWrap(true);
     list_->setSpacing(3);
     list_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
+    language_->setObjectName("language");
+    language_->setAccessibleName("language of the code");
+    language_->addItems({"Code in C++", "Code in PyCUDA"});
+    language_->setCurrentIndex(QSettings().value("lesson-language").toInt() == 1 ? 1 : 0);
     how_->setObjectName("how");
-    how_->addItems({"Run live if possible, in C++", "Run live if possible, in PyCUDA", "Play the recording"});
+    how_->setAccessibleName("where the results come from");
+    how_->addItems({"Run live if possible", "Play the recording"});
     auto* add = new QPushButton("&Add from a Folder…");
-    connect(add, &QPushButton::clicked, this, &LessonsPage::ask_for_folder);
+    QLabel* problems = notice_label("problems");
     auto* shelf = new QVBoxLayout(shelf_);
-    shelf->setContentsMargins(0, 0, 0, 0);
-    for (QWidget* widget : std::initializer_list<QWidget*>{list_, notice_label("problems"), how_, add})
+    for (QWidget* widget :
+         std::initializer_list<QWidget*>{list_, problems, why_not_live_, language_, how_, add})
         shelf->addWidget(widget);
     shelf_->setFixedWidth(fontMetrics().averageCharWidth() * 36);
 
-    (new QVBoxLayout(choices_))->setAlignment(Qt::AlignTop);
-    auto* stage = new QVBoxLayout;
-    stage->addWidget(question_);
-    stage->addWidget(view_, 1);
-    stage->addWidget(choices_, 3);
-    stage->addLayout(step_buttons());
-    auto* layout = new QHBoxLayout(this);
-    layout->addWidget(shelf_);
-    layout->addLayout(stage, 1);
+    lesson::Library found = lesson::library();
+    lessons_ = std::move(found.lessons);
+    for (const auto& each : lessons_) list_->addItem(qt(each.question));
+    QStringList lines;
+    for (const auto& problem : found.problems) lines.append(qt(problem));
+    show_notes(problems, lines);
+
+    connect(add, &QPushButton::clicked, this, &LessonsPage::ask_for_folder);
+    connect(list_, &QListWidget::currentRowChanged, this, &LessonsPage::begin);
+    connect(list_, &QListWidget::itemClicked, this, &LessonsPage::begin);
+    connect(how_, &QComboBox::currentIndexChanged, this, &LessonsPage::begin);
+    connect(language_, &QComboBox::currentIndexChanged, this, [this](int chosen) {
+        QSettings().setValue("lesson-language", chosen);
+        if (sitting_.results() == nullptr || sitting_.results()->is_live) sitting_.reset();
+        show_step();
+    });
 }
 
-QLayout* LessonsPage::step_buttons() {
-    back_->setObjectName("back");
-    next_->setObjectName("next");
-    present_->setObjectName("present");
-    connect(back_, &QPushButton::clicked, this, [this] { go(-1); });
-    connect(next_, &QPushButton::clicked, this, [this] { go(1); });
-    connect(present_, &QPushButton::clicked, this, [this] { present(!is_presenting_); });
-    auto* row = new QHBoxLayout;
-    row->addWidget(back_);
-    row->addWidget(next_);
+void LessonsPage::fill_footer() {
+    auto* row = new QHBoxLayout(footer_);
+    row->setContentsMargins(6, 2, 6, 4);
+    const auto add = [&](QPushButton* button, const char* name, const std::function<void()>& action) {
+        button->setObjectName(name);
+        button->setFocusPolicy(Qt::TabFocus);
+        connect(button, &QPushButton::clicked, this, action);
+        row->addWidget(button);
+    };
+    add(back_, "back", [this] { go_back(); });
+    add(next_, "next", [this] { go_on(); });
+    add(new QPushButton("&Restart"), "restart", [this] { begin(); });
     row->addWidget(place_, 1);
-    row->addWidget(present_);
-    return row;
+    add(in_lab_, "in-lab", [this] { show_in_lab(false); });
+    add(timeline_, "its-timeline", [this] { show_in_lab(true); });
+    add(present_, "present", [this] { present(!is_presenting_); });
+    present_->setToolTip(plain_tooltip(QString(help).replace(". ", ".\n")));
+}
+
+void LessonsPage::bind_keys() {
+    const auto bind = [this](std::initializer_list<QKeySequence> keys, const std::function<void()>& action,
+                             bool only_presenting = false) {
+        auto* shortcut = new QShortcut(this);
+        shortcut->setKeys(keys);
+        shortcut->setEnabled(!only_presenting);
+        if (only_presenting) presenting_keys_.push_back(shortcut);
+        connect(shortcut, &QShortcut::activated, this,
+                [this, action] { curtain_->isVisible() ? blank(false) : action(); });
+    };
+    const auto on = [this] { go_on(); };
+    const auto back = [this] { go_back(); };
+    bind({Qt::Key_Right, Qt::Key_PageDown}, on);
+    bind({Qt::Key_Left, Qt::Key_PageUp}, back);
+    bind({Qt::Key_Space, Qt::Key_Return, Qt::Key_Enter, Qt::Key_Down}, on, true);
+    bind({Qt::Key_Backspace, Qt::Key_Up}, back, true);
+    bind({Qt::Key_B, Qt::Key_Period}, [this] { blank(true); }, true);
+    bind({Qt::Key_Home}, [this] { begin(); }, true);
+    bind({Qt::Key_F5, Qt::SHIFT | Qt::Key_F5}, [this] { present(!is_presenting_); });
+    bind({Qt::Key_Escape}, [this] { present(false); }, true);
+    bind({Qt::Key_N}, [this] { next_lesson(); });
+    bind({Qt::Key_P}, [this] { view_->replay(); });
+    bind({Qt::Key_C}, [this] { language_->setCurrentIndex(1 - language_->currentIndex()); });
+    bind({Qt::Key_L}, [this] { in_lab_->click(); });
+    bind({Qt::Key_T}, [this] { timeline_->click(); });
+    for (int choice = 0; choice < 9; ++choice)
+        bind({Qt::Key_1 + choice}, [this, choice] { view_->choose(choice); });
+}
+
+void LessonsPage::scale_footer() {
+    QFont scaled = font();
+    if (is_presenting_)
+        scaled.setPixelSize(std::max(QFontInfo(font()).pixelSize(), std::min(height() / 56, width() / 100)));
+    footer_->setFont(scaled);
+    curtain_->setGeometry(rect());
 }
 
 const lesson::Lesson* LessonsPage::current() const {
     return list_->currentRow() >= 0 ? &lessons_.at(static_cast<std::size_t>(list_->currentRow())) : nullptr;
 }
 
+bool LessonsPage::is_waiting() const {
+    return step_ >= current()->run_step() && !sitting_.results();
+}
+
+bool LessonsPage::is_at_the_end() const {
+    return step_ + 1 == current()->steps.size() && view_->slide() + 1 == view_->slides();
+}
+
 void LessonsPage::show_lesson(const std::string& name) {
     const auto found = std::ranges::find(lessons_, name, &lesson::Lesson::name);
-    if (found != lessons_.end()) list_->setCurrentRow(static_cast<int>(found - lessons_.begin()));
+    if (found == lessons_.end()) return;
+    &*found == current() ? begin() : list_->setCurrentRow(static_cast<int>(found - lessons_.begin()));
+    view_->setFocus();
 }
 
 void LessonsPage::ask_for_folder() {
@@ -124,115 +160,114 @@ void LessonsPage::ask_for_folder() {
 }
 
 void LessonsPage::begin() {
-    ++sitting_;
-    job_.cancel();
+    sitting_.reset();
     step_ = 0;
     guess_.reset();
-    results_.reset();
-    status_.clear();
-    go(0);
-}
-
-void LessonsPage::go(int steps) {
-    const auto wanted = static_cast<std::ptrdiff_t>(step_) + steps;
-    if (current() == nullptr || wanted < 0 || wanted >= std::ssize(current()->steps) ||
-        (steps > 0 && !next_->isEnabled()))
-        return;
-    step_ = static_cast<std::size_t>(wanted);
-    if (step_ >= current()->run_step() && !results_ && !is_busy()) run();
+    has_seen_answer_ = false;
     show_step();
     emit changed();
 }
 
-void LessonsPage::run() {
-    status_ = "Running…";
-    const auto outcome = std::make_shared<std::pair<lesson::Results, QString>>();
-    const auto work = [this, outcome, played = *current(), how = how_->currentIndex(),
-                       sitting = sitting_](const std::stop_token& stop) {
-        const auto tell = [&](const std::string& text) {
-            job_.post([this, text, sitting] {
-                if (sitting == sitting_) status_ = "Running: " + qt(text) + "…", show_step();
-            });
-        };
-        try {
-            if (how != from_recording) {
-                outcome->first = lesson::run_live(
-                    played, {.language = how == live_cpp ? lesson::Language::cpp : lesson::Language::pycuda,
-                             .tell = tell,
-                             .should_cancel = [&] { return stop.stop_requested(); }});
-                return;
-            }
-        } catch (const GpuError& error) {
-            outcome->second = QString("It cannot run here: ") + error.what();
-        }
-        outcome->first = lesson::recorded_results(played);
-    };
-    job_.start(work, [this, outcome, sitting = sitting_](const QString& problem) {
-        if (sitting != sitting_) return go(0);
-        if (problem.isEmpty()) results_ = std::make_shared<lesson::Results>(std::move(outcome->first));
-        status_ = (outcome->second + ' ' + problem).trimmed();
-        show_step();
-    });
+void LessonsPage::next_lesson() {
+    if (list_->currentRow() + 1 < list_->count()) list_->setCurrentRow(list_->currentRow() + 1);
+}
+
+void LessonsPage::go_on() {
+    if (current() == nullptr || (is_waiting() && is_busy())) return;
+    if (is_at_the_end() || is_waiting()) return next_lesson();
+    if (view_->slide() + 1 == view_->slides()) {
+        ++step_;
+        return show_step();
+    }
+    view_->show_slide(view_->slide() + 1);
+    if (is_presenting_) view_->replay();
+}
+
+void LessonsPage::go_back() {
+    if (view_->slide() > 0) return view_->show_slide(view_->slide() - 1);
+    if (step_ == 0) return;
+    --step_;
+    show_step();
+    if (view_->slides() > 1) view_->show_slide(view_->slides());
 }
 
 void LessonsPage::show_step() {
+    if (current() == nullptr) return;
     const lesson::Lesson& shown = *current();
-    const bool is_waiting = step_ >= shown.run_step() && !results_;
-    report::Outline outline;
+    if (step_ >= shown.run_step()) sitting_.ensure_results(shown, {language(), how_->currentIndex() == 0});
+    // A guess stands once its answer has been seen. One that was skipped can still be made.
+    has_seen_answer_ = has_seen_answer_ || (guess_ && step_ + 1 == shown.steps.size() && !is_waiting());
+    SlideView::Step step{.outline = {shown.question}, .guess = guess_, .may_guess = !has_seen_answer_};
+    step.outline.heading(shown.steps.at(step_).title);
     try {
-        if (!is_waiting) outline = lesson::outline_of(shown, step_, results_.get(), guess_);
-        show_choices();
+        if (is_waiting()) {
+            step.outline.say(sitting_.status().toStdString());
+        } else {
+            step.outline = lesson::outline_of(shown, step_, sitting_.results().get(), guess_, language());
+            step.choices = lesson::choices_of(shown, shown.steps[step_]);
+        }
     } catch (const Error& error) {
-        outline.say(error.what(), report::Tone::warning);
+        step.outline.say(error.what(), report::Tone::warning);
     }
-    if (step_ == shown.run_step())
-        outline.say(status_.toStdString(), is_waiting ? report::Tone::lead : report::Tone::aside);
-    question_->setText(qt(shown.question));
-    view_->show_outline(std::move(outline));
-    const bool is_recorded = results_ && !results_->is_live && step_ >= shown.run_step();
-    place_->setText(QString("  Step %1 of %2.  %3")
-                        .arg(step_ + 1)
-                        .arg(shown.steps.size())
-                        .arg(is_recorded ? qt(results_->provenance) : "Arrow keys move; F5 presents."));
-    back_->setEnabled(step_ > 0);
-    // A guess has to be committed to, except before an audience.
-    next_->setEnabled(step_ + 1 < shown.steps.size() && !is_waiting &&
-                      (chosen_->buttons().isEmpty() || guess_ || is_presenting_));
+    set_or_hide(why_not_live_, sitting_.why_not_live().section('\n', 0, 0));
+    why_not_live_->setToolTip(plain_tooltip(sitting_.why_not_live()));
+    view_->show_step(step);
+    if (is_presenting_) view_->replay();
 }
 
-void LessonsPage::show_choices() {
-    qDeleteAll(chosen_->buttons());
-    int number = 0;
-    for (const auto& choice : lesson::choices_of(*current(), current()->steps.at(step_))) {
-        auto* button = new QRadioButton(qt(choice).replace('&', "&&"));
-        button->setObjectName(QString("choice-%1").arg(number + 1));
-        button->setFont(scaled_font(font(), is_presenting_ ? presenting_scale : 1.15));
-        button->setChecked(guess_ == number);
-        button->setEnabled(!results_);
-        chosen_->addButton(button, number++);
-        choices_->layout()->addWidget(button);
-        button->show();
+void LessonsPage::show_place() {
+    if (current() == nullptr) return;
+    const auto& results = sitting_.results();
+    const bool has_results = results && step_ >= current()->run_step();
+    QString place = QString("Step %1 of %2").arg(step_ + 1).arg(current()->steps.size());
+    if (view_->slides() > 1)
+        place += QString(", slide %1 of %2").arg(view_->slide() + 1).arg(view_->slides());
+    QString remark = is_presenting_ ? "Esc stops; F1 lists the keys." : "Arrow keys move; F5 presents.";
+    if (has_results)
+        remark = (results->is_live ? "Live on " : "Recorded on ") + qt(results->run.start.machine.gpu) + '.';
+    place_->setText("  " + place + ".  " + remark);
+    back_->setEnabled(step_ > 0 || view_->slide() > 0);
+    const bool is_over = is_at_the_end() || (is_waiting() && !is_busy());
+    next_->setText(is_over ? "&Next Lesson →" : "&Next →");
+    next_->setEnabled(is_over ? list_->currentRow() + 1 < list_->count() : !is_waiting());
+    for (QPushButton* link : {in_lab_, timeline_})
+        link->setVisible(has_results && !results->lab.rows.empty());
+}
+
+void LessonsPage::show_in_lab(bool wants_trace) {
+    const auto results = sitting_.results();
+    if (!results) return;
+    try {
+        lab::Run run = results->run;
+        run.start.bundled = !results->is_live;
+        if (const auto point = lesson::point_of(*current(), step_, *results))
+            emit point_requested("Lesson: " + qt(current()->name), run, *point, wants_trace);
+    } catch (const Error& error) {
+        show_error(this, "pinscope", QString::fromUtf8(error.what()));
     }
-    choices_->setVisible(number > 0);
 }
 
 void LessonsPage::present(bool is_presenting) {
     if (current() == nullptr || std::exchange(is_presenting_, is_presenting) == is_presenting) return;
     shelf_->setHidden(is_presenting);
-    present_->setText(is_presenting ? "&Stop Presenting" : "&Present");
-    question_->setFont(
-        scaled_font(question_->font(), is_presenting ? presenting_scale : 1 / presenting_scale));
-    view_->set_scale(is_presenting ? presenting_scale : 1.1);
+    present_->setText(is_presenting ? "&Stop" : "&Present");
+    for (QShortcut* key : presenting_keys_) key->setEnabled(is_presenting);
+    scale_footer();
     view_->setFocus();
-    show_step();
+    show_place();
     emit presenting_changed(is_presenting);
+}
+
+void LessonsPage::blank(bool is_blank) {
+    curtain_->raise();
+    curtain_->setVisible(is_blank);
 }
 
 Page::Renderer LessonsPage::renderer() const {
     if (current() == nullptr) return {};
-    return [played = *current(), results = results_](const report::Format& format) {
+    return [played = *current(), results = sitting_.results()](const report::Format& format) {
         if (format.render_outline == nullptr)
-            throw InputError("a lesson exports as text, Markdown, HTML or PDF");
+            throw InputError("a lesson exports as text, Markdown, HTML, PDF or SVG");
         if (results) return format.render_outline(lesson::handout(played, *results));
         return format.render_outline(lesson::handout(played, played.run_step() < played.steps.size()
                                                                  ? lesson::recorded_results(played)

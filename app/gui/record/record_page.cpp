@@ -139,6 +139,7 @@ void RecordPage::lay_out() {
     buttons->addWidget(stop_);
     buttons->addWidget(stretch_);
     buttons->addStretch();
+    output_->setAccessibleName("the program's output");
     output_->setReadOnly(true);
     output_->setFont(fixed_font(font()));
     output_->setMaximumBlockCount(5000);

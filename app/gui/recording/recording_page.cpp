@@ -134,7 +134,7 @@ void RecordingPage::add_other_tabs() {
         report::add_budget(outline, recording());
         report::add_time_details(outline, recording());
         auto* time = new OutlineView("time");
-        time->show_outline(std::move(outline));
+        time->show_outline(outline);
         tabs_->addTab(time, "Time");
         if (advice_leads || recording().findings.found.empty()) tabs_->setCurrentWidget(time);
     }
@@ -161,7 +161,7 @@ void RecordingPage::add_other_tabs() {
     rest.table("By process", report::process_table(recording()));
     report::add_remarks(rest, recording(), {.all = true});
     auto* notes = new OutlineView("notes");
-    notes->show_outline(std::move(rest));
+    notes->show_outline(rest);
     tabs_->addTab(notes, "Totals and notes");
 }
 
@@ -199,7 +199,7 @@ void RecordingPage::show_finding() {
         outline.say("The selected line has no finding.", report::Tone::aside);
     }
     lesson_->setVisible(findings_->selected().has_value());
-    finding_->show_outline(std::move(outline));
+    finding_->show_outline(outline);
 }
 
 void RecordingPage::total_the_range() {

@@ -3,7 +3,7 @@
 #include <QWidget>
 
 #include "core/analysis/totals.hpp"
-#include "core/report/chart.hpp"
+#include "core/report/pictures/bars.hpp"
 
 namespace pinscope::gui {
 

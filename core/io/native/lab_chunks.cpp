@@ -41,7 +41,8 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(OwnKernel, name, folder, entry, grid, block, 
                                    time_limit)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(KernelFacts, name, symbol, registers, instructions, parameter_sizes, ptx,
                                    warnings)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, device, kernels, modes, download_mode, sizes, trace, own)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Plan, device, kernels, modes, download_mode, sizes, trace, own,
+                                   cached_below)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Timing, median, low, high, samples, settled)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Phases, allocate, upload, kernel, download, free)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Point, asked, payload, pass, phases, pinning, wrong_result)
@@ -69,6 +70,7 @@ std::string payload_of(const lab::Point& point) {
     json fields(point);
     if (point.check != lab::ResultCheck::cpu)
         fields.update({{"check", point.check}, {"printed", point.printed}});
+    if (!point.turns.empty()) fields["turns"] = point.turns;
     if (!point.traced) return dump(fields);
     fields["inputs"] = point.traced->inputs;
     fields["output"] = point.traced->output;
@@ -82,7 +84,9 @@ lab::Point read_point(std::string_view payload) {
         auto point = fields.get<lab::Point>();
         point.check = fields.value("check", lab::ResultCheck::cpu);
         point.printed = fields.value("printed", "");
-        if (point.pass.low <= Nanos::zero() || point.pass.low > point.pass.median ||
+        point.turns = fields.value("turns", std::vector<Nanos>());
+        if (std::ranges::any_of(point.turns, [](Nanos time) { return time <= Nanos::zero(); }) ||
+            point.pass.low <= Nanos::zero() || point.pass.low > point.pass.median ||
             point.pass.median > point.pass.high || point.asked.size == 0_B || point.payload == 0_B) {
             throw InputError("a lab point has an impossible time or size");
         }

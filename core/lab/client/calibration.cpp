@@ -60,7 +60,9 @@ std::optional<lab::Run> calibrate(const ChosenGpu& gpu, bool afresh, const Shoul
          .kernels = {"upload", "download"},
          .modes = {lab::Mode::pageable, lab::Mode::pinned, lab::Mode::registered, lab::Mode::mapped},
          .sizes = lab::size_range(4_KiB, 64_MiB),
-         .trace = false},
+         .trace = false,
+         // A program has as a rule just written what it uploads.
+         .cached_below = 64_MiB},
         [&](const lab::Message& message) { run.apply(message); }, should_cancel, gpu.view);
     if (run.end.outcome == lab::Outcome::failed) throw GpuError(run.end.reason);
     if (run.end.outcome != lab::Outcome::complete) return std::nullopt;

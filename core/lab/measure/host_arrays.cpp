@@ -11,7 +11,7 @@
 #include "core/lab/measure/host_system.hpp"
 
 #ifdef __SSE2__
-#include <emmintrin.h>
+#include <immintrin.h>
 #endif
 
 namespace pinscope::measure {
@@ -48,13 +48,26 @@ void fill_randomly(const cuda::PageableBuffer& buffer, std::uint64_t seed, bool 
     });
 }
 
-/// A core's own caches hold only the last few MiB that it wrote.
-void evict_tail([[maybe_unused]] cuda::HostSpan written) {
 #ifdef __SSE2__
-    const auto tail = written.last(std::min(written.size(), (4_MiB).count));
-    for (std::size_t at = 0; at < tail.size(); at += 64) _mm_clflush(&tail[at]);
+__attribute__((target("clflushopt"))) void evict_lines_at_once(cuda::HostSpan bytes) {
+    for (std::size_t at = 0; at < bytes.size(); at += 64) _mm_clflushopt(&bytes[at]);
+}
+#endif
+
+void evict_lines([[maybe_unused]] cuda::HostSpan bytes) {
+#ifdef __SSE2__
+    if (__builtin_cpu_supports("clflushopt")) {
+        evict_lines_at_once(bytes);
+    } else {
+        for (std::size_t at = 0; at < bytes.size(); at += 64) _mm_clflush(&bytes[at]);
+    }
     _mm_mfence();
 #endif
+}
+
+/// A core's own caches hold only the last few MiB that it wrote.
+void evict_tail(cuda::HostSpan written) {
+    evict_lines(written.last(std::min(written.size(), (4_MiB).count)));
 }
 
 }  // namespace
@@ -84,6 +97,12 @@ void copy_to_ram(cuda::HostSpan destination, cuda::ConstHostSpan source) {
         if (destination.data() != source.data())
             std::ranges::copy(source.subspan(first, part.size()), part.begin());
         evict_tail(part);
+    });
+}
+
+void evict_from_caches(cuda::HostSpan array) {
+    in_parallel(array.size(), 8 * byte_grain, [&](std::size_t first, std::size_t last) {
+        evict_lines(array.subspan(first, last - first));
     });
 }
 

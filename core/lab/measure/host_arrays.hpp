@@ -45,10 +45,11 @@ constexpr std::uint64_t scrambled(std::uint64_t position, std::uint64_t seed) {
     return (mixed ^ (mixed >> 31U)) * 0xD6E8FEB86659FD93;
 }
 
-// These use all cores. The first two leave the data in RAM and out of the CPU's caches, because a copy's
+// These use all cores. They leave the data in RAM and out of the CPU's caches, because a copy's
 // speed depends on which core wrote its source last, and that would differ from run to run.
 void copy_to_ram(cuda::HostSpan destination, cuda::ConstHostSpan source);
 void poison_in_ram(cuda::HostSpan destination);
+void evict_from_caches(cuda::HostSpan array);
 
 /// Describes the first word that differs, if any does.
 std::optional<std::string> first_difference(cuda::ConstHostSpan actual, cuda::ConstHostSpan expected);

@@ -34,15 +34,15 @@ bool agree(Number one, Number other) {
 
 }  // namespace
 
-OwnArray::OwnArray(const lab::Argument& described, std::size_t place, std::uint64_t n)
+OwnArray::OwnArray(const lab::Argument& described, std::string called, std::uint64_t seed, std::uint64_t n)
     : argument(&described),
-      number(place),
+      name(std::move(called)),
       initial(described.type->size * described.length.at(n)),
       existing(Bytes{initial.bytes().size()}) {
     with_type(*described.type, [&]<class Number>(Number /*type*/) {
         const auto values = initial.as<Number>();
         for (std::size_t at = 0; at < values.size(); ++at) {
-            const std::uint64_t random = described.goes_up() ? scrambled(at, place) >> 16U : 0;
+            const std::uint64_t random = described.goes_up() ? scrambled(at, seed) >> 16U : 0;
             if constexpr (std::is_floating_point_v<Number>) {
                 values[at] = static_cast<Number>(random % 4096) / 4096;
             } else {
@@ -61,8 +61,8 @@ std::optional<std::string> OwnArray::difference(cuda::ConstHostSpan result) cons
         const std::span got(reinterpret_cast<const Number*>(result.data()), right.size());
         const auto [theirs, ours] = std::ranges::mismatch(got, right, agree<Number>);
         if (theirs == got.end()) return std::nullopt;
-        return fmt::format("element {} of argument {} is {}, and was {} in a plain pageable run",
-                           theirs - got.begin(), number, *theirs, *ours);
+        return fmt::format("element {} of {} is {}, and was {} in a plain pageable run", theirs - got.begin(),
+                           name, *theirs, *ours);
     });
 }
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/lab/measure/own_pass.hpp"
-#include "core/lab/measure/pass_tracer.hpp"
+#include "core/lab/measure/trial.hpp"
 
 namespace pinscope::measure {
 
@@ -10,21 +10,14 @@ class OwnPoints {
 public:
     OwnPoints(Workbench& bench, const OwnProgram& program, Watchdog& watchdog, Bytes size);
 
-    /// The arguments that the pageable run left as it found them, though they are results.
-    [[nodiscard]] std::vector<std::size_t> unwritten() const;
+    /// The names of the arrays that the pageable run left as it found them, though they are results.
+    [[nodiscard]] std::vector<std::string> unwritten() const;
 
-    lab::Point measure(const lab::Case& asked, PassTracer* tracer);
+    /// Throws InputError if it is to be overlapped, and does not work in pieces.
+    [[nodiscard]] std::unique_ptr<Trial> start_trial(const lab::Case& asked) const;
 
 private:
-    [[nodiscard]] std::vector<Route> routes_for(std::optional<lab::Mode> swept) const;
-    [[nodiscard]] lab::TracedPass traced_pass(std::string events, std::span<const Route> routes,
-                                              lab::Mode swept) const;
-
-    Workbench* bench_;
-    const OwnProgram* program_;
-    Watchdog* watchdog_;
-    std::uint64_t n_;
-    std::vector<OwnArray> arrays_;
+    OwnJob job_;
 };
 
 }  // namespace pinscope::measure

@@ -7,6 +7,7 @@
 #include "core/base/text.hpp"
 #include "core/cuda/error.hpp"
 #include "core/lab/user_kernel/ptx.hpp"
+#include "core/lab/user_kernel/signature.hpp"
 
 namespace pinscope::measure {
 namespace {
@@ -75,25 +76,12 @@ void OwnProgram::check_parameters() {
     if (!facts_.parameter_sizes)
         throw InputError("the parameters of " + facts_.name +
                          " cannot be read: give its source, PTX or cubin, or update the driver to CUDA 12.4");
-    const auto& sizes = *facts_.parameter_sizes;
-    std::vector<lab::Argument> passed;
-    std::ranges::copy_if(kernel_.arguments, std::back_inserter(passed),
-                         [](const lab::Argument& it) { return it.global.empty(); });
-    if (passed.size() != sizes.size()) {
-        throw InputError(fmt::format(
-            "{} takes {}{}, and {} described", facts_.name, counted(sizes.size(), "argument", "arguments"),
-            sizes.empty() ? "" : fmt::format(" (of {} bytes)", fmt::join(sizes, ", ")),
-            counted(passed.size(), "is", "are")));
-    }
-    for (std::size_t index = 0; index < sizes.size(); ++index) {
-        const std::uint64_t size = passed[index].is_buffer() ? sizeof(void*) : passed[index].type->size.count;
-        if (size != sizes[index])
-            throw InputError(fmt::format("argument {} of {} has {} bytes, and {} passes {}", index + 1,
-                                         facts_.name, sizes[index], passed[index].text(), size));
-    }
+    own::check_signature(kernel_, facts_);
+    std::ranges::copy(own::doubts_about(kernel_, facts_), std::back_inserter(facts_.warnings));
     if (!facts_.warnings.empty()) return;
+    const auto passed = own::passed_arguments(kernel_);
     for (const std::size_t index : compile::unread_pointers(facts_)) {
-        if (index < passed.size() && passed[index].is_buffer())
+        if (index < passed.size() && passed[index]->is_buffer())
             facts_.warnings.push_back(fmt::format(
                 "{} never uses its argument {}: if the source does, the compiler has removed that work.",
                 facts_.name, index + 1));

@@ -17,17 +17,6 @@ using Size = std::size_t;
 
 constexpr Bytes word{sizeof(Word)};
 
-/// Enough pieces that the first and last, which overlap with nothing, are short; few enough that each
-/// outlasts the calls that queue it.
-Size overlapped_pieces(Bytes size) {
-    return std::clamp<Size>(size.count / (2_MiB).count, 2, 32);
-}
-
-/// Such a copy is queued last, so that the other direction is under way meanwhile.
-bool holds_the_cpu(Mode mode) {
-    return mode == Mode::pageable || mode == Mode::staged;
-}
-
 cuda::LaunchShape shape_for(Size threads) {
     return cuda::LaunchShape::covering(threads, kernels::threads_per_block);
 }
@@ -127,7 +116,9 @@ void Pass::move_by_copies(const Marks* marks) {
                                 {output_.host, output_.device, &bench_->down});
         mark(bench_->up, marks, &Marks::uploaded);
         mark(bench_->down, marks, &Marks::downloaded);
-    } else if (uploads_ && holds_the_cpu(inputs_.front().mode) && !holds_the_cpu(output_.mode)) {
+    } else if (uploads_ && lab::is_copied_by_cpu(inputs_.front().mode) &&
+               !lab::is_copied_by_cpu(output_.mode)) {
+        // A copy that holds the CPU is queued last, so that the other direction is under way meanwhile.
         bring_down();
         send_up();
     } else {

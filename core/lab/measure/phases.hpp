@@ -8,6 +8,12 @@
 
 namespace pinscope::measure {
 
+/// Enough pieces that the first and last, which overlap with nothing, are short; few enough that each
+/// outlasts the calls that queue it.
+inline std::size_t overlapped_pieces(Bytes size) {
+    return std::clamp<std::size_t>(size.count / (2_MiB).count, 2, 32);
+}
+
 /// Where each phase of a pass ends.
 struct Marks {
     cuda::Event start{cuda::Event::Timing::on};

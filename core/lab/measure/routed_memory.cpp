@@ -1,5 +1,7 @@
 #include "core/lab/measure/routed_memory.hpp"
 
+#include "core/lab/measure/host_arrays.hpp"
+
 namespace pinscope::measure {
 
 using lab::Mode;
@@ -8,6 +10,14 @@ RoutedMemory::RoutedMemory(Workbench& bench, std::vector<Route> routes)
     : pool_(&bench.pool), routes_(std::move(routes)) {
     host_memory_.reserve(routes_.size());
     device_memory_.reserve(routes_.size());
+    // Locking the array that all modes share would make the pageable one's pinned too.
+    for (Route& route : routes_) {
+        if (route.existing.empty() ||
+            (route.mode != Mode::registered && route.mode != Mode::mapped_registered))
+            continue;
+        route.existing = to_register_.emplace_back(Bytes{route.existing.size()}).bytes();
+        poison_in_ram(route.existing);
+    }
 }
 
 void RoutedMemory::allocate_host(Route& route) {
@@ -43,7 +53,8 @@ RoutedMemory::Cost RoutedMemory::allocate() {
     const Nanos device = time_of([&] {
         for (Route& route : routes_) {
             if (route.host.empty() || !route.needs_device_memory) continue;
-            route.device = device_memory_.emplace_back(Bytes{route.host.size()}).span();
+            const Bytes size{route.host.size()};
+            route.device = device_memory_.emplace_back(size + route.slack).span().subspan(0_B, size);
         }
     });
     return {.host = host, .device = device};

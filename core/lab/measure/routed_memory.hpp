@@ -12,6 +12,7 @@ struct Route {
     lab::Mode mode = lab::Mode::pageable;
     cuda::HostSpan existing{};  ///< The ordinary array that a program would already have.
     bool needs_device_memory = true;
+    Bytes slack{};  ///< Allocated on the GPU past the array's end.
 
     cuda::HostSpan host{};
     cuda::DeviceSpan device{};
@@ -42,6 +43,7 @@ private:
 
     cuda::PinnedPool* pool_;
     std::vector<Route> routes_;
+    std::vector<cuda::PageableBuffer> to_register_;
     std::vector<HostHolder> host_memory_;
     std::vector<cuda::DeviceBuffer> device_memory_;
 };

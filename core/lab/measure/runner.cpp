@@ -3,37 +3,45 @@
 #include <fmt/format.h>
 #include <unistd.h>
 
-#include <bit>
+#include <utility>
 
 #include "core/cuda/error.hpp"
+#include "core/lab/measure/built_in_trial.hpp"
 #include "core/lab/measure/host_system.hpp"
 #include "core/lab/measure/machine_probe.hpp"
 #include "core/lab/measure/own_points.hpp"
-#include "core/lab/measure/pass.hpp"
-#include "core/lab/measure/point_timer.hpp"
 
 namespace pinscope::measure {
 namespace {
 
-lab::Point measure_built_in(Workbench& bench, PassTracer* tracer, const HostArrays& arrays,
-                            const lab::Case& asked) {
-    PointBuffers buffers(bench, arrays, asked);
-    PointTimer timer(buffers);
-    buffers.load_inputs();
-    Pass pass(bench, arrays, buffers);
+/// A group's trials, until they are played against each other.
+struct Contest {
+    std::vector<std::unique_ptr<Trial>> trials;
+    lab::Footprint footprint;
+    std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
+};
 
-    lab::Point point{.asked = asked, .payload = arrays.sizes().payload()};
-    if (auto events = timer.measure(point, pass, tracer, [&] { buffers.poison_results(); })) {
-        const auto address = [](const Route& route) {
-            return std::bit_cast<trace::Address>(route.host.data());
-        };
-        lab::TracedPass traced{.events = std::move(*events), .output = address(buffers.output())};
-        for (const Route& input : buffers.inputs()) traced.inputs.push_back(address(input));
-        point.traced = std::make_shared<lab::TracedPass>(std::move(traced));
+/// Says which point an error of the GPU's came from.
+auto while_measuring(const lab::Case& asked, const auto& work) {
+    try {
+        return work();
+    } catch (const cuda::CudaError& error) {
+        throw GpuError(fmt::format("while measuring {}: {}", asked.label(), error.what()));
     }
-    point.wrong_result = buffers.wrong_result();
-    timer.finish(point);
-    return point;
+}
+
+/// Each point has an allowance, so that a sweep takes about as long on any host. What setting up and
+/// finishing do not need goes on sampling.
+lab::SamplingRule rule_for(const Contest& contest) {
+    using namespace std::chrono_literals;
+    const Bytes size = contest.trials.front()->asked().size;
+    const auto modes = std::ssize(contest.trials);
+    // A smaller pass is over before other work gets in its way, and wakes few threads.
+    if (size < 4_MiB) return {.turn = 100us, .warm_up = 100us, .most_time = 7ms * modes};
+    const Nanos allowance = 80ms + 900us * static_cast<Nanos::rep>(std::min(size, 256_MiB).count >> 20U);
+    const Nanos setting_up = std::chrono::steady_clock::now() - contest.began;
+    return {.warm_up = 800us,
+            .most_time = std::max<Nanos>(allowance * modes - setting_up * 3 / 2, 40ms * modes)};
 }
 
 class Runner {
@@ -63,7 +71,7 @@ public:
         for (const auto& text : early_notes_) note(text);
         if (program_) report_(program_->facts());
         if (program_ && !program_->compiler_log().empty())
-            note("The compiler says: " + program_->compiler_log());
+            note(std::string(lab::compiler_says) + program_->compiler_log());
         if (plan_.trace && !capture::ArgumentScanner::is_supported())
             note(
                 "This driver cannot describe a kernel's arguments, so mapped access cannot be observed: it "
@@ -80,56 +88,101 @@ private:
     void check_call(Bytes size) const {
         const std::uint64_t n = plan_.own->count_for(size);
         static_cast<void>(program_->shape_for(n));
-        for (const auto& argument : plan_.own->arguments) {
-            if (!argument.is_buffer()) static_cast<void>(argument.bits(n));
+        for (const auto* argument : plan_.own->leaves()) {
+            if (!argument->is_buffer()) static_cast<void>(argument->bits(n));
         }
+    }
+
+    [[nodiscard]] lab::Footprint footprint_of(const lab::Case& asked) const {
+        const Bytes ring = cuda::StagingOptions().ring_size();
+        return plan_.own ? lab::Footprint::of(*plan_.own, asked, ring) : lab::Footprint::of(asked, ring);
     }
 
     [[nodiscard]] std::optional<std::string> why_skipped(const lab::Case& asked,
                                                          const lab::Room& room) const {
-        const Bytes ring = cuda::StagingOptions().ring_size();
-        if (!plan_.own) return lab::why_it_does_not_fit(lab::Footprint::of(asked, ring), room);
         try {
-            check_call(asked.size);
+            if (plan_.own) check_call(asked.size);
         } catch (const InputError& error) {
             return error.what();
         }
-        return lab::why_it_does_not_fit(lab::Footprint::of(*plan_.own, asked, ring), room);
+        return lab::why_it_does_not_fit(footprint_of(asked), room);
     }
 
-    /// The cases of one kernel and size, which share their host arrays.
+    /// Throws InputError if a user's kernel turns out not to work in that mode.
+    std::unique_ptr<Trial> start_trial(const lab::Case& asked) {
+        if (!program_) {
+            if (!arrays_) arrays_.emplace(lab::kernel_named(asked.kernel), asked.size);
+            return std::make_unique<BuiltInTrial>(bench_, *arrays_, asked);
+        }
+        if (!own_) {
+            for (const std::string& name :
+                 own_.emplace(bench_, *program_, *watchdog_, asked.size).unwritten())
+                note(fmt::format("The kernel left its {} as it was. If it is only read, describe it as `in`.",
+                                 name));
+        }
+        return own_->start_trial(asked);
+    }
+
+    /// Where memory runs out, those that have entered play first, and make room.
+    void enter(Contest& contest, const lab::Case& asked) {
+        try {
+            contest.trials.push_back(start_trial(asked));
+            contest.footprint = contest.footprint.beside(footprint_of(asked));
+        } catch (const InputError& error) {
+            report_(lab::Skip{.asked = asked, .reason = error.what()});
+        } catch (const cuda::CudaError& error) {
+            if (!error.is_out_of_memory() && !error.is_unsupported()) throw;
+            if (error.is_unsupported() || contest.trials.empty())
+                return report_(lab::Skip{.asked = asked, .reason = error.what()});
+            play(std::exchange(contest, {}));
+            enter(contest, asked);
+        }
+    }
+
+    lab::PassTime timed_pass(Trial& trial) const {
+        const Nanos preparing = time_of([&] {
+            trial.prepare_pass();
+            if (trial.asked().size >= plan_.cached_below) trial.evict_ordinary_arrays();
+        });
+        return {.pass = time_of([&] { trial.run(); }), .preparing = preparing};
+    }
+
+    void play(Contest contest) {
+        if (contest.trials.empty()) return;
+        std::vector<lab::TimedPass> passes;
+        for (const auto& trial : contest.trials) {
+            passes.emplace_back(
+                [&] { return while_measuring(trial->asked(), [&] { return timed_pass(*trial); }); });
+        }
+        auto sampled = lab::sample_in_turns(passes, rule_for(contest));
+        for (std::size_t index = 0; index < sampled.size(); ++index) {
+            Trial& trial = *contest.trials[index];
+            lab::Point point = while_measuring(trial.asked(), [&] {
+                return trial.finish(sampled[index].timing, tracer_ ? &*tracer_ : nullptr);
+            });
+            point.turns = std::move(sampled[index].turns);
+            report_(point);
+        }
+        contest.trials.clear();
+        bench_.pool.trim();
+    }
+
+    /// The cases of one kernel and size share their host arrays, and as many as fit take turns.
     void measure_group(std::span<const lab::Case> cases) {
         const lab::Room room{.device = bench_.context.free_memory(), .host = HostSystem().available_memory()};
-        PassTracer* tracer = tracer_ ? &*tracer_ : nullptr;
-        std::optional<HostArrays> arrays;
-        std::optional<OwnPoints> own;
-        const auto measure = [&](const lab::Case& asked) {
-            if (!program_)
-                return measure_built_in(
-                    bench_, tracer,
-                    arrays ? *arrays : arrays.emplace(lab::kernel_named(asked.kernel), asked.size), asked);
-            if (own) return own->measure(asked, tracer);
-            for (const std::size_t number :
-                 own.emplace(bench_, *program_, *watchdog_, asked.size).unwritten())
-                note(fmt::format(
-                    "The kernel left its argument {} as it was. If it is only read, describe it as `in`.",
-                    number));
-            return own->measure(asked, tracer);
-        };
+        Contest contest;
         for (const lab::Case& asked : cases) {
             if (auto reason = why_skipped(asked, room)) {
                 report_(lab::Skip{.asked = asked, .reason = std::move(*reason)});
                 continue;
             }
-            try {
-                report_(measure(asked));
-            } catch (const cuda::CudaError& error) {
-                if (!error.is_out_of_memory() && !error.is_unsupported())
-                    throw GpuError(fmt::format("while measuring {}: {}", asked.label(), error.what()));
-                report_(lab::Skip{.asked = asked, .reason = error.what()});
-            }
-            bench_.pool.trim();
+            if (lab::why_it_does_not_fit(contest.footprint.beside(footprint_of(asked)), room))
+                play(std::exchange(contest, {}));
+            while_measuring(asked, [&] { enter(contest, asked); });
         }
+        play(std::move(contest));
+        arrays_.reset();
+        own_.reset();
     }
 
     lab::Plan plan_;
@@ -140,6 +193,8 @@ private:
     std::optional<PassTracer> tracer_;
     std::optional<OwnProgram> program_;
     std::optional<Watchdog> watchdog_;
+    std::optional<HostArrays> arrays_;
+    std::optional<OwnPoints> own_;
 };
 
 }  // namespace

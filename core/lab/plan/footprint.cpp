@@ -16,7 +16,7 @@ Footprint Footprint::of(const Case& point, Bytes staging_ring) {
     const auto& kernel = kernel_named(point.kernel);
     const auto arrays = ArraySizes::of(kernel, point.size);
     const Bytes to_check = kernel.only_moves() ? arrays.input : arrays.output;
-    Footprint need{.host = arrays.payload() + to_check};
+    Footprint need{.shared = arrays.payload() + to_check};
 
     const auto add_side = [&](Mode mode, Bytes bytes) {
         if (bytes == 0_B) return;
@@ -30,11 +30,12 @@ Footprint Footprint::of(const Case& point, Bytes staging_ring) {
 
 Footprint Footprint::of(const OwnKernel& kernel, const Case& point, Bytes staging_ring) {
     Footprint need;
-    for (const Argument& argument : kernel.arguments) {
-        if (!argument.is_buffer()) continue;
+    for (const Argument* buffer : kernel.buffers()) {
+        const Argument& argument = *buffer;
         const Bytes bytes = argument.type->size * argument.length.at(kernel.count_for(point.size));
-        need.device += bytes;  // The run that checks the others copies everything.
-        need.host += bytes * (argument.comes_down() ? 3 : 2);
+        // The run that checks the others copies everything, and pieces get room to read past their end.
+        need.device += bytes * (point.mode == Mode::overlapped ? 2 : 1);
+        need.shared += bytes * (argument.comes_down() ? 3 : 2);
         need.add_locking(argument.mode.value_or(point.mode), bytes, staging_ring);
     }
     return need;
@@ -44,7 +45,14 @@ void Footprint::add_locking(Mode mode, Bytes bytes, Bytes staging_ring) {
     if (mode == Mode::pageable) return;
     const Bytes more = mode == Mode::staged ? staging_ring : bytes;
     locked += more;
-    if (mode != Mode::registered && mode != Mode::mapped_registered) host += more;
+    host += more;
+}
+
+Footprint Footprint::beside(const Footprint& other) const {
+    return {.device = device + other.device,
+            .locked = locked + other.locked,
+            .host = host + other.host,
+            .shared = std::max(shared, other.shared)};
 }
 
 std::optional<std::string> why_it_does_not_fit(const Footprint& need, const Room& room) {
@@ -57,9 +65,9 @@ std::optional<std::string> why_it_does_not_fit(const Footprint& need, const Room
         return fmt::format("it would lock {}, more than half of the {} of RAM that is available",
                            format_bytes(need.locked), format_bytes(*room.host));
     }
-    if (need.host > *room.host - *room.host / 10) {
+    if (need.host + need.shared > *room.host - *room.host / 10) {
         return fmt::format("it needs {} of RAM, with the arrays that check it, and {} is available",
-                           format_bytes(need.host), format_bytes(*room.host));
+                           format_bytes(need.host + need.shared), format_bytes(*room.host));
     }
     return std::nullopt;
 }

@@ -22,10 +22,14 @@ struct ArraySizes {
 struct Footprint {
     Bytes device;
     Bytes locked;
-    Bytes host;  ///< Locked or not, with the arrays that check the result.
+    Bytes host;    ///< The point's own, locked or not.
+    Bytes shared;  ///< The ordinary arrays, and those that check the result: all modes use the same.
 
     static Footprint of(const Case& point, Bytes staging_ring);
     static Footprint of(const OwnKernel& kernel, const Case& point, Bytes staging_ring);
+
+    /// Of two modes of one kernel and size, held at once.
+    [[nodiscard]] Footprint beside(const Footprint& other) const;
 
 private:
     void add_locking(Mode mode, Bytes bytes, Bytes staging_ring);

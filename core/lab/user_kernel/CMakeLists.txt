@@ -1,4 +1,4 @@
-pinscope_library(pinscope_own SOURCES setup.cpp source.cpp PUBLIC pinscope_lab PRIVATE nlohmann_json::nlohmann_json)
+pinscope_library(pinscope_own SOURCES guess.cpp setup.cpp signature.cpp source.cpp PUBLIC pinscope_lab PRIVATE nlohmann_json::nlohmann_json)
 
 if(NOT PINSCOPE_MEASURING)
     return()

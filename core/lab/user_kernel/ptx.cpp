@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
+#include "core/lab/user_kernel/signature.hpp"
 
 namespace pinscope::compile {
 namespace {
@@ -20,7 +21,9 @@ std::vector<lab::KernelFacts> kernels_in_ptx(std::string_view ptx) {
     std::vector<lab::KernelFacts> kernels;
     for (auto at = ptx.find(entry_mark); at != std::string_view::npos; at = ptx.find(entry_mark, at + 1)) {
         const std::string symbol(symbol_after(ptx, at));
-        kernels.push_back({.name = short_function_name(symbol), .symbol = symbol});
+        kernels.push_back({.name = short_function_name(symbol),
+                           .symbol = symbol,
+                           .parameter_sizes = own::parameter_sizes_in(ptx.substr(at))});
     }
     return kernels;
 }

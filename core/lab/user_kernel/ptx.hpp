@@ -4,7 +4,7 @@
 
 namespace pinscope::compile {
 
-/// With their names alone.
+/// With their names and their parameters' sizes alone.
 std::vector<lab::KernelFacts> kernels_in_ptx(std::string_view ptx);
 /// Empty if it is not there.
 std::string ptx_of_entry(std::string_view ptx, const std::string& symbol);

@@ -95,9 +95,7 @@ void save_setup(const fs::path& path, const Setup& setup) {
                    {"time_limit", as_double(kernel.time_limit) / 1e9},
                    {"arguments", nlohmann::json::array()}});
     for (const auto& argument : kernel.arguments) fields["arguments"].push_back(argument.text());
-    for (const lab::Mode mode : setup.modes) {
-        if (mode != lab::Mode::overlapped) fields["modes"].push_back(lab::name(mode));
-    }
+    for (const lab::Mode mode : setup.modes) fields["modes"].push_back(lab::name(mode));
     for (const Bytes size : setup.sizes) fields["sizes"].push_back(size.count);
     if (setup.source.empty()) fields.update({{"name", kernel.name}, {"code", kernel.code}});
     if (setup.source.empty() && !kernel.folder.empty()) fields["include_folder"] = relative(kernel.folder);

@@ -15,49 +15,6 @@ namespace {
 
 constexpr Bytes largest_code = 64_MiB;
 
-std::string without_comments(std::string_view source) {
-    std::string code;
-    while (!source.empty()) {
-        const std::string_view end = source.starts_with("//") ? "\n" : "*/";
-        if (source.starts_with("//") || source.starts_with("/*")) {
-            const auto at = source.find(end, 2);
-            source.remove_prefix(at == std::string_view::npos ? source.size() : at + end.size());
-            code += ' ';
-        } else {
-            code += std::isspace(static_cast<unsigned char>(source.front())) != 0 ? ' ' : source.front();
-            source.remove_prefix(1);
-        }
-    }
-    return code;
-}
-
-std::optional<lab::Argument> guess_argument(std::string parameter) {
-    const bool is_pointer = parameter.find_first_of("*[") != std::string::npos;
-    const bool is_const = contains(parameter.substr(0, parameter.find('*')), "const ");
-    parameter.erase(std::min(parameter.find('['), parameter.size()));
-    std::ranges::replace(parameter, '*', ' ');
-    std::vector<std::string> words;
-    for (const auto word : split(parameter, ' ')) {
-        if (!word.empty() && word != "const" && word != "volatile" && !word.starts_with("__"))
-            words.emplace_back(word);
-    }
-    std::string name;
-    if (words.size() > 1) name = lower(words.back()), words.pop_back();
-    using enum lab::Argument::Role;
-    lab::Argument argument{.role = is_const ? in : inout};
-    try {
-        argument.type = &lab::parse_element_type(join(words, " "));
-    } catch (const InputError&) {
-        return std::nullopt;
-    }
-    if (is_pointer) return argument;
-    const bool sounds_like_count = name == "n" || name.starts_with("num") || name.starts_with("len") ||
-                                   name.ends_with("count") || name.ends_with("size");
-    argument.role = sounds_like_count && argument.type->kind != lab::ElementType::Kind::real ? count : scalar;
-    if (argument.role == scalar) argument.value = "1";
-    return argument;
-}
-
 }  // namespace
 
 CodeKind kind_of(std::string_view code) {
@@ -111,36 +68,20 @@ lab::OwnKernel from_built_in(std::string_view name) {
     return kernel;
 }
 
-std::vector<Signature> signatures_in(std::string_view source) {
-    const std::string text = without_comments(source);
-    const std::string_view code = text;
-    std::vector<Signature> found;
-    for (auto at = code.find("__global__"); at != std::string_view::npos;
-         at = code.find("__global__", at + 1)) {
-        const auto head = code.substr(at, code.find_first_of("{;", at) - at);
-        const auto open = head.rfind('(');
-        const auto close = head.rfind(')');
-        if (open == std::string_view::npos || close < open || !code.substr(at + head.size()).starts_with('{'))
-            continue;
-        const auto before = trim(head.substr(0, open));
-        Signature& signature =
-            found.emplace_back(Signature{std::string(before.substr(before.find_last_of(" )") + 1)), {}});
-        for (const auto parameter : split(head.substr(open + 1, close - open - 1), ',')) {
-            if (!trim(parameter).empty() && trim(parameter) != "void")
-                signature.parameters.emplace_back(trim(parameter));
+std::string without_comments(std::string_view source) {
+    std::string code;
+    while (!source.empty()) {
+        const std::string_view end = source.starts_with("//") ? "\n" : "*/";
+        if (source.starts_with("//") || source.starts_with("/*")) {
+            const auto at = source.find(end, 2);
+            source.remove_prefix(at == std::string_view::npos ? source.size() : at + end.size());
+            code += ' ';
+        } else {
+            code += std::isspace(static_cast<unsigned char>(source.front())) != 0 ? ' ' : source.front();
+            source.remove_prefix(1);
         }
     }
-    return found;
-}
-
-std::optional<std::vector<lab::Argument>> guess_arguments(const Signature& signature) {
-    std::vector<lab::Argument> arguments;
-    for (const auto& parameter : signature.parameters) {
-        const auto argument = guess_argument(parameter);
-        if (!argument) return std::nullopt;
-        arguments.push_back(*argument);
-    }
-    return arguments;
+    return code;
 }
 
 }  // namespace pinscope::own

@@ -20,15 +20,7 @@ lab::OwnKernel from_file(const std::filesystem::path& path);
 /// Its source, with the arguments and the grid that the lab gives it.
 lab::OwnKernel from_built_in(std::string_view name);
 
-struct Signature {
-    std::string name;
-    std::vector<std::string> parameters;
-};
-
-/// The kernels that CUDA source defines, as far as its text shows them.
-std::vector<Signature> signatures_in(std::string_view source);
-/// A pointer to const is an input, any other goes both ways, an integer with a name like n is the count, and
-/// other numbers are 1. None if a type is not a plain number.
-std::optional<std::vector<lab::Argument>> guess_arguments(const Signature& signature);
+/// On one line, with a space for each comment.
+std::string without_comments(std::string_view source);
 
 }  // namespace pinscope::own

@@ -1,3 +1,3 @@
 pinscope_library(pinscope_lab
-    SOURCES mode.cpp own_kernel.cpp plan.cpp results.cpp sampling.cpp
+    SOURCES argument.cpp mode.cpp own_kernel.cpp plan.cpp results.cpp sampling.cpp
     PUBLIC pinscope_trace pinscope_kernels)

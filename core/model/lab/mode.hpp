@@ -25,6 +25,7 @@ struct ModeInfo {
     std::string_view name;
     trace::HostKind expected;  ///< What a trace should show; never reported in place of what it did show.
     std::string_view summary;
+    std::string_view when_to_use;
 };
 
 std::span<const ModeInfo> all_modes();
@@ -36,6 +37,16 @@ inline std::string_view name(Mode mode) {
 
 inline bool is_zero_copy(Mode mode) {
     return info(mode).expected == trace::HostKind::mapped;
+}
+
+/// Its array is an ordinary one, and goes through a pinned buffer.
+inline bool is_copied_by_cpu(Mode mode) {
+    return mode == Mode::pageable || mode == Mode::staged;
+}
+
+/// One for each kind of memory; the others are ways to get or use those.
+inline bool is_basic(Mode mode) {
+    return mode == Mode::pageable || mode == Mode::pinned || mode == Mode::mapped;
 }
 
 /// Throws InputError, listing the valid names.

@@ -2,202 +2,82 @@
 
 #include <fmt/format.h>
 
-#include <bit>
-#include <charconv>
-#include <map>
+#include <numeric>
 
-#include "core/base/names.hpp"
+#include "core/base/error.hpp"
+#include "core/base/text.hpp"
 
 namespace pinscope::lab {
-namespace {
 
-using NumberKind = ElementType::Kind;
-
-constexpr std::array<ElementType, 10> all_types{{{"float", 4_B, NumberKind::real},
-                                                 {"double", 8_B, NumberKind::real},
-                                                 {"int8", 1_B, NumberKind::signed_integer},
-                                                 {"uint8", 1_B, NumberKind::unsigned_integer},
-                                                 {"int16", 2_B, NumberKind::signed_integer},
-                                                 {"uint16", 2_B, NumberKind::unsigned_integer},
-                                                 {"int32", 4_B, NumberKind::signed_integer},
-                                                 {"uint32", 4_B, NumberKind::unsigned_integer},
-                                                 {"int64", 8_B, NumberKind::signed_integer},
-                                                 {"uint64", 8_B, NumberKind::unsigned_integer}}};
-
-template <class Number>
-std::optional<Number> number_from(std::string_view text) {
-    text = trim(text);
-    Number value{};
-    const auto [end, problem] = std::from_chars(text.begin(), text.end(), value);
-    return problem == std::errc() && end == text.end() ? std::optional(value) : std::nullopt;
-}
-
-/// Takes what follows the mark off the end of the text.
-std::optional<std::string_view> cut_from(std::string_view& text, char mark) {
-    const auto at = text.find(mark);
-    if (at == std::string_view::npos) return std::nullopt;
-    const auto rest = trim(text.substr(at + 1));
-    text = trim(text.substr(0, at));
-    return rest;
-}
-
-std::optional<std::uint64_t> bits_of(const ElementType& type, std::string_view text) {
-    const std::uint64_t most = ~std::uint64_t{0} >> (64 - 8 * type.size.count);
-    if (type.kind == NumberKind::unsigned_integer) {
-        const auto value = number_from<std::uint64_t>(text);
-        return value <= most ? value : std::nullopt;
+std::vector<const Argument*> OwnKernel::leaves() const {
+    std::vector<const Argument*> all;
+    for (const Argument& argument : arguments) {
+        for (const auto& leaf : argument.leaves()) all.push_back(leaf.first);
     }
-    if (type.kind == NumberKind::signed_integer) {
-        const auto value = number_from<std::int64_t>(text);
-        const auto top = static_cast<std::int64_t>(most / 2);
-        return value && *value <= top && *value >= -top - 1
-                   ? std::optional(static_cast<std::uint64_t>(*value))
-                   : std::nullopt;
-    }
-    const auto value = number_from<double>(
-        text.ends_with('f') && !text.ends_with("inf") ? text.substr(0, text.size() - 1) : text);
-    if (!value) return std::nullopt;
-    return type.size == 8_B ? std::bit_cast<std::uint64_t>(*value)
-                            : std::bit_cast<std::uint32_t>(static_cast<float>(*value));
+    return all;
 }
 
-}  // namespace
-
-Amount Amount::parse(std::string_view text) {
-    const auto number = [&](std::string_view digits) {
-        const auto value = number_from<std::uint32_t>(digits);
-        if (value.value_or(0) == 0)
-            throw InputError(fmt::format("'{}' is not an amount: write it like 100, n, 2*n or n/256", text));
-        return *value;
-    };
-    Amount amount;
-    std::string_view rest = trim(text);
-    if (const auto below = cut_from(rest, '/')) amount.divisor = number(*below);
-    if (const auto second = cut_from(rest, '*')) {
-        if (rest != "n" && *second != "n") number("");
-        amount.factor = number(rest == "n" ? *second : rest);
-    } else if (rest != "n") {
-        amount.factor = number(rest);
-        amount.is_of_n = false;
-    }
-    return amount;
-}
-
-std::string Amount::text() const {
-    const std::string of_n = factor == 1 ? "n" : fmt::format("{}*n", factor);
-    return (is_of_n ? of_n : std::to_string(factor)) + (divisor == 1 ? "" : fmt::format("/{}", divisor));
-}
-
-std::uint64_t Amount::at(std::uint64_t n) const {
-    // Far past any memory, and still safe to turn into bytes and add up.
-    constexpr std::uint64_t most = std::uint64_t{1} << 52U;
-    return divide_up(is_of_n ? std::min(n, most / factor) * factor : factor, divisor);
-}
-
-std::span<const ElementType> element_types() {
-    return all_types;
-}
-
-const ElementType& parse_element_type(std::string_view text) {
-    static const std::map<std::string, std::string_view, std::less<>> c_names{
-        {"char", "int8"},
-        {"signed char", "int8"},
-        {"unsigned char", "uint8"},
-        {"bool", "uint8"},
-        {"short", "int16"},
-        {"unsigned short", "uint16"},
-        {"int", "int32"},
-        {"unsigned", "uint32"},
-        {"unsigned int", "uint32"},
-        {"uint", "uint32"},
-        {"long", "int64"},
-        {"long long", "int64"},
-        {"unsigned long", "uint64"},
-        {"unsigned long long", "uint64"},
-        {"size_t", "uint64"},
-        {"std::size_t", "uint64"},
-        {"float32", "float"},
-        {"float64", "double"}};
-    text = trim(text);
-    if (const auto known = c_names.find(text); known != c_names.end()) text = known->second;
-    return find_by_name(all_types, text.ends_with("_t") ? text.substr(0, text.size() - 2) : text, "type");
-}
-
-Argument Argument::parse(std::string_view text) {
-    Argument argument;
-    std::string_view rest = trim(text);
-    const auto value = cut_from(rest, '=');
-    const auto global = cut_from(rest, '@');
-    std::string fields(rest);
-    if (auto inside = cut_from(rest, '[')) {
-        const auto after = cut_from(*inside, ']');
-        if (!after) throw InputError(fmt::format("the argument '{}' lacks a ]", text));
-        argument.length = Amount::parse(*inside);
-        fields = std::string(rest).append(*after);
-    }
-    const auto parts = split(fields, ':');
-    const auto* role = std::ranges::find(role_names, lower(trim(parts.front())));
-    if (role == role_names.end() || parts.size() > 3) {
-        throw InputError(
-            fmt::format("'{}' is not an argument. Start it with {}, as in in:float, out:int[n/4]:mapped, "
-                        "scalar:float=2.5 or count:int",
-                        text, fmt::join(role_names, ", ")));
-    }
-    argument.role = static_cast<Role>(role - role_names.begin());
-    argument.type = &parse_element_type(argument.role == Role::count ? "int32" : "float");
-    if (parts.size() > 1) argument.type = &parse_element_type(parts[1]);
-    if (parts.size() > 2) argument.mode = parse_mode(parts[2]);
-    argument.global = global.value_or("");
-    argument.value = value.value_or("");
-    if (!argument.is_buffer() && (global || argument.mode))
-        throw InputError(fmt::format("in '{}', only a buffer can have a mode or a global", text));
-    if (value.has_value() != (argument.role == Role::scalar))
-        throw InputError(fmt::format(
-            "in '{}': a scalar needs a value, as in scalar:float=2.5, and nothing else takes one", text));
-    if (value) static_cast<void>(argument.bits(1));
-    return argument;
-}
-
-std::string Argument::text() const {
-    return fmt::format("{}:{}{}{}{}{}", role_names.at(static_cast<std::size_t>(role)), type->name,
-                       length == Amount{} ? "" : '[' + length.text() + ']',
-                       mode ? ':' + std::string(name(*mode)) : "", global.empty() ? "" : '@' + global,
-                       role == Role::scalar ? '=' + value : "");
-}
-
-std::uint64_t Argument::bits(std::uint64_t n) const {
-    const std::string number = role == Role::count ? std::to_string(length.at(n)) : value;
-    const auto packed = bits_of(*type, number);
-    if (!packed) throw InputError(fmt::format("'{}' does not fit the type {}", number, type->name));
-    return *packed;
-}
-
-std::array<Amount, 3> parse_extent(std::string_view text) {
-    std::string list(text);
-    std::ranges::replace(list, 'x', ',');
-    const auto parts = split(list, ',');
-    if (parts.size() > 3) throw InputError(fmt::format("'{}' has more than three dimensions", text));
-    std::array<Amount, 3> extent;
-    extent.fill({.is_of_n = false});
-    std::ranges::transform(parts, extent.begin(), Amount::parse);
-    return extent;
+std::vector<const Argument*> OwnKernel::buffers() const {
+    auto all = leaves();
+    std::erase_if(all, [](const Argument* it) { return !it->is_buffer(); });
+    return all;
 }
 
 std::uint64_t OwnKernel::count_for(Bytes size) const {
-    return divide_up(size.count, std::ranges::find_if(arguments, &Argument::is_buffer)->type->size.count);
+    return divide_up(size.count, buffers().at(0)->type->size.count);
 }
 
 void OwnKernel::validate() const {
-    if (std::ranges::none_of(arguments, &Argument::is_buffer))
+    if (buffers().empty())
         throw InputError(
             "the kernel has no buffer, so nothing would cross the link: describe its arguments, as in "
             "in:float out:float count:int");
-    if (std::ranges::count(arguments, Mode::overlapped, &Argument::mode) > 0)
+    if (std::ranges::count(buffers(), Mode::overlapped, &Argument::mode) > 0)
         throw InputError(
-            "a buffer cannot be overlapped: the lab does not know how to cut your kernel into pieces");
-    if (grid != "auto") parse_extent(grid);
-    parse_extent(block);
+            "one buffer cannot be overlapped, since the whole pass is cut into pieces: pick overlapped among "
+            "the modes");
+    const auto check_extent = [](const char* what, const std::string& text) {
+        try {
+            parse_extent(text);
+        } catch (const InputError& error) {
+            throw InputError(fmt::format("in the {}, {}", what, error.what()));
+        }
+    };
+    if (grid != "auto") check_extent("grid", grid);
+    check_extent("block", block);
     if (time_limit <= Nanos::zero()) throw InputError("the time limit must be more than 0");
+}
+
+std::optional<std::string> OwnKernel::why_not_in_pieces() const {
+    const auto all = buffers();
+    const auto grows = [](const Argument* it) { return it->length.is_of_n; };
+    if (std::ranges::none_of(all, grows)) return "no buffer's length depends on n";
+    if (std::ranges::none_of(all, &Argument::comes_down))
+        return "it has no output, by which to check that pieces give the same result";
+    if (std::ranges::any_of(all, [&](const Argument* it) { return grows(it) && !it->global.empty(); }))
+        return "a global holds a buffer's address, which cannot change from piece to piece";
+    if (std::ranges::any_of(parse_extent(block), &Amount::is_of_n)) return "its block depends on n";
+    const bool counts = std::ranges::any_of(
+        leaves(), [&](const Argument* it) { return it->role == Argument::Role::count && grows(it); });
+    if (!counts && grid != "auto" && std::ranges::none_of(parse_extent(grid), &Amount::is_of_n))
+        return "neither a count nor its grid depends on n, so it cannot be told to do a piece";
+    return std::nullopt;
+}
+
+std::uint64_t OwnKernel::piece_alignment() const {
+    // Keeps each piece's pointers aligned for the widest load, and the sum from overflowing.
+    constexpr std::uint64_t widest_load = 16;
+    constexpr std::uint64_t most = std::uint64_t{1} << 31U;
+    std::uint64_t alignment = 1;
+    const auto include = [&](std::uint64_t factor) {
+        alignment = std::min(std::lcm(alignment, std::min(factor, most)), most);
+    };
+    for (const Argument* leaf : leaves())
+        include(leaf->length.divisor * (leaf->is_buffer() ? widest_load : 1));
+    for (const Amount& length : parse_extent(block)) include(length.at(1));
+    if (grid == "auto") return alignment;
+    for (const Amount& length : parse_extent(grid)) include(length.divisor);
+    return alignment;
 }
 
 std::string KernelFacts::summary() const {

@@ -1,64 +1,11 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
-#include <optional>
-#include <string>
-#include <vector>
 
-#include "core/base/units.hpp"
-#include "core/model/lab/mode.hpp"
+#include "core/model/lab/argument.hpp"
 
-// A user's kernel, and how to call it. The parsers throw InputError; each text() gives what its parser reads.
+// A user's kernel, and how to call it.
 namespace pinscope::lab {
-
-/// A number that may depend on the element count: "100", "n", "2*n" or "n/256", which rounds up.
-struct Amount {
-    std::uint64_t factor = 1;
-    bool is_of_n = true;
-    std::uint64_t divisor = 1;
-
-    static Amount parse(std::string_view text);
-    [[nodiscard]] std::string text() const;
-    [[nodiscard]] std::uint64_t at(std::uint64_t n) const;
-    bool operator==(const Amount&) const = default;
-};
-
-struct ElementType {
-    enum class Kind : std::uint8_t { signed_integer, unsigned_integer, real };
-    std::string_view name;
-    Bytes size;
-    Kind kind;
-};
-
-std::span<const ElementType> element_types();
-/// Also by C's names, such as "unsigned int" or "size_t".
-const ElementType& parse_element_type(std::string_view text);
-
-struct Argument {
-    enum class Role : std::uint8_t { in, out, inout, scalar, count };
-    static constexpr std::array<std::string_view, 5> role_names{"in", "out", "inout", "scalar", "count"};
-
-    Role role = Role::in;
-    const ElementType* type = &parse_element_type("float");
-    Amount length{};             ///< A buffer's elements, or what a count passes.
-    std::optional<Mode> mode{};  ///< With none, it takes the mode of each point.
-    std::string global{};        ///< The module's pointer that gets its address, in place of a parameter.
-    std::string value{};
-
-    /// ROLE[:TYPE][[LENGTH]][:MODE][@GLOBAL][=VALUE], such as "out:int[n/4]:mapped" or "scalar:float=2.5".
-    static Argument parse(std::string_view text);
-    [[nodiscard]] std::string text() const;
-
-    [[nodiscard]] bool is_buffer() const { return role <= Role::inout; }
-    [[nodiscard]] bool goes_up() const { return role == Role::in || role == Role::inout; }
-    [[nodiscard]] bool comes_down() const { return role == Role::out || role == Role::inout; }
-    /// A scalar or a count as the kernel gets it, in the low bytes.
-    [[nodiscard]] std::uint64_t bits(std::uint64_t n) const;
-};
-
-/// One to three amounts, with commas between them.
-std::array<Amount, 3> parse_extent(std::string_view text);
 
 struct OwnKernel {
     std::string name = "kernel.cu";  ///< Of its file, for messages.
@@ -73,10 +20,18 @@ struct OwnKernel {
 
     /// The name of its points. No built-in kernel has a colon.
     [[nodiscard]] std::string label() const { return name + ':' + entry; }
+    /// Its arguments and its structs' fields, but for the structs themselves.
+    [[nodiscard]] std::vector<const Argument*> leaves() const;
+    [[nodiscard]] std::vector<const Argument*> buffers() const;
     /// A size is that of n elements of the first buffer's type.
     [[nodiscard]] std::uint64_t count_for(Bytes size) const;
     /// Throws InputError if it could not be run at any size.
     void validate() const;
+    /// Why a pass cannot be cut into pieces that overlap, if its description shows that.
+    [[nodiscard]] std::optional<std::string> why_not_in_pieces() const;
+    /// A piece starts at a multiple of this many elements, and so on a whole block and a whole element of
+    /// each buffer.
+    [[nodiscard]] std::uint64_t piece_alignment() const;
 };
 
 /// What the compiler made of one kernel.

@@ -80,12 +80,13 @@ Plan default_plan() {
 
 Plan plan_for(OwnKernel kernel, std::vector<Mode> modes, std::vector<Bytes> sizes) {
     kernel.validate();
-    std::erase(modes, Mode::overlapped);
-    if (std::ranges::all_of(kernel.arguments, [](const Argument& it) { return !it.is_buffer() || it.mode; }))
-        modes = {std::ranges::find_if(kernel.arguments, &Argument::is_buffer)->mode.value()};
-    if (modes.empty())
-        throw InputError(
-            "pick a mode other than overlapped: the lab does not know how to cut your kernel into pieces");
+    if (modes.empty()) throw InputError("pick at least one mode");
+    const auto obstacle = kernel.why_not_in_pieces();
+    if (obstacle) std::erase(modes, Mode::overlapped);
+    if (const auto buffers = kernel.buffers();
+        std::ranges::all_of(buffers, [](const Argument* it) { return it->mode.has_value(); }))
+        modes = {buffers.front()->mode.value()};
+    if (modes.empty()) throw InputError("this kernel cannot be overlapped: " + obstacle.value());
     return {.kernels = {kernel.label()},
             .modes = std::move(modes),
             .sizes = std::move(sizes),

@@ -36,6 +36,7 @@ struct Plan {
     std::vector<Bytes> sizes;
     bool trace = true;
     std::optional<OwnKernel> own{};  ///< Measured in place of built-in kernels.
+    Bytes cached_below{};  ///< A smaller ordinary array may stay in the CPU's caches from pass to pass.
 
     /// By kernel, then size, then mode: the order in which they are measured.
     [[nodiscard]] std::vector<Case> cases() const;
@@ -46,7 +47,8 @@ inline constexpr std::string_view default_modes = "all";
 inline constexpr std::string_view default_sizes = "4K..256M";
 
 Plan default_plan();
-/// Leaves out `overlapped`, and keeps one mode if every buffer has its own. Throws InputError.
+/// Leaves out `overlapped` if its arguments rule that out, and keeps one mode if every buffer has its own.
+/// Throws InputError.
 Plan plan_for(OwnKernel kernel, std::vector<Mode> modes, std::vector<Bytes> sizes);
 
 // The parsers take comma-separated lists, drop repeats, and throw InputError.

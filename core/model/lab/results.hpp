@@ -46,7 +46,11 @@ struct Point {
 
     ResultCheck check = ResultCheck::cpu;
     std::string printed{};  ///< By the kernel, in the pass that was checked.
+    /// The time of a pass in each turn, in order. Empty in a file from before modes took turns.
+    std::vector<Nanos> turns{};
 
+    /// The error of its time, as a share of it.
+    [[nodiscard]] double noise() const { return turns.empty() ? pass.noise() : noise_of(turns); }
     [[nodiscard]] bool verified() const { return !wrong_result && check != ResultCheck::none; }
 };
 
@@ -58,6 +62,9 @@ struct Skip {
 struct Note {
     std::string text;
 };
+
+/// Starts the note that holds the compiler's warnings.
+inline constexpr std::string_view compiler_says = "The compiler says: ";
 
 struct RunStart {
     Machine machine;

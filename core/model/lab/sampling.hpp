@@ -1,6 +1,7 @@
 #pragma once
 
 #include <functional>
+#include <span>
 #include <vector>
 
 #include "core/base/units.hpp"
@@ -26,27 +27,40 @@ struct Timing {
 /// Of at least one sample.
 Timing summarise(std::vector<Nanos> samples);
 
-/// How long to go on: for `passes` and for `time`, though slow passes stop at `few_passes` after `long_time`.
-struct Effort {
-    std::size_t passes = 0;
-    Nanos time{};
-    std::size_t few_passes = 0;
-    Nanos long_time{};
+/// Of the fastest quarter of at least one turn. Other work on the machine only ever slows a turn, and comes
+/// and goes, so the median of all turns does not repeat.
+Timing undisturbed(std::span<const Nanos> turns);
 
-    [[nodiscard]] bool wants_more(std::size_t done, Nanos spent) const {
-        return done < few_passes || (spent < long_time && (done < passes || spent < time));
-    }
-};
+/// The error of that timing, as a share of it: at least half the gap between the early turns and the late.
+double noise_of(std::span<const Nanos> turns);
 
 struct SamplingRule {
-    using Ms = std::chrono::milliseconds;
-    Effort warm_up{.passes = 3, .time = Ms(2), .few_passes = 1, .long_time = Ms(30)};
-    Effort at_least{.passes = 15, .time = Ms(8), .few_passes = 5, .long_time = Ms(150)};
-    double wanted_noise = 0.005;
-    Nanos most_time = Ms(100);
+    /// A turn repeats a quick pass for this long, and counts as their median.
+    Nanos turn = std::chrono::microseconds(200);
+    /// A turn's first passes feel what the mode before left in the caches, and wake helper threads. Those
+    /// that end within this time are not timed.
+    Nanos warm_up = std::chrono::milliseconds(2);
+    std::size_t least_turns = 16;
+    std::size_t least_slow_turns = 4;  ///< Even when time is up.
+    double wanted_noise = 0.004;
+    /// A settled mode leaves the time to the others, but for one round in so many.
+    std::size_t settled_round = 4;
+    Nanos most_time = std::chrono::milliseconds(500);
 };
 
-/// Warms up, then repeats `pass`, which returns the time that it took, until the noise is low or time is up.
-Timing sample(const std::function<Nanos()>& pass, const SamplingRule& rule = {});
+struct Sampled {
+    Timing timing;
+    std::vector<Nanos> turns;
+};
+
+struct PassTime {
+    Nanos pass;
+    Nanos preparing{};  ///< Counts only against the time limit.
+};
+using TimedPass = std::function<PassTime()>;
+
+/// Gives the passes turns, in another order each round, so that the host's swings hit them alike, until all
+/// are settled or time is up.
+std::vector<Sampled> sample_in_turns(std::span<const TimedPass> passes, const SamplingRule& rule = {});
 
 }  // namespace pinscope::lab

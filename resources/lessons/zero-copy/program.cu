@@ -15,6 +15,9 @@ int main(int count, char** arguments) {
     cudaHostAlloc(&b, size, cudaHostAllocMapped);
 
     std::fill_n(a, n, 1);
+    // Loads the kernel now, so that its loading is not among the copies.
+    cudaFuncAttributes attributes;
+    cudaFuncGetAttributes(&attributes, twice);
     if (is_wrong(count, arguments)) {
         // show: wrong
         cudaMalloc(&a_gpu, size);

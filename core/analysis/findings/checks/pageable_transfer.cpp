@@ -184,7 +184,7 @@ Descriptor pageable_transfer() {
             .find = find_pageable_transfer,
             .needs = {need::undisturbed_times},
             .needs_to_be_sure = {need::host_kinds, need::copy_calls},
-            .lesson = "still-pageable",
+            .lesson = "basics",
             .fix_changes_copies = true};
 }
 

@@ -1,0 +1,69 @@
+#include <fmt/format.h>
+
+#include "core/base/overloaded.hpp"
+#include "core/base/text.hpp"
+#include "core/report/outline.hpp"
+
+namespace pinscope::report {
+namespace {
+
+class Sheet {
+public:
+    void write(const std::string& text, bool is_bold) {
+        const std::string lines = paragraph(text);
+        for (const auto line : split(trim(lines), '\n')) {
+            page_.size.height += 20;
+            page_.write({{8, page_.size.height - 8},
+                         std::string(line),
+                         page_room.width - 16,
+                         Scene::Anchor::start,
+                         Scene::type_size,
+                         is_bold});
+        }
+    }
+
+    /// As a group, since not every reader takes one picture inside another.
+    void place(const std::string& title, const std::string& svg, Scene::Size size) {
+        write(title, true);
+        const auto inside = svg.find('>') + 1;
+        pictures_ += fmt::format(R"svg(<g transform="translate(0 {:.0f})" font-size="11">{}</g>)svg",
+                                 page_.size.height, svg.substr(inside, svg.rfind('<') - inside));
+        page_.size = {std::max(page_.size.width, size.width), page_.size.height + size.height + 12};
+    }
+
+    [[nodiscard]] std::string finish(const std::string& title) {
+        page_.spoken = title;
+        std::string svg = as_svg(page_);
+        return svg.insert(svg.rfind('<'), pictures_) + '\n';
+    }
+
+private:
+    Scene page_{.size = {page_room.width, 4}};
+    std::string pictures_;
+};
+
+}  // namespace
+
+std::string as_svg(const Outline& outline) {
+    Sheet sheet;
+    sheet.write(outline.title, true);
+    const auto add = Overloaded{
+        [&](const Outline::Heading& heading) { sheet.write(heading.text, true); },
+        [&](const Outline::Paragraph& it) {
+            // The first says where the figures come from.
+            if (it.tone == Tone::lead || it.tone == Tone::warning ||
+                &it == std::get_if<Outline::Paragraph>(outline.blocks.data()))
+                sheet.write(it.text, false);
+        },
+        [&](const Chart& chart) { sheet.place(chart.title, as_svg(chart), {page_room.width, chart_height}); },
+        [&](const auto& block) {
+            if constexpr (requires { scene_of(block, page_room); }) {
+                const Scene scene = scene_of(block, page_room);
+                sheet.place(block.title, as_svg(scene), scene.size);
+            }
+        }};
+    for (const auto& block : outline.blocks) std::visit(add, block);
+    return sheet.finish(outline.title);
+}
+
+}  // namespace pinscope::report
