@@ -21,7 +21,8 @@ void add_own_kernel(CLI::App& lab, OwnKernelOptions& options) {
     const std::array details{
         add("--entry", options.entry, "NAME", "The kernel, if there are several"),
         add("-a,--arg", options.arguments, "SPEC",
-            "Each in turn: in:float, out:int[n/4]:mapped, inout:float@global, scalar:float=2.5, count:int")
+            "Each in turn: in:float, out:int[n/4]:mapped, inout:float@global, scalar:float=2.5, count:int, "
+            "struct{in:float,count:int}")
             ->allow_extra_args(false),
         add("--grid", options.grid, "X,Y,Z",
             "Blocks, such as 100 or n/256; by default, enough for n threads"),

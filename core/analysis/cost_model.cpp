@@ -69,8 +69,8 @@ bool CostModel::read(const lab::Run& calibration) {
         const auto& [kernel, mode, download_mode, size] = point.asked;
         if (!point.verified() || (kernel != "upload" && kernel != "download")) continue;
         const std::size_t direction = kernel == "upload" ? 0 : 1;
-        if (mode == lab::Mode::pinned) pinned_.at(direction).add(size, point.pass.median);
-        if (mode == lab::Mode::pageable) pageable_.at(direction).add(size, point.pass.median);
+        if (mode == lab::Mode::pinned) pinned_.at(direction).add(size, point.usual_time());
+        if (mode == lab::Mode::pageable) pageable_.at(direction).add(size, point.usual_time());
         if (mode == lab::Mode::pinned) allocating_.add(size, point.pinning);
         if (mode == lab::Mode::registered) registering_.add(size, point.pinning);
     }

@@ -64,8 +64,7 @@ void note_disturbance(const lab::Run& run, std::vector<std::string>& notes) {
         if (point.asked.mode != lab::Mode::pinned || point.asked.size < 4_MiB || point.turns.empty())
             continue;
         ++large;
-        slowed +=
-            as_double(lab::summarise(point.turns).median) > notable * as_double(point.pass.median) ? 1 : 0;
+        slowed += as_double(point.usual_time()) > notable * as_double(point.pass.median) ? 1 : 0;
     }
     if (2 * slowed > large)
         notes.emplace_back(

@@ -240,6 +240,10 @@ std::optional<Verdict> judge(std::span<const lab::Point* const> points, std::opt
                        as_double(judged_time(winner_among(at_size, verdict)));
     verdict.headline = write_headline(verdict, at_size);
     verdict.on_rivals = describe_rivals(verdict, by_size.size() > 1, at_size.size());
+    if (is_judged_by_kernel(*at_size.front()))
+        verdict.on_rivals =
+            "This is the kernel's time alone. After a copy, which is left out, it reads GPU memory; mapped, "
+            "each read is a round trip over the link.";
     if (!verdict.paybacks.empty()) verdict.on_pinning = describe_paybacks(verdict.paybacks);
     return verdict;
 }

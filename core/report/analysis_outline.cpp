@@ -114,6 +114,10 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
     if (finding.site) outline.code(std::string(trim(code.source_at(code.sites[finding.site]))));
     const FindingWords words = words_of(recording.trace(), finding);
     outline.say(words.summary);
+    if (const auto path = recording.paths.find(finding.site); path != recording.paths.end())
+        outline.path(
+            {finding.site ? "The data path of that line" : "The data path of the copies that have no line",
+             {{.path = path->second}}});
     Outline::List evidence{words.evidence};
     if (finding.allocation_site && finding.allocation_site != finding.site) {
         const auto source = trim(code.source_at(code.sites[finding.allocation_site]));
@@ -139,10 +143,6 @@ void add_finding(Outline& outline, const analysis::RecordingAnalysis& recording,
     const auto [library_frame, fixes] = worded_advice(recording, finding);
     if (library_frame) evidence.items.push_back(made_by(code.frames[library_frame]));
     outline.blocks.emplace_back(std::move(evidence));
-    if (const auto path = recording.paths.find(finding.site); path != recording.paths.end())
-        outline.path(
-            {finding.site ? "The data path of that line" : "The data path of the copies that have no line",
-             {{.path = path->second}}});
     add_fixes(outline, fixes);
     outline.say("A lesson that bears on it: pinscope lesson " + finding.lesson, Tone::aside);
 }

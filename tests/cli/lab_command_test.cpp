@@ -11,7 +11,7 @@ TEST(RecordedLab, HoldsEveryKernelAndModeVerifiedAndLabelled) {
     EXPECT_EQ(report["lab"].size(), 11U * 9 * 9);
     for (const Json& row : report["lab"]) EXPECT_TRUE(row["verified"] && row["observed"].is_string()) << row;
     ASSERT_EQ(report["notes"].size(), 1U);
-    EXPECT_THAT(report["notes"][0]["text"], AllOf(HasSubstr("H100"), HasSubstr("not from this machine")));
+    EXPECT_THAT(report["notes"][0]["text"], AllOf(HasSubstr("NVIDIA H"), HasSubstr("not from this machine")));
 }
 
 TEST(RecordedLab, KeepsItsLabelWhenSavedAndReopened) {
@@ -158,7 +158,7 @@ TEST(Install, WorksWhereverItIsMoved) {
               0);
     std::filesystem::rename(scratch / "a", scratch / "b");
     const auto program = scratch / "b/bin/pinscope";
-    EXPECT_THAT(Running({.arguments = {program, "lab", "--recorded"}}).finish().out, HasSubstr("H100"));
+    EXPECT_THAT(Running({.arguments = {program, "lab", "--recorded"}}).finish().out, HasSubstr("NVIDIA H"));
     EXPECT_EQ(Running({.arguments = {program, "doctor"}, .environment = fake_gpu()}).finish().status,
               why_no_measuring().empty() ? 0 : 3);
 }

@@ -60,8 +60,8 @@ TEST(Export, EveryFormatTakesRecordingsLabRunsAndComparisons) {
             words.insert(words.end(), {"-o", out});
             const Finished result = run_pinscope(words);
             ASSERT_EQ(result.status, 0) << format.name << result.err;
-            EXPECT_THAT(read_file(out),
-                        testing::ContainsRegex(format.name == "pdf" ? "^%PDF" : "pin(ned|-churn)"))
+            const char* text = format.name == "svg" ? "^<svg.*</text>" : "pin(ned|-churn)";
+            EXPECT_THAT(read_file(out), testing::ContainsRegex(format.name == "pdf" ? "^%PDF" : text))
                 << format.name;
         }
     }

@@ -132,6 +132,7 @@ void LabResults::refresh() {
     });
     map_view_->select(static_cast<std::size_t>(cell - map_.cells.begin()));
     const auto quantity = static_cast<report::Quantity>(quantity_->currentIndex());
+    tabs_->setCornerWidget(view() == View::path ? quantity_ : nullptr);
     quantity_->setVisible(view() == View::path);
     curve_->show_sweep(report::sweep_chart(rows_, shown_.link, quantity, baseline), rows_, quantity,
                        selected_);

@@ -77,8 +77,9 @@ QLayout* StartPage::ways_in() {
         auto* button = new QCommandLinkButton(title, description);
         button->setObjectName(name);
         button->setAutoDefault(true);
-        button->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-        button->setFixedHeight(5 * fontMetrics().height());
+        QSizePolicy policy(QSizePolicy::Ignored, QSizePolicy::Preferred);
+        policy.setHeightForWidth(true);
+        button->setSizePolicy(policy);
         button->setStyleSheet(
             "QCommandLinkButton { border: 1px solid palette(mid); border-radius: 6px; background: "
             "palette(base); }"

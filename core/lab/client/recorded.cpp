@@ -22,7 +22,7 @@ std::string sizes_in(const lab::Run& run) {
 }  // namespace
 
 lab::Run bundled_run() {
-    auto document = format::load({data_path("recordings/lab-h100.pinscope")});
+    auto document = format::load({data_path("recordings/lab.pinscope")});
     lab::Run run = std::move(document.runs.at(0));
     run.start.bundled = true;
     return run;

@@ -49,6 +49,8 @@ struct Point {
     /// The time of a pass in each turn, in order. Empty in a file from before modes took turns.
     std::vector<Nanos> turns{};
 
+    /// With whatever disturbed it, as a program on that machine would find it.
+    [[nodiscard]] Nanos usual_time() const { return turns.empty() ? pass.median : summarise(turns).median; }
     /// The error of its time, as a share of it.
     [[nodiscard]] double noise() const { return turns.empty() ? pass.noise() : noise_of(turns); }
     [[nodiscard]] bool verified() const { return !wrong_result && check != ResultCheck::none; }

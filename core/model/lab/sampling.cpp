@@ -39,9 +39,8 @@ public:
                                         noise_of(result.turns) <= rule_->wanted_noise;
             }
         }
-        // A slow pass may be steady, though there was no time for many turns.
         for (Sampled& result : results_)
-            result.timing.settled = noise_of(result.turns) <= rule_->wanted_noise;
+            result.timing.settled = noise_of(result.turns) <= rule_->tolerated_noise;
         return results_;
     }
 

@@ -43,6 +43,7 @@ struct SamplingRule {
     std::size_t least_turns = 16;
     std::size_t least_slow_turns = 4;  ///< Even when time is up.
     double wanted_noise = 0.004;
+    double tolerated_noise = 0.01;  ///< When time is up, a mode counts as settled within this.
     /// A settled mode leaves the time to the others, but for one round in so many.
     std::size_t settled_round = 4;
     Nanos most_time = std::chrono::milliseconds(500);
