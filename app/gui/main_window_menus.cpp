@@ -52,6 +52,7 @@ void MainWindow::add_view_menu() {
     };
     add_step("&Next Page", "Ctrl+PgDown", 1);
     add_step("&Previous Page", "Ctrl+PgUp", -1);
+    menu->addAction("&Go to the Main View", QKeySequence("F6"), this, [this] { current_page()->setFocus(); });
     menu->addSeparator();
     auto* themes = new QActionGroup(this);
     for (const QString& name : theme_names()) {
@@ -70,12 +71,13 @@ void MainWindow::add_view_menu() {
 void MainWindow::add_help_menu() {
     QMenu* menu = menuBar()->addMenu("&Help");
     menu->addAction("&Keys", QKeySequence::HelpContents, this, [this] {
-        QMessageBox::information(this, "Keys",
-                                 "Tab moves between views, and Ctrl+Tab between tabs.\n\nIn a table, S sorts "
-                                 "by the current column and Ctrl+C copies it all.\n\nIn the timeline:\n" +
-                                     QString(TimelineView::help).replace(". ", ".\n") +
-                                     "\nEsc: no range.\n\nIn a lesson:\n" +
-                                     QString(LessonsPage::help).replace(". ", ".\n") + '.');
+        QMessageBox::information(
+            this, "Keys",
+            "Tab moves between views, and Ctrl+Tab between tabs. F6 goes to the page's main view.\n\nOn the "
+            "lab's map, curve and bars, the arrows move and Enter opens.\n\nIn a table, S sorts "
+            "by the current column and Ctrl+C copies it all.\n\nIn the timeline:\n" +
+                QString(TimelineView::help).replace(". ", ".\n") + "\nEsc: no range.\n\nIn a lesson:\n" +
+                QString(LessonsPage::help).replace(". ", ".\n") + '.');
     });
     menu->addAction("&About", this, [this] {
         QMessageBox::about(

@@ -181,8 +181,8 @@ void add_recorded_launch(PathBuilder& builder, const trace::Trace& trace, const 
 /// The copies of one direction of a lab pass.
 void add_pass_copies(PathBuilder& builder, const lab::TracedPass& traced, Direction direction) {
     const trace::Trace& trace = traced.trace;
-    const trace::Address array =
-        direction == Direction::d2h ? traced.output : (traced.inputs.empty() ? 0 : traced.inputs.front());
+    const trace::Address input = traced.inputs.empty() ? 0 : traced.inputs.front();
+    const trace::Address array = direction == Direction::d2h ? traced.output : input;
     const bool is_ordinary = array != 0 && std::ranges::none_of(trace.blocks, [&](const auto& block) {
                                  return block.holds(array);
                              });
@@ -200,6 +200,29 @@ void add_pass_copies(PathBuilder& builder, const lab::TracedPass& traced, Direct
                                  goes_up ? trace.calls[copy.call].span.start : pass.end};
         builder.add_copy(copy, Stager::program, staged);
         staged_until = std::max(staged.start, staged.end);
+    }
+}
+
+struct LineBuilders {
+    PathBuilder by_its_calls;
+    PathBuilder by_its_memory;
+};
+using BuildersByLine = std::map<trace::Id<trace::Site>, LineBuilders>;
+
+void add_copies_by_line(BuildersByLine& lines, const Subject& subject, std::span<const Staging> hidden) {
+    for (std::size_t row = 0; row < subject.copies.size(); ++row) {
+        const bool is_hidden = !hidden.empty() && hidden.front().copy == row;
+        const auto add_to = [&](trace::Id<trace::Site> site, PathBuilder LineBuilders::* which) {
+            const auto line = lines.find(site);
+            if (line == lines.end()) return;
+            is_hidden ? (line->second.*which)
+                            .add_copy(subject.trace().copies[row], Stager::framework, hidden.front().span)
+                      : add_recorded_copy(line->second.*which, subject, row);
+        };
+        add_to(subject.copies[row].site, &LineBuilders::by_its_calls);
+        if (const auto site = subject.site_of(subject.copies[row].block))
+            add_to(site, &LineBuilders::by_its_memory);
+        if (is_hidden) hidden = hidden.subspan(1);
     }
 }
 
@@ -254,29 +277,13 @@ DataPath path_of(const Subject& subject) {
 std::map<trace::Id<trace::Site>, DataPath> paths_of(const Subject& subject, std::span<const Finding> findings,
                                                     std::span<const Staging> hidden) {
     const trace::Trace& trace = subject.trace();
-    struct Builders {
-        PathBuilder by_its_calls;
-        PathBuilder by_its_memory;
-    };
-    std::map<trace::Id<trace::Site>, Builders> lines;
+    BuildersByLine lines;
     for (const Finding& finding : findings) {
         if (finding.site || finding.usage.uploads || finding.usage.downloads)
-            lines.try_emplace(finding.site, Builders{{trace, false}, {trace, false}});
+            lines.try_emplace(finding.site, LineBuilders{{trace, false}, {trace, false}});
     }
-    for (std::size_t row = 0; row < subject.copies.size() && !lines.empty(); ++row) {
-        const bool is_hidden = !hidden.empty() && hidden.front().copy == row;
-        const auto add_to = [&](trace::Id<trace::Site> site, PathBuilder Builders::* which) {
-            const auto line = lines.find(site);
-            if (line == lines.end()) return;
-            is_hidden
-                ? (line->second.*which).add_copy(trace.copies[row], Stager::framework, hidden.front().span)
-                : add_recorded_copy(line->second.*which, subject, row);
-        };
-        add_to(subject.copies[row].site, &Builders::by_its_calls);
-        if (const auto site = subject.site_of(subject.copies[row].block))
-            add_to(site, &Builders::by_its_memory);
-        if (is_hidden) hidden = hidden.subspan(1);
-    }
+    if (lines.empty()) return {};
+    add_copies_by_line(lines, subject, hidden);
     for (const auto& launch :
          trace.host_pointers.empty() ? std::span<const trace::Launch>() : trace.launches) {
         const auto line = lines.find(trace.site_of(launch.origin));

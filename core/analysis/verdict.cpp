@@ -235,9 +235,11 @@ std::optional<Verdict> judge(std::span<const lab::Point* const> points, std::opt
     verdict.level_with_winner = front_runners(at_size);
     std::erase(verdict.level_with_winner, verdict.winner);
     verdict.paybacks = find_paybacks(at_size, verdict.winner);
-    if (verdict.level_with_winner.size() + 1 < at_size.size())
-        verdict.lead = as_double(judged_time(*loser_among(at_size, verdict))) /
-                       as_double(judged_time(winner_among(at_size, verdict)));
+    if (verdict.level_with_winner.size() + 1 < at_size.size()) {
+        const lab::Point& loser = *loser_among(at_size, verdict);
+        verdict.lead = as_double(judged_time(loser)) / as_double(judged_time(winner_among(at_size, verdict)));
+        verdict.lead_over = loser.asked.mode_label();
+    }
     verdict.headline = write_headline(verdict, at_size);
     verdict.on_rivals = describe_rivals(verdict, by_size.size() > 1, at_size.size());
     if (is_judged_by_kernel(*at_size.front()))

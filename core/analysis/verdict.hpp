@@ -29,6 +29,7 @@ struct Verdict {
 
     /// The winner's speed over pageable's, or else over the slowest mode's. None if all are level.
     std::optional<double> lead{};
+    std::string lead_over{};
 
     std::string headline;    ///< The winner, in one sentence.
     std::string on_rivals;   ///< What is level with it, and where the winner changes.

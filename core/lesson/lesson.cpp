@@ -44,6 +44,15 @@ Item item_from(std::string_view line, int number) {
     return {std::string(directive), std::string(trim(line.substr(end))), number};
 }
 
+/// A directive that takes no text ends with its line, or the sentence under it would be lost.
+bool goes_on_in(const Item& item, std::string_view line) {
+    constexpr std::array with_a_name{"output", "table", "transfers", "sweep", "ptx", "path", "break-even"};
+    if (line.starts_with('@') || item.directive == "run" || item.directive == "code") return false;
+    if (std::ranges::count(with_a_name, item.directive) > 0) return item.text.empty();
+    const bool is_in_braces = std::ranges::count(item.text, '{') > std::ranges::count(item.text, '}');
+    return !item.directive.empty() || is_in_braces || !(line.starts_with("- ") || line.starts_with("* "));
+}
+
 }  // namespace
 
 std::filesystem::path Lesson::file(std::string_view file_name) const {
@@ -79,8 +88,8 @@ Lesson load(const std::filesystem::path& folder) {
                 lesson.question = trim(line.substr(2));
             } else if (lesson.steps.empty()) {
                 apply_setting(lesson, line);
-            } else if (auto& items = lesson.steps.back().items; may_join && !line.starts_with('@')) {
-                items.back().text.append(" ").append(line);
+            } else if (auto& items = lesson.steps.back().items; may_join && goes_on_in(items.back(), line)) {
+                items.back().text.append(items.back().text.empty() ? "" : " ").append(line);
             } else {
                 items.push_back(item_from(line, number));
             }

@@ -81,6 +81,8 @@ private:
 
     [[nodiscard]] const Results::Program& program(std::string_view variant) const {
         const auto found = results().programs.find(variant);
+        if (results().programs.empty())
+            throw InputError("the lesson has no program.py or program.cu that has run");
         if (found == results().programs.end())
             throw InputError(fmt::format("no program ran as '{}': name wrong or right", variant));
         return found->second;
@@ -177,7 +179,10 @@ private:
     void add_path(std::string_view text) {
         const auto words = split(text, ' ');
         if (std::ranges::count(variants, words.front()) == 0) {
-            const auto racers = report::racers_among(largest_points(text));
+            const auto named = largest_points(text);
+            const auto racers = report::racers_among(named);
+            if (contains(text, ":") && racers.size() < named.size())
+                throw InputError("three modes at most can race: give the others a @path of their own");
             point = racers.back().point.asked;
             return outline.path(report::race_of(racers, report::Remark::what_it_is));
         }

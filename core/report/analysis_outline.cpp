@@ -40,7 +40,8 @@ void add_lab(Outline& outline, const analysis::LabAnalysis& lab) {
             outline.path(race_of(racers_among(at_size, winner->point.asked.mode)));
             if (!verdict->paybacks.empty()) outline.chart(break_even_chart(at_size));
         }
-        outline.chart(sweep_chart(rows, lab.start.machine.link));
+        if (rows.front().point.asked.size != rows.back().point.asked.size)
+            outline.chart(sweep_chart(rows, lab.start.machine.link));
         outline.table("", lab_table(rows));
         add_printed(outline, rows);
     }

@@ -33,7 +33,8 @@ bool Chart::is_empty() const {
 
 Chart::Range Chart::x_range() const {
     const bool has_bars = std::ranges::count(series, Look::bars, &Series::look) > 0;
-    return with_margin(extent_of(*this, &Point::x), x, has_bars ? 4.2 : 1.5);
+    const auto extent = extent_of(*this, &Point::x);
+    return with_margin(extent, x, has_bars || (extent && extent->low == extent->high) ? 4.2 : 1.5);
 }
 
 Chart::Range Chart::y_range() const {

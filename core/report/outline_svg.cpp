@@ -1,5 +1,7 @@
 #include <fmt/format.h>
 
+#include <utility>
+
 #include "core/base/overloaded.hpp"
 #include "core/base/text.hpp"
 #include "core/report/outline.hpp"
@@ -9,7 +11,11 @@ namespace {
 
 class Sheet {
 public:
+    /// Written only if something of its section follows.
+    void begin_section(std::string heading) { heading_ = std::move(heading); }
+
     void write(const std::string& text, bool is_bold) {
+        if (!heading_.empty()) write(std::exchange(heading_, {}), true);
         const std::string lines = paragraph(text);
         for (const auto line : split(trim(lines), '\n')) {
             page_.size.height += 20;
@@ -40,6 +46,7 @@ public:
 private:
     Scene page_{.size = {page_room.width, 4}};
     std::string pictures_;
+    std::string heading_;
 };
 
 }  // namespace
@@ -48,7 +55,7 @@ std::string as_svg(const Outline& outline) {
     Sheet sheet;
     sheet.write(outline.title, true);
     const auto add = Overloaded{
-        [&](const Outline::Heading& heading) { sheet.write(heading.text, true); },
+        [&](const Outline::Heading& heading) { sheet.begin_section(heading.text); },
         [&](const Outline::Paragraph& it) {
             // The first says where the figures come from.
             if (it.tone == Tone::lead || it.tone == Tone::warning ||

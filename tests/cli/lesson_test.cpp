@@ -106,6 +106,17 @@ TEST(Lessons, AMistakeIsNamedByItsLineAndHidesNoOtherLesson) {
     EXPECT_THAT(listed.out, HasSubstr("early"));
 }
 
+TEST(Lessons, NoTextIsLostUnderADirectiveOrInAList) {
+    const Scratch scratch;
+    scratch.write("mine/lesson.md",
+                  "# Q\n## One\n@run\nFirst.\n@path stencil: pinned\nSecond:\n- one {3\n- 1}\n- two\n");
+    std::filesystem::copy(data_path("lessons/cost-of-pinning/recorded"), scratch / "mine/recorded");
+    EXPECT_THAT(lesson_command({scratch / "mine"}).out,
+                AllOf(HasSubstr("First.\n"), HasSubstr("Second:\n  - one 2\n  - two")));
+    scratch.write("mine/lesson.md", "# Q\n## One\n@run\n@path stencil: all\n");
+    EXPECT_THAT(lesson_command({scratch / "mine"}).err, HasSubstr("lesson.md:4: three modes at most"));
+}
+
 TEST(LessonText, KeepsUnitsAndNeverTakesUnknownForZero) {
     using Unit = report::Chart::Unit;
     const lesson::Values values{

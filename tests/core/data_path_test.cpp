@@ -91,9 +91,9 @@ TEST(DataPath, AFindingShowsThatOfItsLine) {
         const auto recording = analysis::analyse(*format::load({recording_path(name)}).recording);
         return report::path_in_words({"", {{"", recording.paths.at(recording.findings.found.at(0).site)}}});
     };
-    EXPECT_THAT(words_for("pageable-transfer-faulty"), testing::Each(HasSubstr("driver's pinned buffer")));
+    EXPECT_THAT(words_for("pageable-transfer-faulty"), testing::Each(HasSubstr("driver's staging buffer")));
     EXPECT_THAT(words_for("hidden-staging-faulty"),
-                testing::Contains(HasSubstr("framework's pinned buffer")));
+                testing::Contains(HasSubstr("framework's staging buffer")));
     EXPECT_THAT(words_for("pin-churn-faulty"), testing::Contains(HasSubstr("-> pinned array")));
     EXPECT_THAT(words_for("mapped-reread-link"),
                 testing::Contains(HasSubstr("mapped array -(the kernel reads: ")));

@@ -107,9 +107,24 @@ TEST(KernelCall, IsHeldAgainstTheCompiledParameters) {
                 ElementsAre(HasSubstr("argument 3 of k has 16 bytes"), HasSubstr("in the grid, 'banana'")));
 }
 
+TEST(KernelCall, IsHeldAgainstTheTypesInTheSource) {
+    const auto faults_of = [](std::initializer_list<const char*> arguments, const char* block = "256") {
+        lab::OwnKernel kernel = called_with(arguments);
+        kernel.code = "struct P { float* out; long n; }; __global__ void k(const float* in, P p) {}";
+        kernel.block = block;
+        return own::faults_in_call(kernel, {.name = "k", .parameter_sizes = {{8, 16}}});
+    };
+    EXPECT_THAT(faults_of({"in", "struct{out,count:uint64}"}), IsEmpty());
+    EXPECT_THAT(faults_of({"in", "struct{count:int64,out}"}), ElementsAre(HasSubstr("Argument 2 of k")));
+    for (const char* first : {"in:double", "in:int", "out"})
+        EXPECT_THAT(faults_of({first, "struct{out,count:int64}"}),
+                    ElementsAre(HasSubstr("reads like in:float")));
+    EXPECT_THAT(faults_of({"in", "struct{out,count:int64}"}, "2048"), ElementsAre(HasSubstr("2048 threads")));
+}
+
 TEST(KernelCall, IsOverlappedOnlyIfItsArgumentsAllowIt) {
     EXPECT_FALSE(called_with({"in", "out[n/256]", "in[100]", "count"}).why_not_in_pieces());
-    EXPECT_EQ(called_with({"in", "out[n/96]", "count"}).piece_alignment() % (3 * 256), 0U);
+    EXPECT_EQ(called_with({"in", "out[n/96]", "count"}).piece_alignment() % 768, 0U);
     EXPECT_THAT(called_with({"in", "count"}).why_not_in_pieces().value(), HasSubstr("no output"));
     EXPECT_THAT(called_with({"inout@table", "count"}).why_not_in_pieces().value(), HasSubstr("global"));
     const lab::OwnKernel fixed = called_with({"in", "out"}, "64");

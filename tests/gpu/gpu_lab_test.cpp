@@ -52,6 +52,12 @@ TEST_F(GpuLab, TheLinkShowsMappedTrafficThatNoCopyMade) {
     EXPECT_LT(report["lab"][1]["link_to_device_bytes"], (16_MiB).count);
 }
 
+TEST_F(GpuLab, ASmallBuffersPinningIsNotHiddenByAnotherModes) {
+    const Json rows = measure({"-k", "upload", "-m", "pinned,mapped,overlapped", "-s", "64K"})["lab"];
+    for (const Json& row : rows)
+        EXPECT_GT(row["pinning_ns"], rows[0]["pinning_ns"].get<double>() / 10) << row;
+}
+
 TEST_F(GpuLab, AHugeSizeIsSkipped) {
     const Json report = measure({"-k", "upload", "-m", "pinned", "-s", "4K,4096G"});
     EXPECT_EQ(report["lab"].size(), 1U);

@@ -96,8 +96,10 @@ TEST_F(KernelWindow, UndoBringsTheWholeEarlierKernelBack) {
     const QString first = editor().toPlainText();
     choose("start-from", "upload");
     EXPECT_EQ(find("grid")->property("text"), "n/1024");
-    QTest::keyClick(&editor(), Qt::Key_Z, Qt::ControlModifier);
+    find("start-from")->setFocus();
+    press_key(Qt::Key_Z, Qt::ControlModifier);
     EXPECT_EQ(editor().toPlainText(), first);
+    EXPECT_EQ(find<QComboBox>("start-from")->currentIndex(), 0);
     EXPECT_EQ(find("grid")->property("text"), "auto");
     press("compile");
     EXPECT_FALSE(find("faults")->isVisible()) << text_of("faults");

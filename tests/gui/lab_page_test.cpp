@@ -83,7 +83,7 @@ TEST_F(LabWindow, ACellOpensItsCurveItsDataPathAndItsTrace) {
     EXPECT_THAT(text_of("headline"), HasSubstr("At 64 MiB, pinned wins"));
     EXPECT_THAT(lanes(), ElementsAre("pageable", "pinned", "mapped"));
     EXPECT_THAT(spoken("data-path"),
-                AllOf(HasSubstr("reuse at 64 MiB"), HasSubstr("driver's pinned buffer")));
+                AllOf(HasSubstr("reuse at 64 MiB"), HasSubstr("driver's staging buffer")));
 
     click_point({.kernel = "reuse", .mode = lab::Mode::pageable, .size = 16_MiB});
     const auto& timeline = *find<gui::TimelineView>("timeline")->scene().timeline;
@@ -96,7 +96,7 @@ TEST_F(LabWindow, ACellOpensItsCurveItsDataPathAndItsTrace) {
 
 TEST_F(LabWindow, TheMapWorksFromTheKeyboard) {
     open_lab(fake_gpu("no-device"));
-    find("map")->setFocus();
+    press_key(Qt::Key_F6);
     for (const auto key : {Qt::Key_Down, Qt::Key_Left, Qt::Key_Left}) press_key(key);
     EXPECT_THAT(find("map")->accessibleDescription().toStdString(), HasSubstr("download. At 16 MiB"));
     press_key(Qt::Key_Return);

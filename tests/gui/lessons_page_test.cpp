@@ -117,6 +117,27 @@ TEST_F(LessonsWindow, AClickersKeysAndTheMenusWorkWhilePresenting) {
     EXPECT_TRUE(find("sidebar")->isVisible());
 }
 
+TEST_F(LessonsWindow, OneClickPastTheEndIsTakenBack) {
+    open_lessons();
+    for (const auto key : {Qt::Key_Right, Qt::Key_3}) press_key(key);
+    go_to_step("The answer");
+    for (const auto key : {Qt::Key_PageDown, Qt::Key_PageUp}) press_key(key);
+    EXPECT_THAT(text_in("step"), AllOf(HasSubstr("The answer"), HasSubstr("That was yours")));
+}
+
+TEST_F(LessonsWindow, AnAddedFolderIsRememberedAndReadAgainOnRestart) {
+    scratch.write("mine/lesson.md", "# Mine\n## Before\n");
+    open_lessons();
+    answer_file_dialog([&] { click("add-lesson"); }, scratch / "mine");
+    window.reset();
+    open_lessons();
+    pick_lesson("Mine");
+    EXPECT_EQ(text_of("title"), "Before");
+    scratch.write("mine/lesson.md", "# Mine\n## After\n");
+    click("restart");
+    EXPECT_EQ(text_of("title"), "After");
+}
+
 TEST_F(LessonsWindow, TheTeacherChoosesOneLanguage) {
     open_lessons();
     go_to_step("The code");

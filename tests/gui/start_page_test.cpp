@@ -39,7 +39,7 @@ TEST_F(StartWindow, AnExampleOpensWithItsDataPathAndBecomesRecent) {
     open(fake_gpu("no-device"));
     click_first("examples");
     EXPECT_EQ(page(), "denoise-1.pinscope");
-    EXPECT_THAT(find("picture")->accessibleName().toStdString(), HasSubstr("framework's pinned buffer"));
+    EXPECT_THAT(find("picture")->accessibleName().toStdString(), HasSubstr("framework's staging buffer"));
     press_key(Qt::Key_W, Qt::ControlModifier);
     go_to("Start");
     click_first("recent-files");

@@ -1,7 +1,7 @@
 #include "tests/support/constructed.hpp"
 
 #include "core/io/native/pinscope_file.hpp"
-#include "core/lab/client/recorded.hpp"
+#include "tests/support/lab_samples.hpp"
 
 namespace pinscope::test {
 
@@ -76,7 +76,7 @@ Constructed& Constructed::range(const std::string& name) {
 }
 
 Constructed& Constructed::calibrated() {
-    calibration_ = sweep::pick(sweep::bundled_run(), lab::default_plan());
+    calibration_ = h100_calibration();
     return *this;
 }
 

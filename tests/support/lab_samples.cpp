@@ -1,7 +1,10 @@
 #include "tests/support/lab_samples.hpp"
 
+#include "core/io/native/pinscope_file.hpp"
 #include "core/io/native/trace_builder.hpp"
+#include "core/lab/client/recorded.hpp"
 #include "tests/support/checks.hpp"
+#include "tests/support/known_programs.hpp"
 
 namespace pinscope::test {
 
@@ -17,6 +20,12 @@ std::shared_ptr<const lab::TracedPass> upload_pass(events::Encoder& events) {
     const std::string captured = events.take();
     return std::make_shared<lab::TracedPass>(captured, events::decode_trace(captured),
                                              std::vector{input_address});
+}
+
+const lab::Run& h100_calibration() {
+    static const lab::Run run = sweep::pick(
+        format::load({source_path("tests/released/lab-h100.pinscope")}).runs.at(0), lab::default_plan());
+    return run;
 }
 
 lab::Run sample_run(const std::string& gpu) {

@@ -10,7 +10,8 @@ namespace pinscope::test {
 /// language.
 inline const std::map<std::string, std::vector<std::string>>& lesson_answers() {
     static const std::map<std::string, std::vector<std::string>> answers{
-        {"basics", {"times as fast as pageable", "pageable array", "the kernel reads", "bears out guess 3"}},
+        {"basics",
+         {"times as fast as pageable; mapped", "pageable array", "the kernel reads", "bears out guess 3"}},
         {"zero-copy", {"made 2 copies, of 128 MiB", "there was no copy", "bears out guess 2"}},
         {"when-mapped-wins", {"Sparse reads win", "Strided reads lose", "Reuse loses", "bears out guess 3"}},
         {"still-pageable", {"no copy touched it", "every copy is pinned", "bears out guess 3"}},

@@ -3,7 +3,7 @@
 #include <deque>
 
 #include "core/base/error.hpp"
-#include "core/lab/client/recorded.hpp"
+#include "tests/support/lab_samples.hpp"
 #include "tests/support/schedule_notation.hpp"
 
 namespace pinscope::test {
@@ -296,8 +296,7 @@ private:
 
 Simulated::Simulated(std::string_view schedule) {
     using enum trace::Capability;
-    static const lab::Run calibration = sweep::pick(sweep::bundled_run(), lab::default_plan());
-    recording_.calibration = calibration;
+    recording_.calibration = h100_calibration();
     recording_.start.shows =
         trace::Capabilities().add_if(true, {kernels, copy_times, host_addresses, ordering, host_samples});
     recording_.trace =

@@ -74,7 +74,7 @@ ChartPlot::ChartPlot(Chart chart) {
 void ChartPlot::show_chart(Chart chart) {
     chart_ = std::move(chart);
     setAccessibleName(qt(chart_.title));
-    draw();
+    rebuild();
     updateGeometry();
 }
 
@@ -85,10 +85,10 @@ QSize ChartPlot::minimumSizeHint() const {
 
 void ChartPlot::changeEvent(QEvent* event) {
     QCustomPlot::changeEvent(event);
-    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) draw();
+    if (event->type() == QEvent::PaletteChange || event->type() == QEvent::FontChange) rebuild();
 }
 
-void ChartPlot::draw() {
+void ChartPlot::rebuild() {
     clearPlottables();
     clearItems();
     match_palette();

@@ -19,7 +19,7 @@ protected:
     void changeEvent(QEvent* event) override;
 
 private:
-    void draw();
+    void rebuild();
     void match_palette();
     void add_bars(const report::Chart::Series& series);
     void add_line(const report::Chart::Series& series);

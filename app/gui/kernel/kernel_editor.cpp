@@ -3,6 +3,7 @@
 #include <QFileDialog>
 #include <QFormLayout>
 #include <QSettings>
+#include <QShortcut>
 
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/style.hpp"
@@ -76,6 +77,7 @@ private:
 };
 
 KernelEditor::KernelEditor() : arguments_(new ArgumentTable), output_(new CompilerOutput(*code_)) {
+    setFocusProxy(code_);
     code_->setTabChangesFocus(false);
     code_->setAccessibleDescription("Ctrl+Tab leaves the editor.");
 
@@ -103,7 +105,7 @@ KernelEditor::~KernelEditor() {
 }
 
 QLayout* KernelEditor::buttons() {
-    auto* start = new QComboBox;
+    auto* start = start_from_;
     start->setObjectName("start-from");
     start->setAccessibleName("start from a built-in kernel");
     start->addItem("Start from a built-in kernel…");
@@ -113,6 +115,7 @@ QLayout* KernelEditor::buttons() {
     save->setObjectName("save-setup");
     compile_->setObjectName("compile");
     connect(start, &QComboBox::activated, this, &KernelEditor::start_from);
+    new QShortcut(QKeySequence::Undo, start, code_, &QPlainTextEdit::undo, Qt::WidgetShortcut);
     connect(open_button, &QPushButton::clicked, this, &KernelEditor::ask_to_open);
     connect(save, &QPushButton::clicked, this, &KernelEditor::save_clicked);
     connect(compile_, &QPushButton::clicked, this, &KernelEditor::compile);
@@ -165,6 +168,7 @@ KernelEditor::Form KernelEditor::form() const {
 
 void KernelEditor::set_form(const Form& form) {
     loaded_ = form.loaded;
+    start_from_->setCurrentIndex(0);
     entry_->setCurrentText(form.fields[0]);
     qsizetype next = 1;
     for (QLineEdit* field : {grid_, block_, shared_memory_, time_limit_}) field->setText(form.fields[next++]);
@@ -291,7 +295,12 @@ void KernelEditor::guess_arguments() {
     const auto guessed =
         chosen != signatures.end() ? own::guess_arguments(*chosen, kernel.code) : std::nullopt;
     if (guessed) arguments_->set_arguments(*guessed);
-    show_messages(guessed ? "" : "The arguments cannot be guessed from this code: add a row for each.");
+    if (!guessed) return show_messages("The arguments cannot be guessed from this code: add a row for each.");
+    const lab::OwnKernel call{.arguments = *guessed};
+    const bool has_scalars =
+        std::ranges::count(call.leaves(), lab::Argument::Role::scalar, &lab::Argument::role) > 0;
+    show_messages(has_scalars ? "The source does not give the scalars' values, so each is 1 until you set it."
+                              : "");
 }
 
 void KernelEditor::compile() {

@@ -69,6 +69,7 @@ private:
 
     own::Setup loaded_;
     CodeView* code_ = new CodeView("editor");
+    QComboBox* start_from_ = new QComboBox;
     QComboBox* entry_ = new QComboBox;
     QLineEdit* grid_ = new QLineEdit;
     QLineEdit* block_ = new QLineEdit;

@@ -22,6 +22,7 @@ KernelPage::KernelPage()
     tabs_->setObjectName("kernel-views");
     delete layout()->replaceWidget(&results_pane(), tabs_);
     tabs_->addTab(editor_, "Kernel");
+    setFocusProxy(tabs_);
     results_pane().layout()->setContentsMargins(6, 2, 6, 0);
     tabs_->addTab(&results_pane(), "Results");
     tabs_->addTab(printed_, "What it printed");

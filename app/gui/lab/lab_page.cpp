@@ -49,6 +49,7 @@ void LabPage::lay_out() {
     auto* layout = new QHBoxLayout(this);
     layout->addWidget(controls_);
     layout->addWidget(results_pane_, 1);
+    setFocusProxy(results_);
 
     // Small points arrive faster than they can be drawn.
     refresh_soon_.setSingleShot(true);
@@ -110,6 +111,7 @@ void LabPage::show_point(const QString& name, const lab::Run& run, const lab::Ca
     listed->run = run;
     list_sources(static_cast<int>(listed - sources_.begin()));
     results_->open(point, wants_trace ? LabResults::View::trace : LabResults::View::path);
+    results_->setFocus();
 }
 
 void LabPage::measure_everything() {
@@ -117,9 +119,12 @@ void LabPage::measure_everything() {
         once_found_ = [this] { measure_everything(); };
         return;
     }
-    if (is_busy() || sources_.empty() || !sources_.front().device) return;
+    if (is_busy() || sources_.empty()) return;
     list_sources(0);
-    if (!sources_.front().run.points.empty()) return;
+    controls_->pick(lab::parse_modes("pageable,pinned,mapped"), {});
+    results_->open_map();
+    results_->setFocus();
+    if (!sources_.front().device || !sources_.front().run.points.empty()) return;
     controls_->pick_every_kernel();
     run();
 }

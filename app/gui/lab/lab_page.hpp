@@ -31,7 +31,7 @@ public:
 
     /// Lists the run among the devices, and opens that point of it.
     void show_point(const QString& name, const lab::Run& run, const lab::Case& point, bool wants_trace);
-    /// Measures every kernel on the first GPU, unless it has been measured or there is none.
+    /// Shows the first GPU's map, or the bundled sweep's. A GPU that has no points yet is measured.
     void measure_everything();
 
 protected:

@@ -71,6 +71,10 @@ QWidget* LabResults::path_tab() {
                                {26, 74});
 }
 
+void LabResults::open_map() {
+    tabs_->setCurrentIndex(static_cast<int>(View::map));
+}
+
 void LabResults::drop_map() {
     tabs_->setTabVisible(static_cast<int>(View::map), false);
     tabs_->setCurrentIndex(static_cast<int>(View::path));
@@ -134,6 +138,8 @@ void LabResults::refresh() {
     const auto quantity = static_cast<report::Quantity>(quantity_->currentIndex());
     tabs_->setCornerWidget(view() == View::path ? quantity_ : nullptr);
     quantity_->setVisible(view() == View::path);
+    const std::array<QWidget*, 6> main_views{map_view_, curve_, bars_, break_even_, timeline_, table_};
+    setFocusProxy(main_views.at(static_cast<std::size_t>(view())));
     curve_->show_sweep(report::sweep_chart(rows_, shown_.link, quantity, baseline), rows_, quantity,
                        selected_);
     report::Bars bars = report::pass_bars(
@@ -156,7 +162,9 @@ void LabResults::show_answer(const std::optional<analysis::Verdict>& verdict) {
     std::string detail;
     if (view() == View::map && !map_.cells.empty()) {
         headline = report::headline_of(map_);
-        detail = "Click a cell, or use the arrow keys and Enter, to see how its data moves.";
+        detail =
+            "Each cell is one pass, without the cost of pinning. Click one to see how its data moves (keys: "
+            "F6, arrows, Enter).";
     } else if (verdict && view() == View::pinning) {
         headline = verdict->on_pinning.empty()
                        ? "Tick pageable and a mode that pins, to see when pinning pays."
@@ -187,6 +195,7 @@ void LabResults::show_path() {
     decltype(player_shows_) passes(racers.size());
     std::ranges::transform(racers, passes.begin(), [](const auto& row) { return row.point.traced; });
     if (std::exchange(player_shows_, passes) != passes) player_->show_path(report::race_of(racers));
+    race_->setText(at_size_.size() > 3 ? "Race the selected mode and two others" : "Race the modes");
     not_traced_->setVisible(!racers.empty() && player_->picture().lanes.empty());
 }
 

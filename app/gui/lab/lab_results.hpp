@@ -37,6 +37,7 @@ public:
 
     void show_points(Shown shown);
     void open(const lab::Case& point, View view);
+    void open_map();
     void drop_map();
 
 signals:

@@ -15,6 +15,12 @@ void LessonSitting::reset() {
     was_tried_ = false;
 }
 
+void LessonSitting::resume(std::shared_ptr<const lesson::Results> results) {
+    reset();
+    results_ = std::move(results);
+    was_tried_ = results_ != nullptr;
+}
+
 void LessonSitting::ensure_results(const lesson::Lesson& lesson, Way way) {
     if (was_tried_) return;
     status_ = "Running…";

@@ -17,6 +17,8 @@ public:
 
     /// Forgets the results, and any that are on their way.
     void reset();
+    /// Takes those of an earlier sitting.
+    void resume(std::shared_ptr<const lesson::Results> results);
     /// Unless it has them, or has failed to get them.
     void ensure_results(const lesson::Lesson& lesson, Way way);
 

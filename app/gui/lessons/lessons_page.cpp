@@ -1,6 +1,7 @@
 #include "app/gui/lessons/lessons_page.hpp"
 
 #include <QFileDialog>
+#include <QFileInfo>
 #include <QSettings>
 #include <QVBoxLayout>
 
@@ -14,6 +15,7 @@ namespace pinscope::gui {
 
 LessonsPage::LessonsPage()
     : why_not_live_(notice_label("why-not-live")), view_(new SlideView), place_(one_line_label("place", {})) {
+    setFocusProxy(view_);
     fill_shelf();
     fill_footer();
     bind_keys();
@@ -48,6 +50,7 @@ void LessonsPage::fill_shelf() {
     how_->setAccessibleName("where the results come from");
     how_->addItems({"Run live if possible", "Play the recording"});
     auto* add = new QPushButton("&Add from a Folder…");
+    add->setObjectName("add-lesson");
     QLabel* problems = notice_label("problems");
     auto* shelf = new QVBoxLayout(shelf_);
     for (QWidget* widget :
@@ -60,6 +63,13 @@ void LessonsPage::fill_shelf() {
     for (const auto& each : lessons_) list_->addItem(qt(each.question));
     QStringList lines;
     for (const auto& problem : found.problems) lines.append(qt(problem));
+    for (const QString& folder : QSettings().value("lesson-folders").toStringList()) {
+        try {
+            if (QFileInfo::exists(folder)) add_folder(folder);
+        } catch (const Error& error) {
+            lines.append(error.what());
+        }
+    }
     show_notes(problems, lines);
 
     connect(add, &QPushButton::clicked, this, &LessonsPage::ask_for_folder);
@@ -148,18 +158,34 @@ void LessonsPage::show_lesson(const std::string& name) {
     view_->setFocus();
 }
 
+void LessonsPage::add_folder(const QString& folder) {
+    list_->addItem(qt(lessons_.emplace_back(lesson::load(native_path(folder))).question));
+}
+
 void LessonsPage::ask_for_folder() {
     const QString folder = QFileDialog::getExistingDirectory(this, "A Folder with a lesson.md");
     if (folder.isEmpty()) return;
     try {
-        list_->addItem(qt(lessons_.emplace_back(lesson::load(native_path(folder))).question));
+        add_folder(folder);
         list_->setCurrentRow(list_->count() - 1);
+        QStringList kept = QSettings().value("lesson-folders").toStringList() << folder;
+        kept.removeDuplicates();
+        QSettings().setValue("lesson-folders", kept);
     } catch (const Error& error) {
         show_error(this, "pinscope", QString::fromUtf8(error.what()));
     }
 }
 
 void LessonsPage::begin() {
+    if (current() == nullptr) return;
+    try {
+        // Its author may have edited it since.
+        lesson::Lesson& read = lessons_.at(static_cast<std::size_t>(list_->currentRow()));
+        list_->currentItem()->setText(qt((read = lesson::load(read.folder)).question));
+    } catch (const Error& error) {
+        show_error(this, "pinscope", QString::fromUtf8(error.what()));
+    }
+    left_.reset();
     sitting_.reset();
     step_ = 0;
     guess_.reset();
@@ -169,7 +195,11 @@ void LessonsPage::begin() {
 }
 
 void LessonsPage::next_lesson() {
-    if (list_->currentRow() + 1 < list_->count()) list_->setCurrentRow(list_->currentRow() + 1);
+    if (list_->currentRow() + 1 >= list_->count()) return;
+    Left left{list_->currentRow(), step_, guess_, sitting_.results()};
+    list_->setCurrentRow(list_->currentRow() + 1);
+    left_ = std::move(left);
+    show_place();
 }
 
 void LessonsPage::go_on() {
@@ -185,8 +215,16 @@ void LessonsPage::go_on() {
 
 void LessonsPage::go_back() {
     if (view_->slide() > 0) return view_->show_slide(view_->slide() - 1);
-    if (step_ == 0) return;
-    --step_;
+    if (step_ > 0) {
+        --step_;
+    } else if (const auto left = left_) {
+        list_->setCurrentRow(left->row);
+        step_ = std::min(left->step, current()->steps.size() - 1);
+        guess_ = left->guess;
+        sitting_.resume(left->results);
+    } else {
+        return;
+    }
     show_step();
     if (view_->slides() > 1) view_->show_slide(view_->slides());
 }
@@ -226,7 +264,7 @@ void LessonsPage::show_place() {
     if (has_results)
         remark = (results->is_live ? "Live on " : "Recorded on ") + qt(results->run.start.machine.gpu) + '.';
     place_->setText("  " + place + ".  " + remark);
-    back_->setEnabled(step_ > 0 || view_->slide() > 0);
+    back_->setEnabled(step_ > 0 || view_->slide() > 0 || left_);
     const bool is_over = is_at_the_end() || (is_waiting() && !is_busy());
     next_->setText(is_over ? "&Next Lesson →" : "&Next →");
     next_->setEnabled(is_over ? list_->currentRow() + 1 < list_->count() : !is_waiting());

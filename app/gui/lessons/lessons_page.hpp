@@ -33,6 +33,15 @@ protected:
     void resizeEvent(QResizeEvent* /*event*/) override { scale_footer(); }
 
 private:
+    /// Where the last lesson stood, so that one click too many can be taken back.
+    struct Left {
+        int row = 0;
+        std::size_t step = 0;
+        std::optional<std::size_t> guess;
+        std::shared_ptr<const lesson::Results> results;
+    };
+
+    void add_folder(const QString& folder);
     void fill_shelf();
     void fill_footer();
     void bind_keys();
@@ -59,6 +68,7 @@ private:
     std::vector<lesson::Lesson> lessons_;
     std::size_t step_ = 0;
     std::optional<std::size_t> guess_;
+    std::optional<Left> left_;
     bool has_seen_answer_ = false;
     bool is_presenting_ = false;
 

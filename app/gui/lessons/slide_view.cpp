@@ -34,6 +34,19 @@ double type_that_fits(std::span<const SlidePiece> pieces, QSize room, double mos
     return fits;
 }
 
+void place_pieces(std::span<const SlidePiece> pieces, QRect room, double type) {
+    int spare = room.height() - height_of(pieces, type, room.width());
+    const auto growing = static_cast<int>(std::ranges::count(pieces, true, &SlidePiece::grows));
+    int top = room.top() + (growing == 0 ? spare / 4 : 0);
+    for (const SlidePiece& piece : pieces) {
+        const int least = piece.fit(type, room.width());
+        const int height = least + (piece.grows ? std::min(spare / growing, least / 2) : 0);
+        piece.widget->setGeometry(room.left(), top, room.width(), height);
+        piece.widget->show();
+        top += height + gap_at(type);
+    }
+}
+
 }  // namespace
 
 SlideView::SlideView() {
@@ -109,19 +122,6 @@ void SlideView::paginate(QSize room, double type) {
     }
 }
 
-void SlideView::place(std::span<const SlidePiece> pieces, QRect room, double type) {
-    int spare = room.height() - height_of(pieces, type, room.width());
-    const auto growing = static_cast<int>(std::ranges::count(pieces, true, &SlidePiece::grows));
-    int top = room.top() + (growing == 0 ? spare / 4 : 0);
-    for (const SlidePiece& piece : pieces) {
-        const int least = piece.fit(type, room.width());
-        const int height = least + (piece.grows ? std::min(spare / growing, least / 2) : 0);
-        piece.widget->setGeometry(room.left(), top, room.width(), height);
-        piece.widget->show();
-        top += height + gap_at(type);
-    }
-}
-
 void SlideView::lay_out() {
     // A slide of any shape has the type of the 16:9 one that fits in it.
     const double scale = std::min<double>(height(), width() * 9.0 / 16);
@@ -146,7 +146,8 @@ void SlideView::lay_out() {
     const auto pieces = std::span(body_).subspan(first, last - first);
     const bool has_picture = std::ranges::any_of(pieces, &SlidePiece::is_wide);
     // Beside a picture, the text leaves it the room.
-    place(pieces, room, type_that_fits(pieces, room.size(), scale / (has_picture ? 24 : largest_type)));
+    place_pieces(pieces, room,
+                 type_that_fits(pieces, room.size(), scale / (has_picture ? 24 : largest_type)));
     emit laid_out();
 }
 

@@ -45,7 +45,6 @@ protected:
 private:
     void lay_out();
     void paginate(QSize room, double type);
-    void place(std::span<const SlidePiece> pieces, QRect room, double type);
 
     std::vector<SlidePiece> header_;
     std::vector<SlidePiece> body_;

@@ -135,6 +135,10 @@ std::vector<std::string> OwnPoints::unwritten() const {
     return names;
 }
 
+RoutedMemory::Costs OwnPoints::time_allocating(lab::Mode mode) const {
+    return RoutedMemory(*job_.bench, own_routes(job_, mode)).time_alone();
+}
+
 std::unique_ptr<Trial> OwnPoints::start_trial(const lab::Case& asked) const {
     const std::size_t pieces = asked.mode == lab::Mode::overlapped ? overlapped_pieces(asked.size) : 1;
     if (pieces > 1) require_same_result_in_pieces(job_, pieces);

@@ -13,6 +13,7 @@ public:
     /// The names of the arrays that the pageable run left as it found them, though they are results.
     [[nodiscard]] std::vector<std::string> unwritten() const;
 
+    [[nodiscard]] RoutedMemory::Costs time_allocating(lab::Mode mode) const;
     /// Throws InputError if it is to be overlapped, and does not work in pieces.
     [[nodiscard]] std::unique_ptr<Trial> start_trial(const lab::Case& asked) const;
 

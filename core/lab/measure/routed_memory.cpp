@@ -65,6 +65,25 @@ RoutedMemory::Cost RoutedMemory::free() {
     return {.host = time_of([&] { host_memory_.clear(); }), .device = device};
 }
 
+void RoutedMemory::fill_pool() {
+    if (std::ranges::count(routes_, Mode::pooled, &Route::mode) == 0) return;
+    allocate();
+    free();
+}
+
+RoutedMemory::Costs RoutedMemory::time_alone() {
+    fill_pool();
+    const auto length = [](const Costs& it) {
+        return it.allocating.host + it.allocating.device + it.freeing.host + it.freeing.device;
+    };
+    std::vector<Costs> tries;
+    while (tries.empty() || (tries.size() < 5 && length(tries.back()) < std::chrono::milliseconds(3)))
+        tries.push_back({allocate(), free()});
+    pool_->trim();
+    std::ranges::sort(tries, {}, length);
+    return tries[(tries.size() - 1) / 2];
+}
+
 cuda::ConstHostSpan quick_to_read(const Route& route, cuda::HostSpan spare, const cuda::Stream& stream) {
     if (route.mode != Mode::write_combined || route.host.empty()) return route.host;
     stream.upload(route.device, route.host);

@@ -30,10 +30,19 @@ public:
         Nanos device{};
     };
 
+    struct Costs {
+        Cost allocating;
+        Cost freeing;
+    };
+
     RoutedMemory(Workbench& bench, std::vector<Route> routes);
 
     Cost allocate();
     Cost free();
+    /// The median of a few tries, if they are quick. It leaves nothing allocated.
+    Costs time_alone();
+    /// Untimed, since a program does it once.
+    void fill_pool();
     [[nodiscard]] std::span<const Route> routes() const { return routes_; }
 
 private:

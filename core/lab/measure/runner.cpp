@@ -38,10 +38,10 @@ lab::SamplingRule rule_for(const Contest& contest) {
     const auto modes = std::ssize(contest.trials);
     // A smaller pass is over before other work gets in its way, and wakes few threads.
     if (size < 4_MiB) return {.turn = 100us, .warm_up = 100us, .most_time = 7ms * modes};
-    const Nanos allowance = 80ms + 900us * static_cast<Nanos::rep>(std::min(size, 256_MiB).count >> 20U);
+    const Nanos allowance = 80ms + 800us * static_cast<Nanos::rep>(std::min(size, 256_MiB).count >> 20U);
     const Nanos setting_up = std::chrono::steady_clock::now() - contest.began;
     return {.warm_up = 800us,
-            .most_time = std::max<Nanos>(allowance * modes - setting_up * 3 / 2, 40ms * modes)};
+            .most_time = std::max<Nanos>(allowance * modes - setting_up * 3 / 2, 30ms * modes)};
 }
 
 class Runner {
@@ -108,19 +108,36 @@ private:
         return lab::why_it_does_not_fit(footprint_of(asked), room);
     }
 
+    /// Makes the arrays that the modes of a group share, unless they are there.
+    void prepare_arrays(const lab::Case& asked) {
+        if (arrays_ || own_) return;
+        if (!program_) {
+            arrays_.emplace(lab::kernel_named(asked.kernel), asked.size);
+            return;
+        }
+        for (const std::string& name : own_.emplace(bench_, *program_, *watchdog_, asked.size).unwritten())
+            note(fmt::format("The kernel left its {} as it was. If it is only read, describe it as `in`.",
+                             name));
+    }
+
     /// Throws InputError if a user's kernel turns out not to work in that mode.
     std::unique_ptr<Trial> start_trial(const lab::Case& asked) {
-        if (!program_) {
-            if (!arrays_) arrays_.emplace(lab::kernel_named(asked.kernel), asked.size);
-            return std::make_unique<BuiltInTrial>(bench_, *arrays_, asked);
+        prepare_arrays(asked);
+        return own_ ? own_->start_trial(asked) : std::make_unique<BuiltInTrial>(bench_, *arrays_, asked);
+    }
+
+    /// The driver cuts small buffers out of a block that it pins once, so beside another mode's they would
+    /// seem to cost nothing. For large ones that is lost in the rest, and pinning twice would take too long.
+    void time_allocating_alone(const lab::Case& asked) {
+        if (asked.size > 16_MiB) return;
+        try {
+            prepare_arrays(asked);
+            costs_[asked.mode] =
+                own_ ? own_->time_allocating(asked.mode) : PointBuffers(bench_, *arrays_, asked).time_alone();
+        } catch (const cuda::CudaError& error) {
+            // Its trial meets the same, and is skipped for it.
+            if (!error.is_out_of_memory() && !error.is_unsupported()) throw;
         }
-        if (!own_) {
-            for (const std::string& name :
-                 own_.emplace(bench_, *program_, *watchdog_, asked.size).unwritten())
-                note(fmt::format("The kernel left its {} as it was. If it is only read, describe it as `in`.",
-                                 name));
-        }
-        return own_->start_trial(asked);
     }
 
     /// Where memory runs out, those that have entered play first, and make room.
@@ -150,6 +167,7 @@ private:
     void play(Contest contest) {
         if (contest.trials.empty()) return;
         std::vector<lab::TimedPass> passes;
+        passes.reserve(contest.trials.size());
         for (const auto& trial : contest.trials) {
             passes.emplace_back(
                 [&] { return while_measuring(trial->asked(), [&] { return timed_pass(*trial); }); });
@@ -158,7 +176,8 @@ private:
         for (std::size_t index = 0; index < sampled.size(); ++index) {
             Trial& trial = *contest.trials[index];
             lab::Point point = while_measuring(trial.asked(), [&] {
-                return trial.finish(sampled[index].timing, tracer_ ? &*tracer_ : nullptr);
+                return trial.finish(sampled[index].timing, tracer_ ? &*tracer_ : nullptr,
+                                    costs_[trial.asked().mode]);
             });
             point.turns = std::move(sampled[index].turns);
             report_(point);
@@ -171,11 +190,15 @@ private:
     void measure_group(std::span<const lab::Case> cases) {
         const lab::Room room{.device = bench_.context.free_memory(), .host = HostSystem().available_memory()};
         Contest contest;
+        std::vector<lab::Case> fitting;
         for (const lab::Case& asked : cases) {
             if (auto reason = why_skipped(asked, room)) {
                 report_(lab::Skip{.asked = asked, .reason = std::move(*reason)});
                 continue;
             }
+            while_measuring(asked, [&] { time_allocating_alone(fitting.emplace_back(asked)); });
+        }
+        for (const lab::Case& asked : fitting) {
             if (lab::why_it_does_not_fit(contest.footprint.beside(footprint_of(asked)), room))
                 play(std::exchange(contest, {}));
             while_measuring(asked, [&] { enter(contest, asked); });
@@ -183,6 +206,7 @@ private:
         play(std::move(contest));
         arrays_.reset();
         own_.reset();
+        costs_.clear();
     }
 
     lab::Plan plan_;
@@ -195,6 +219,7 @@ private:
     std::optional<Watchdog> watchdog_;
     std::optional<HostArrays> arrays_;
     std::optional<OwnPoints> own_;
+    std::map<lab::Mode, std::optional<RoutedMemory::Costs>> costs_;
 };
 
 }  // namespace

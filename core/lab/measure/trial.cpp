@@ -3,30 +3,11 @@
 #include "core/lab/measure/host_arrays.hpp"
 
 namespace pinscope::measure {
-namespace {
-
-Nanos whole_cost(const RoutedMemory::Cost& cost) {
-    return cost.host + cost.device;
-}
-
-Nanos median_cost(const std::vector<RoutedMemory::Cost>& costs, auto part) {
-    std::vector<Nanos> times(costs.size());
-    std::ranges::transform(costs, times.begin(), part);
-    return lab::summarise(std::move(times)).median;
-}
-
-}  // namespace
 
 RoutedMemory& Trial::allocated(RoutedMemory& memory) {
     timed_memory_ = &memory;
-    // A program fills its pool once.
-    if (std::ranges::count(memory.routes(), lab::Mode::pooled, &Route::mode) > 0) {
-        memory.allocate();
-        memory.free();
-    }
-    while (whole_cost(allocations_.emplace_back(memory.allocate())) < std::chrono::milliseconds(3) &&
-           allocations_.size() < 5)
-        frees_.push_back(memory.free());
+    memory.fill_pool();
+    allocating_ = memory.allocate();
     return memory;
 }
 
@@ -36,7 +17,8 @@ void Trial::evict_ordinary_arrays() const {
     }
 }
 
-lab::Point Trial::finish(const lab::Timing& timing, PassTracer* tracer) {
+lab::Point Trial::finish(const lab::Timing& timing, PassTracer* tracer,
+                         std::optional<RoutedMemory::Costs> costs) {
     lab::Point point{.asked = asked_, .pass = timing, .phases = split(timing.median)};
     if (tracer != nullptr) {
         const auto prepare = [&] {
@@ -52,11 +34,11 @@ lab::Point Trial::finish(const lab::Timing& timing, PassTracer* tracer) {
         run();
     }
     check(point);
-    frees_.push_back(timed_memory_->free());
-    point.phases.allocate = median_cost(allocations_, whole_cost);
-    point.phases.free = median_cost(frees_, whole_cost);
-    point.pinning =
-        median_cost(allocations_, &RoutedMemory::Cost::host) + median_cost(frees_, &RoutedMemory::Cost::host);
+    const auto [allocating, freeing] =
+        costs.value_or(RoutedMemory::Costs{allocating_, timed_memory_->free()});
+    point.phases.allocate = allocating.host + allocating.device;
+    point.phases.free = freeing.host + freeing.device;
+    point.pinning = allocating.host + freeing.host;
     return point;
 }
 

@@ -25,10 +25,12 @@ public:
     virtual void run() = 0;
 
     /// Splits the time into phases, runs the pass that is traced and checked, and frees the memory.
-    lab::Point finish(const lab::Timing& timing, PassTracer* tracer);
+    /// Without `costs`, it gives the point those of its own memory.
+    lab::Point finish(const lab::Timing& timing, PassTracer* tracer,
+                      std::optional<RoutedMemory::Costs> costs);
 
 protected:
-    /// Times allocating, several times if it is quick, and leaves the memory allocated.
+    /// Allocates it, and times that.
     RoutedMemory& allocated(RoutedMemory& memory);
 
     virtual lab::Phases split(Nanos whole) = 0;
@@ -42,8 +44,7 @@ protected:
 private:
     lab::Case asked_;
     RoutedMemory* timed_memory_ = nullptr;
-    std::vector<RoutedMemory::Cost> allocations_;
-    std::vector<RoutedMemory::Cost> frees_;
+    RoutedMemory::Cost allocating_;
 };
 
 }  // namespace pinscope::measure

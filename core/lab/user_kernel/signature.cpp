@@ -6,6 +6,8 @@
 
 #include "core/base/error.hpp"
 #include "core/base/text.hpp"
+#include "core/lab/user_kernel/guess.hpp"
+#include "core/lab/user_kernel/source.hpp"
 
 namespace pinscope::own {
 namespace {
@@ -39,6 +41,25 @@ std::vector<Parameter> parameters_in(std::string_view entry) {
     std::vector<Parameter> parameters;
     std::ranges::transform(split(head.substr(open + 1), ','), std::back_inserter(parameters), read_parameter);
     return parameters;
+}
+
+bool is_real(const lab::Argument& argument) {
+    return argument.type->kind == lab::ElementType::Kind::real;
+}
+
+bool fits_declaration(const lab::Argument& described, const lab::Argument& declared) {
+    const bool writes_to_const = described.comes_down() && !declared.comes_down();
+    return described.is_buffer() == declared.is_buffer() && described.type->size == declared.type->size &&
+           is_real(described) == is_real(declared) && !writes_to_const;
+}
+
+/// Compiled code has only sizes. The source also tells a struct's fields, and what a pointer points at.
+std::optional<std::vector<lab::Argument>> declared_arguments(const lab::OwnKernel& kernel,
+                                                             const std::string& name) {
+    if (kind_of(kernel.code) != CodeKind::source) return std::nullopt;
+    auto signatures = signatures_in(kernel.code);
+    std::erase_if(signatures, [&](const Signature& it) { return it.name != name; });
+    return signatures.size() == 1 ? guess_arguments(signatures.front(), kernel.code) : std::nullopt;
 }
 
 }  // namespace
@@ -81,15 +102,30 @@ std::vector<std::string> doubts_about(const lab::OwnKernel& kernel, const lab::K
     const auto parameters = parameters_in(facts.ptx);
     const auto passed = passed_arguments(kernel);
     std::vector<std::string> doubts;
+    if (const auto declared = declared_arguments(kernel, facts.name);
+        declared && declared->size() == passed.size()) {
+        for (std::size_t index = 0; index < passed.size(); ++index) {
+            const auto leaf = [](const auto& it) -> const lab::Argument& { return *it.first; };
+            const auto ours = passed[index]->leaves();
+            const auto theirs = (*declared)[index].leaves();
+            // Padding, or one number in the place of a small struct, is the user's own choice.
+            if (ours.size() == theirs.size() &&
+                !std::ranges::equal(ours, theirs, fits_declaration, leaf, leaf))
+                doubts.push_back(
+                    fmt::format("Argument {} of {} is described as {}, and the source reads like {}.",
+                                index + 1, facts.name, passed[index]->text(), (*declared)[index].text()));
+        }
+        return doubts;
+    }
     for (std::size_t index = 0; index < std::min(parameters.size(), passed.size()); ++index) {
         const lab::Argument& argument = *passed[index];
         const char kind = parameters[index].kind;
         if (kind == 'b' || argument.role == lab::Argument::Role::structure) continue;
-        const bool is_real = !argument.is_buffer() && argument.type->kind == lab::ElementType::Kind::real;
-        if (is_real != (kind == 'f'))
-            doubts.push_back(fmt::format("Argument {} of {} is {}, and is described as {}.", index + 1,
-                                         facts.name, is_real ? "an integer or a pointer" : "a real number",
-                                         argument.text()));
+        const bool passes_real = !argument.is_buffer() && is_real(argument);
+        if (passes_real != (kind == 'f'))
+            doubts.push_back(
+                fmt::format("Argument {} of {} is {}, and is described as {}.", index + 1, facts.name,
+                            passes_real ? "an integer or a pointer" : "a real number", argument.text()));
     }
     return doubts;
 }

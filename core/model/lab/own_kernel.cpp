@@ -45,6 +45,10 @@ void OwnKernel::validate() const {
     };
     if (grid != "auto") check_extent("grid", grid);
     check_extent("block", block);
+    double threads = 1;
+    for (const Amount& length : parse_extent(block)) threads *= static_cast<double>(length.at(1));
+    if (threads > 1024)
+        throw InputError(fmt::format("the block has {} threads, and can have 1024 at most", threads));
     if (time_limit <= Nanos::zero()) throw InputError("the time limit must be more than 0");
 }
 

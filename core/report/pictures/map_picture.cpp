@@ -23,13 +23,26 @@ void draw_cell(Scene& scene, const Cell& cell, Scene::Rect rect) {
         scene.add(Scene::Box{{rect.x, std::exchange(top, top + edge), 5, edge}, Scene::Ink{colour_of(kind)}});
     const auto [x, y] = rect.centre();
     const auto& lead = cell.verdict.lead;
-    std::string name = cell.is_level() ? "level" : cell.verdict.winner;
-    if (text_width(name, Scene::small_type) > rect.width) name = trace::name(cell.kinds.front());
-    scene.write(
-        {.at = {x + 2, lead ? y - 7 : y}, .text = name, .room = rect.width - 10, .size = Scene::small_type});
-    if (lead)
-        scene.write(
-            {.at = {x + 2, y + 7.5}, .text = format_factor(*lead), .room = rect.width - 10, .is_bold = true});
+    const double room = rect.width - 10;
+    const auto whole_or = [&](const std::string& whole, std::string_view shorter) {
+        return text_width(whole, Scene::small_type, has_winner) <= 1.25 * room ? whole : std::string(shorter);
+    };
+    std::vector<std::string> kinds;
+    kinds.reserve(cell.kinds.size());
+    for (const trace::HostKind kind : cell.kinds) kinds.emplace_back(trace::name(kind));
+    const std::string name =
+        cell.is_level() ? whole_or(join(kinds, "="), "level") : whole_or(cell.verdict.winner, kinds.front());
+    scene.write({.at = {x + 2, lead ? y - 7 : y},
+                 .text = name,
+                 .room = room,
+                 .size = Scene::small_type,
+                 .is_bold = has_winner});
+    if (!lead) return;
+    const std::string factor = format_factor(*lead);
+    scene.write({.at = {x + 2, y + 7.5},
+                 .text = whole_or(factor + ' ' + cell.verdict.lead_over, factor),
+                 .room = room,
+                 .size = Scene::small_type});
 }
 
 }  // namespace
@@ -83,8 +96,8 @@ Scene scene_of(const MapPicture& picture, Scene::Size room) {
             {rect_at(cell.row, cell.column), cell.verdict.kernel + ". " + cell.verdict.headline});
     }
     scene.write({{names, scene.size.height - 9},
-                 "The winner, and its speed over pageable, or else over the slowest. Grey: the kinds at its "
-                 "edge are level.",
+                 "The fastest in one pass, pinning left out, and its speed over pageable's or the slowest's. "
+                 "Grey: level.",
                  scene.size.width - names,
                  Scene::Anchor::start,
                  Scene::small_type,

@@ -26,7 +26,7 @@ enum Column : std::uint8_t {
     kernel,
     columns
 };
-constexpr std::array<double, columns> least_widths{140, 118, 96, 160, 72, 16, 76, 34, 92};
+constexpr std::array<double, columns> least_widths{136, 118, 96, 166, 72, 16, 76, 34, 92};
 
 constexpr double margin = 8;
 constexpr double heading_height = 22;
@@ -117,10 +117,16 @@ private:
 
     void draw_key() {
         std::string key = "Solid: seen in the trace. Dashed: inferred.";
-        if (any_leg(*picture_, [](const Leg& leg) { return leg.is_mapped() && leg.link.bytes; }))
-            key += " A kernel's bytes are the link's count, with its overhead.";
-        else if (any_leg(*picture_, std::not_fn(&Leg::is_mapped)))
-            key += " DMA: a copy that needs no CPU.";
+        const auto add_if = [&](const char* more, const auto& test) {
+            if (any_leg(*picture_, test) &&
+                text_width(key + more, Scene::small_type) < 1.15 * scene_.size.width)
+                key += more;
+        };
+        add_if(" The CPU's copy and its DMA run together.",
+               [](const Leg& leg) { return leg.stager == Leg::Stager::driver; });
+        add_if(" A kernel's bytes include the link's overhead.",
+               [](const Leg& leg) { return leg.is_mapped() && leg.link.bytes; });
+        add_if(" DMA: the copy engine moves it.", std::not_fn(&Leg::is_mapped));
         scene_.write({{margin, scene_.size.height - 8},
                       key,
                       scene_.size.width - 2 * margin,

@@ -42,8 +42,8 @@ Caption array_caption(const analysis::Leg& leg) {
 Caption buffer_caption(const analysis::Leg& leg) {
     switch (leg.stager) {
         case analysis::Leg::Stager::program: return {"program's", "pinned ring"};
-        case analysis::Leg::Stager::framework: return {"framework's", "pinned buffer"};
-        default: return {"driver's", "pinned buffer"};
+        case analysis::Leg::Stager::framework: return {"framework's", "staging buffer"};
+        default: return {"driver's", "staging buffer"};
     }
 }
 
@@ -57,7 +57,9 @@ Caption staging_caption(const analysis::Leg& leg) {
 Caption link_caption(const analysis::Leg& leg) {
     const auto& [bytes, time, is_inferred, spans] = leg.link;
     if (!leg.is_mapped()) {
-        return {leg.count == 1 ? "DMA" : fmt::format("DMA, {} copies", leg.count),
+        // The record of a pageable copy includes the waits between its pieces.
+        const char* pace = leg.stager == analysis::Leg::Stager::driver ? ", waiting for the CPU" : "";
+        return {(leg.count == 1 ? "DMA" : fmt::format("{} DMAs", leg.count)) + pace,
                 (bytes ? format_bytes(*bytes) : "unknown size") +
                     (time ? " in " + format_duration(*time) : ", not timed")};
     }

@@ -88,10 +88,11 @@ void Scene::write(Text text) {
         for (double width = text_width("…", text.size, text.is_bold); kept < text.text.size();) {
             const auto letter =
                 std::string_view(text.text).substr(kept, letter_length(text.text.substr(kept, 4)));
-            if ((width += text_width(letter, text.size, text.is_bold)) > text.room) break;
+            width += text_width(letter, text.size, text.is_bold);
+            if (width > text.room) break;
             kept += letter.size();
         }
-        text.text.replace(kept, std::string::npos, "…");
+        text.text.erase(kept).append("…");
     }
     add(std::move(text));
 }

@@ -1,7 +1,9 @@
 #include "lesson.cuh"
 
+constexpr size_t size = 64 << 20;
+constexpr auto up = cudaMemcpyHostToDevice;
+
 int main(int count, char** arguments) {
-    constexpr size_t size = 64 << 20;
     const bool wrong = is_wrong(count, arguments);
     void *array, *on_gpu;
     cudaMalloc(&on_gpu, size);
@@ -14,8 +16,13 @@ int main(int count, char** arguments) {
     }
     std::memset(array, 1, size);
     print_time("upload", [&] {
-        // show: both
-        cudaMemcpy(on_gpu, array, size, cudaMemcpyHostToDevice);
+        if (wrong) {
+            // show: wrong
+            cudaMemcpy(on_gpu, array, size, up);  // staged
+        } else {
+            // show: right
+            cudaMemcpy(on_gpu, array, size, up);  // direct
+        }
     });
     return status();
 }
