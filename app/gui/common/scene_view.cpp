@@ -110,7 +110,9 @@ double SceneView::unit() const {
 
 QTransform SceneView::placement() const {
     const auto [wide, high] = scene_.size;
-    const double scale = std::min({unit(), width() / std::max(wide, 1.0), height() / std::max(high, 1.0)});
+    constexpr double most_growth = 1.3;
+    const double scale =
+        std::min({most_growth * unit(), width() / std::max(wide, 1.0), height() / std::max(high, 1.0)});
     return QTransform::fromTranslate((width() - wide * scale) / 2, 0).scale(scale, scale);
 }
 

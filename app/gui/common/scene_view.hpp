@@ -6,8 +6,8 @@
 
 namespace pinscope::gui {
 
-/// Paints a scene at the size of its font, or smaller where that would not fit. Its targets are picked by a
-/// click, or by the arrow keys and Enter.
+/// Paints a scene at the size of its font, scaled to fit or to use some spare room. Its targets are picked by
+/// a click, or by the arrow keys and Enter.
 class SceneView : public QWidget {
     Q_OBJECT
 
