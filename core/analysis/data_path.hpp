@@ -36,6 +36,7 @@ struct Leg {
     bool counts_requests =
         false;  ///< Those include the requests of the kernel's reads, which go this way too.
 
+    [[nodiscard]] bool is_staged() const { return stager != Stager::none; }
     [[nodiscard]] bool is_mapped() const { return kind == trace::HostKind::mapped; }
 };
 

@@ -112,6 +112,14 @@ std::vector<LabRow> rows_of(std::span<const LabRow> rows, std::string_view kerne
     return chosen;
 }
 
+const LabRow& winner_among(std::span<const LabRow> rows, const Verdict& verdict) {
+    return *std::ranges::find_if(rows, [&](const LabRow& row) {
+        const lab::Case& asked = row.point.asked;
+        return asked.kernel == verdict.kernel && asked.size == verdict.size &&
+               asked.mode_label() == verdict.winner;
+    });
+}
+
 std::optional<Verdict> judge(std::span<const LabRow> rows, std::string_view kernel,
                              std::optional<Bytes> size) {
     std::vector<const lab::Point*> points;

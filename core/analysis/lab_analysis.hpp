@@ -43,6 +43,9 @@ std::string describe(const lab::Machine& machine);
 std::vector<LabRow> rows_of(std::span<const LabRow> rows, std::string_view kernel,
                             std::optional<Bytes> size = std::nullopt);
 
+/// The verdict was made from these rows.
+const LabRow& winner_among(std::span<const LabRow> rows, const Verdict& verdict);
+
 /// Judges the rows of one kernel.
 std::optional<Verdict> judge(std::span<const LabRow> rows, std::string_view kernel,
                              std::optional<Bytes> size = std::nullopt);

@@ -24,11 +24,6 @@ constexpr double least_lead_of_one_pass = 0.25;
 /// The cost of a call differs by this much from process to process.
 constexpr Nanos least_gain = std::chrono::nanoseconds(700);
 
-const kernels::Access* access_of(const lab::Point& point) {
-    const auto* kernel = kernels::find(point.asked.kernel);
-    return kernel != nullptr && kernel->access ? &*kernel->access : nullptr;
-}
-
 bool is_judged_by_kernel(const lab::Point& point) {
     return access_of(point) != nullptr && access_of(point)->leaves_out_copies;
 }
@@ -181,6 +176,11 @@ std::string describe_rivals(const Verdict& verdict, bool has_many_sizes, std::si
 
 std::string Verdict::detail() const {
     return std::string(trim(on_rivals + ' ' + on_pinning));
+}
+
+const kernels::Access* access_of(const lab::Point& point) {
+    const auto* kernel = kernels::find(point.asked.kernel);
+    return kernel != nullptr && kernel->access ? &*kernel->access : nullptr;
 }
 
 Nanos judged_time(const lab::Point& point) {

@@ -3,6 +3,7 @@
 #include <span>
 
 #include "core/model/lab/results.hpp"
+#include "kernels/catalog.hpp"
 
 namespace pinscope::analysis {
 
@@ -38,6 +39,8 @@ struct Verdict {
     [[nodiscard]] std::string detail() const;
 };
 
+/// Null unless its kernel is there to show the cost of one access.
+const kernels::Access* access_of(const lab::Point& point);
 /// What its kernel is judged by: the time of a pass or, if the copies are beside the point, of the kernel.
 Nanos judged_time(const lab::Point& point);
 /// That over its accesses, in nanoseconds, for a kernel that is there to show the cost of one.

@@ -35,9 +35,8 @@ void add_lab(Outline& outline, const analysis::LabAnalysis& lab) {
             outline.say(verdict->headline, Tone::lead);
             outline.say(verdict->detail());
             const auto at_size = analysis::rows_of(rows, kernel, verdict->size);
-            const auto winner = std::ranges::find(
-                at_size, verdict->winner, [](const auto& row) { return row.point.asked.mode_label(); });
-            outline.path(race_of(racers_among(at_size, winner->point.asked.mode)));
+            const lab::Mode winner = analysis::winner_among(at_size, *verdict).point.asked.mode;
+            outline.path(race_of(racers_among(at_size, winner)));
             if (!verdict->paybacks.empty()) outline.chart(break_even_chart(at_size));
         }
         if (rows.front().point.asked.size != rows.back().point.asked.size)

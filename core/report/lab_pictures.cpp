@@ -12,8 +12,7 @@ namespace {
 using analysis::LabRow;
 
 const kernels::Access* access_in(LabRows rows) {
-    const auto* kernel = rows.empty() ? nullptr : kernels::find(rows.front().point.asked.kernel);
-    return kernel != nullptr && kernel->access ? &*kernel->access : nullptr;
+    return rows.empty() ? nullptr : analysis::access_of(rows.front().point);
 }
 
 const LabRow* same_case_in(LabRows rows, const lab::Case& asked) {
@@ -62,7 +61,7 @@ Bars::Bar pass_bar(const LabRow& row, bool is_baseline) {
                   .amount = as_double(analysis::judged_time(point)),
                   .kind = row.seen.overall,
                   .is_faint = is_baseline};
-    const auto* access = access_in({&row, 1});
+    const auto* access = analysis::access_of(point);
     const std::string each =
         access != nullptr
             ? fmt::format("{} a {}", format_nanoseconds(*analysis::time_per_access(point)), access->name)

@@ -20,9 +20,8 @@ Table lab_table(std::span<const analysis::LabRow> rows) {
                             {"link up"},
                             {"link down"},
                             {"result", left}}};
-    const auto* kernel = rows.empty() ? nullptr : kernels::find(rows.front().point.asked.kernel);
-    if (kernel != nullptr && kernel->access)
-        table.columns[3].title = fmt::format("a {}", kernel->access->name);
+    if (const auto* access = rows.empty() ? nullptr : analysis::access_of(rows.front().point))
+        table.columns[3].title = fmt::format("a {}", access->name);
     const auto time = [](Nanos phase) { return phase == Nanos::zero() ? "0" : format_duration(phase); };
     for (const auto& row : rows) {
         const auto& point = row.point;

@@ -18,14 +18,9 @@ void set_up_axis(QCPAxis& drawn, const Chart::Axis& axis, Chart::Range range) {
     drawn.setRange(range.low, range.high);
 }
 
-/// 1 beside the usual type.
-double weight_in(const QWidget& widget) {
-    return QFontInfo(widget.font()).pixelSize() / 12.0;
-}
-
 QPen line_pen(const Chart::Series& series, const QWidget& widget) {
     QPen pen(faded(readable(QColor(qt(series.colour())), widget.palette()), series.is_faint ? 100 : 255),
-             1.6 * weight_in(widget), series.look == Chart::Look::dashes ? Qt::DashLine : Qt::SolidLine,
+             1.6 * type_scale(widget), series.look == Chart::Look::dashes ? Qt::DashLine : Qt::SolidLine,
              Qt::FlatCap);
     if (!series.dashes.empty()) pen.setDashPattern({series.dashes.begin(), series.dashes.end()});
     return pen;
@@ -41,8 +36,8 @@ QCPScatterStyle marker_style(const Chart::Series& series, const QWidget& widget)
     const auto marker = static_cast<std::size_t>(series.marker);
     const QColor colour = line_pen(series, widget).color();
     const bool is_solid = (is_dots || marker >= shapes.size()) && !series.is_faint;
-    return {shapes.at(marker % shapes.size()), QPen(colour, 1.4 * weight_in(widget)),
-            is_solid ? QBrush(colour) : widget.palette().base(), (is_dots ? 9 : 7) * weight_in(widget)};
+    return {shapes.at(marker % shapes.size()), QPen(colour, 1.4 * type_scale(widget)),
+            is_solid ? QBrush(colour) : widget.palette().base(), (is_dots ? 9 : 7) * type_scale(widget)};
 }
 
 }  // namespace

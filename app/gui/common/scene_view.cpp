@@ -6,7 +6,6 @@
 
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/style.hpp"
-#include "core/report/chart.hpp"
 
 namespace pinscope::gui {
 namespace {
@@ -94,7 +93,8 @@ void SceneView::show_drawing(Drawing drawing) {
 }
 
 void SceneView::redraw() {
-    scene_ = drawing_ ? drawing_({width() / unit(), height() / unit()}) : Scene{};
+    const double unit = type_scale(*this);
+    scene_ = drawing_ ? drawing_({width() / unit, height() / unit}) : Scene{};
     update();
 }
 
@@ -104,15 +104,11 @@ void SceneView::select(std::optional<std::size_t> target) {
     update();
 }
 
-double SceneView::unit() const {
-    return QFontInfo(font()).pixelSize() / 12.0;
-}
-
 QTransform SceneView::placement() const {
     const auto [wide, high] = scene_.size;
     constexpr double most_growth = 1.3;
-    const double scale =
-        std::min({most_growth * unit(), width() / std::max(wide, 1.0), height() / std::max(high, 1.0)});
+    const double scale = std::min(
+        {most_growth * type_scale(*this), width() / std::max(wide, 1.0), height() / std::max(high, 1.0)});
     return QTransform::fromTranslate((width() - wide * scale) / 2, 0).scale(scale, scale);
 }
 
@@ -122,8 +118,9 @@ QRectF SceneView::place_of(const Scene::Rect& rect) const {
 
 int SceneView::heightForWidth(int width) const {
     if (!drawing_) return 0;
-    const Scene::Size size = drawing_({width / unit(), 0}).size;
-    return qCeil(size.height * std::min(unit(), width / std::max(size.width, 1.0)));
+    const double unit = type_scale(*this);
+    const Scene::Size size = drawing_({width / unit, 0}).size;
+    return qCeil(size.height * std::min(unit, width / std::max(size.width, 1.0)));
 }
 
 std::optional<std::size_t> SceneView::target_at(QPointF position) const {

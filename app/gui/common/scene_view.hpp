@@ -41,7 +41,6 @@ protected:
     void keyPressEvent(QKeyEvent* event) override;
 
 private:
-    [[nodiscard]] double unit() const;
     [[nodiscard]] QTransform placement() const;
     [[nodiscard]] std::optional<std::size_t> target_at(QPointF position) const;
     void step_towards(QPointF direction);

@@ -19,6 +19,10 @@ QColor readable(const QColor& colour, const QPalette& palette) {
     return is_lost ? colour.lighter(135) : colour;
 }
 
+double type_scale(const QWidget& widget) {
+    return QFontInfo(widget.font()).pixelSize() / 12.0;
+}
+
 QFont fixed_font(const QFont& beside) {
     QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     beside.pointSizeF() > 0 ? font.setPointSizeF(beside.pointSizeF()) : font.setPixelSize(beside.pixelSize());

@@ -23,6 +23,9 @@ inline QColor faded(QColor colour, int alpha) {
 /// Lighter, if it would be lost on a dark theme.
 QColor readable(const QColor& colour, const QPalette& palette);
 
+/// 1 beside the usual type.
+double type_scale(const QWidget& widget);
+
 QFont fixed_font(const QFont& beside);
 /// With every digit that it has, since zoomed ticks differ only in the last.
 QString exact_time_label(double nanoseconds);

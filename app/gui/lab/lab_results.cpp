@@ -99,10 +99,9 @@ void LabResults::open(const lab::Case& point, View view) {
 }
 
 void LabResults::open_cell(std::size_t cell) {
-    const analysis::Verdict verdict = map_.cells.at(cell).verdict;
-    for (const auto& row : analysis::rows_of(shown_.rows, verdict.kernel, verdict.size)) {
-        if (row.point.asked.mode_label() == verdict.winner) open(row.point.asked, View::path);
-    }
+    // A copy, since opening it replaces the rows.
+    const lab::Case winner = analysis::winner_among(shown_.rows, map_.cells.at(cell).verdict).point.asked;
+    open(winner, View::path);
     curve_->setFocus();
 }
 
@@ -120,12 +119,8 @@ void LabResults::refresh() {
     const auto verdict =
         analysis::judge(rows_, shown_.kernel, picked_ ? std::optional(picked_->size) : std::nullopt);
     selected_ = picked_;
-    for (const auto& row : rows_) {
-        const lab::Case& asked = row.point.asked;
-        if (selected() == nullptr &&
-            (!verdict || (asked.size == verdict->size && asked.mode_label() == verdict->winner)))
-            selected_ = asked;
-    }
+    if (selected() == nullptr && !rows_.empty())
+        selected_ = (verdict ? analysis::winner_among(rows_, *verdict) : rows_.front()).point.asked;
     at_size_ = selected() != nullptr ? analysis::rows_of(rows_, shown_.kernel, selected_->size)
                                      : decltype(at_size_)();
     const auto baseline = analysis::rows_of(shown_.baseline, shown_.kernel);

@@ -85,10 +85,10 @@ private:
 
     /// Returns the width that all need with no line wrapped.
     double set_type(double pixels) {
-        QFont bold = with_pixels(parentWidget()->font(), pixels);
+        const QFont plain = with_pixels(parentWidget()->font(), pixels);
+        QFont bold = plain;
         bold.setBold(true);
         setFont(bold);
-        const QFont plain = with_pixels(parentWidget()->font(), pixels);
         double needed = 0;
         for (Column& column : columns_) {
             column.document->setDefaultFont(is_code_ ? fixed_font(plain) : plain);
@@ -177,11 +177,14 @@ struct PieceMaker {
 
     void operator()(const Outline::Paragraph& paragraph) {
         using enum report::Tone;
-        QLabel* label = paragraph.tone == aside ? quiet_label("aside")
-                                                : plain_label(paragraph.tone == lead ? "lead" : "text");
-        if (paragraph.tone == warning) delete std::exchange(label, notice_label("warning"));
+        const auto new_label = [&] {
+            if (paragraph.tone == aside) return quiet_label("aside");
+            if (paragraph.tone == warning) return notice_label("warning");
+            return plain_label(paragraph.tone == lead ? "lead" : "text");
+        };
         constexpr std::array sizes{1.0, 1.12, 0.75, 0.75};
-        pieces.push_back(text_piece(label, paragraph.text, sizes.at(static_cast<std::size_t>(paragraph.tone)),
+        pieces.push_back(text_piece(new_label(), paragraph.text,
+                                    sizes.at(static_cast<std::size_t>(paragraph.tone)),
                                     paragraph.tone == lead, slide));
         pieces.back().leads_to_next = paragraph.text.ends_with(':');
     }

@@ -35,10 +35,6 @@ constexpr double key_height = 18;
 constexpr double least_row = 40;
 constexpr double most_row = 76;
 
-bool is_staged(const Leg& leg) {
-    return leg.stager != Leg::Stager::none;
-}
-
 bool any_leg(const PathPicture& picture, const auto& test) {
     return std::ranges::any_of(picture.lanes,
                                [&](const auto& lane) { return std::ranges::any_of(lane.path.legs, test); });
@@ -53,7 +49,7 @@ std::array<double, columns> widths_for(const PathPicture& picture, double room) 
     auto widths = least_widths;
     const auto total = [&] { return std::accumulate(widths.begin(), widths.end(), 0.0); };
     if (total() > room) {
-        if (!any_leg(picture, is_staged)) widths[to_buffer] = widths[buffer] = 0;
+        if (!any_leg(picture, &Leg::is_staged)) widths[to_buffer] = widths[buffer] = 0;
         if (!any_leg(picture, std::not_fn(&Leg::is_mapped)))
             widths[engine] = widths[to_memory] = widths[memory] = 0;
         if (std::ranges::all_of(picture.lanes, [](const auto& lane) { return lane.path.launches == 0; }))
@@ -174,9 +170,9 @@ private:
         const Scene::Ink ink{colour_of(leg.kind)};
         const double y = top + row_ / 2 + 2;
         const bool comes_down = leg.direction == trace::Direction::d2h;
-        const Column last_on_host = is_staged(leg) ? buffer : array;
+        const Column last_on_host = leg.is_staged() ? buffer : array;
         draw_array(leg, place(array, top));
-        if (is_staged(leg)) {
+        if (leg.is_staged()) {
             hop(leg, leg.staging, {right(array), y}, left(buffer), {colour_of(array_kind(leg))});
             label(to_buffer, y, staging_caption(leg));
             station(place(buffer, top), buffer_caption(leg), ink, &leg.staging, true);

@@ -14,7 +14,7 @@ std::string leg_in_words(const analysis::Leg& leg) {
         return fmt::format("-({}: {}{})->", caption.name, caption.detail, is_inferred ? "; inferred" : "");
     };
     std::vector<std::string> parts{array_caption(leg).name + " array"};
-    if (leg.stager != analysis::Leg::Stager::none) {
+    if (leg.is_staged()) {
         const Caption buffer = buffer_caption(leg);
         parts.insert(parts.end(), {hop(staging_caption(leg), true), buffer.name + ' ' + buffer.detail});
     }
@@ -27,7 +27,7 @@ std::string leg_in_words(const analysis::Leg& leg) {
 }  // namespace
 
 trace::HostKind array_kind(const analysis::Leg& leg) {
-    return leg.stager == analysis::Leg::Stager::none ? leg.kind : trace::HostKind::pageable;
+    return leg.is_staged() ? trace::HostKind::pageable : leg.kind;
 }
 
 Caption array_caption(const analysis::Leg& leg) {
