@@ -61,7 +61,8 @@ void note_disturbance(const lab::Run& run, std::vector<std::string>& notes) {
     std::ptrdiff_t large = 0;
     std::ptrdiff_t slowed = 0;
     for (const lab::Point& point : run.points) {
-        if (point.asked.mode != lab::Mode::pinned || point.asked.size < 4_MiB || point.turns.empty())
+        if (point.asked.mode != lab::Mode::pinned || point.asked.size < lab::disturbed_from ||
+            point.turns.empty())
             continue;
         ++large;
         slowed += as_double(point.usual_time()) > notable * as_double(point.pass.median) ? 1 : 0;

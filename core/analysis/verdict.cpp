@@ -19,6 +19,8 @@ using Points = std::vector<const lab::Point*>;
 constexpr double least_lead = 0.03;
 /// Where the CPU copies, the rate follows what else its cores and caches have to do.
 constexpr double least_lead_with_cpu_copies = 0.08;
+/// For seconds on end, a busy host can slow the copy engine by this much and leave a kernel's reads alone.
+constexpr double least_lead_of_zero_copy = 0.12;
 /// A kernel's own time is that of the one pass that was traced.
 constexpr double least_lead_of_one_pass = 0.25;
 /// The cost of a call differs by this much from process to process.
@@ -30,6 +32,17 @@ bool is_judged_by_kernel(const lab::Point& point) {
 
 bool has_cpu_copies(const lab::Point& point) {
     return lab::is_copied_by_cpu(point.asked.mode) || lab::is_copied_by_cpu(point.asked.output_mode());
+}
+
+double least_lead_of(const lab::Point& one, const lab::Point& other) {
+    const auto spares_a_copy = [](Mode mine, Mode theirs) {
+        return lab::is_zero_copy(mine) && !lab::is_zero_copy(theirs);
+    };
+    if (one.asked.size >= lab::disturbed_from &&
+        (spares_a_copy(one.asked.mode, other.asked.mode) ||
+         spares_a_copy(one.asked.output_mode(), other.asked.output_mode())))
+        return least_lead_of_zero_copy;
+    return has_cpu_copies(one) || has_cpu_copies(other) ? least_lead_with_cpu_copies : least_lead;
 }
 
 bool leads_by(double share, Nanos one, Nanos other) {
@@ -211,9 +224,7 @@ bool beats(const lab::Point& one, const lab::Point& other) {
 }
 
 bool is_clearly_faster(const lab::Point& one, const lab::Point& other) {
-    const double least =
-        has_cpu_copies(one) || has_cpu_copies(other) ? least_lead_with_cpu_copies : least_lead;
-    return leads_by(least, one.pass.median, other.pass.median) &&
+    return leads_by(least_lead_of(one, other), one.pass.median, other.pass.median) &&
            leads_by(3 * std::hypot(one.noise(), other.noise()), one.pass.median, other.pass.median);
 }
 

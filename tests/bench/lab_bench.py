@@ -23,6 +23,13 @@ PEER_TESTS = {
     ("download", "mapped"): ("device_to_host_memcpy_sm", 1.00),
 }
 
+Rates = dict[object, list[float]]
+
+
+def gap_in(values: list[float]) -> float:
+    """In percent."""
+    return 100 * (max(values) / min(values) - 1)
+
 
 def run_json(command: list[str]) -> Any:
     result = subprocess.run(command, capture_output=True, text=True)
@@ -44,17 +51,17 @@ def peer_rates(nvbandwidth: str) -> dict[str, float]:
     return {test["name"]: float(test["bandwidth_matrix"][0][0]) for test in report["nvbandwidth"]["testcases"]}
 
 
-def compare_rates(pinscope: str, nvbandwidth: str, rounds: int, card: Scorecard) -> None:
-    rates: dict[object, list[float]] = defaultdict(list)
-    for _ in range(rounds):
-        for name, rate in peer_rates(nvbandwidth).items():
-            rates[name].append(rate)
-        moves = lab(pinscope, "--size", "512M", "--mode", "pageable,pinned,mapped,staged")
-        stencil = lab(pinscope, "--size", "512M", "--kernel", "stencil", "--mode", "pinned,overlapped")
-        for row in moves["lab"] + stencil["lab"]:
-            # Like nvbandwidth's figure, this is the median of all turns, and not of the least disturbed.
-            rates[row["kernel"], row["mode"]].append(row["payload_bytes"] / statistics.median(row["turns_ns"]))
+def measure_rates(pinscope: str, nvbandwidth: str, rates: Rates) -> None:
+    for name, rate in peer_rates(nvbandwidth).items():
+        rates[name].append(rate)
+    moves = lab(pinscope, "--size", "512M", "--mode", "pageable,pinned,mapped,staged")
+    stencil = lab(pinscope, "--size", "512M", "--kernel", "stencil", "--mode", "pinned,overlapped")
+    for row in moves["lab"] + stencil["lab"]:
+        # Like nvbandwidth's figure, this is the median of all turns, and not of the least disturbed.
+        rates[row["kernel"], row["mode"]].append(row["payload_bytes"] / statistics.median(row["turns_ns"]))
 
+
+def judge_rates(rates: Rates, card: Scorecard) -> None:
     def ratio(name: str, ours: object, theirs: object, target: float) -> None:
         mine, other = statistics.median(rates[ours]), statistics.median(rates[theirs])
         card.at_least(name, mine / other, target, f"{mine:.2f} / {other:.2f} GB/s")
@@ -69,6 +76,9 @@ def compare_rates(pinscope: str, nvbandwidth: str, rounds: int, card: Scorecard)
     alone = rates["host_to_device_memcpy_ce"]
     print(f"nvbandwidth's upload ran from {min(alone):.2f} to {max(alone):.2f} GB/s alone,", end=" ")
     print(f"and at {statistics.median(rates[BOTH_WAYS]):.2f} beside a download")
+    for way in ("host_to_device", "device_to_host"):
+        ratios = [sm / ce for sm, ce in zip(rates[f"{way}_memcpy_sm"], rates[f"{way}_memcpy_ce"], strict=True)]
+        print(f"nvbandwidth's kernel over its copy engine, {way}, repeats within {gap_in(ratios):.1f}%")
 
 
 def over_pinned(sweep: Any) -> dict[tuple[str, int, str], float]:
@@ -88,12 +98,12 @@ def judge_repeats(sweeps: list[Any], card: Scorecard) -> None:
     gaps: dict[str, list[tuple[float, str]]] = defaultdict(list)
     for first, second in itertools.combinations(map(over_pinned, sweeps), 2):
         for (kernel, size, mode), ratio in first.items():
-            low, high = sorted((ratio, second[kernel, size, mode]))
-            gaps[mode].append((100 * (high / low - 1), f"{kernel}, {size // MIB} MiB"))
+            gaps[mode].append((gap_in([ratio, second[kernel, size, mode]]), f"{kernel}, {size // MIB} MiB"))
     for mode, found in gaps.items():
         worst, where = max(found)
         typical = statistics.median(gap for gap, _ in found)
-        card.at_most(f"{mode} / pinned repeats within, %", worst, 3, f"{where}; median {typical:.1f}")
+        detail = f"{where}; median {typical:.1f}; {sum(gap > 3 for gap, _ in found)} of {len(found)} over"
+        card.at_most(f"{mode} / pinned repeats within, %", worst, 3, detail)
     opposite = [
         cell
         for first, second in itertools.combinations(map(front_runners, sweeps), 2)
@@ -107,43 +117,39 @@ def cpu_copy_rate() -> float:
     """Of a bare copy in RAM, taken as the lab takes a time. A pageable copy cannot repeat better than this."""
     source, target = bytes(range(256)) * (2 * MIB), memoryview(bytearray(512 * MIB))  # Past any cache.
     times = []
-    end = time.monotonic() + 0.6
+    end = time.monotonic() + 3  # As long as the lab samples a kernel's large sizes.
     while time.monotonic() < end:
         start = time.perf_counter_ns()
         target[:] = source
         times.append(time.perf_counter_ns() - start)
-    return len(source) / statistics.median(sorted(times)[: (len(times) + 3) // 4])
-
-
-def repeat_default_sweep(pinscope: str, count: int, keep: Path | None, card: Scorecard) -> None:
-    sweeps = []
-    seconds = []
-    floor = []
-    for number in range(count):
-        start = time.monotonic()
-        sweeps.append(lab(pinscope))
-        seconds.append(time.monotonic() - start)
-        floor.append(cpu_copy_rate())
-        if keep:
-            (keep / f"sweep-{number}.json").write_text(json.dumps(sweeps[-1]))
-    card.at_most("default sweep, seconds (the slowest)", max(seconds), 15)
-    judge_repeats(sweeps, card)
-    print(f"a bare CPU copy of 512 MiB repeats within {100 * (max(floor) / min(floor) - 1):.1f}%")
-    print(sweeps[0]["lab_runs"][0]["machine"])
+    return len(source) / statistics.median(sorted(times)[: max(2, (len(times) + 9) // 10)])
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--nvbandwidth", required=True, help="path of the nvbandwidth program")
     parser.add_argument("--pinscope", default="build/bin/pinscope")
-    parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--sweeps", type=int, default=5, help="default sweeps, each compared with every other")
+    parser.add_argument("--rounds", type=int, default=5, help="each has a default sweep, compared with every other")
     parser.add_argument("--keep", type=Path, help="a folder for those sweeps' reports")
     options = parser.parse_args()
+    rates: Rates = defaultdict(list)
+    sweeps = []
+    seconds = []
+    floor = []
+    for number in range(options.rounds):
+        measure_rates(options.pinscope, options.nvbandwidth, rates)
+        start = time.monotonic()
+        sweeps.append(lab(options.pinscope))
+        seconds.append(time.monotonic() - start)
+        floor.append(cpu_copy_rate())
+        if options.keep:
+            (options.keep / f"sweep-{number}.json").write_text(json.dumps(sweeps[-1]))
     card = Scorecard()
-    if options.rounds:
-        compare_rates(options.pinscope, options.nvbandwidth, options.rounds, card)
-    repeat_default_sweep(options.pinscope, options.sweeps, options.keep, card)
+    judge_rates(rates, card)
+    card.at_most("default sweep, seconds (the slowest)", max(seconds), 15)
+    judge_repeats(sweeps, card)
+    print(f"a bare CPU copy of 512 MiB repeats within {gap_in(floor):.1f}%")
+    print(sweeps[0]["lab_runs"][0]["machine"])
     return card.exit_status()
 
 

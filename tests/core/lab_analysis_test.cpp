@@ -39,12 +39,22 @@ TEST(Verdict, ModesThatCannotBeToldApartAreCalledLevel) {
 }
 
 TEST(Verdict, ALeadMustBeLargerWhereTheCpuCopiesOrTheTurnsDrift) {
-    const auto pinned = untraced_point(Mode::pinned, 64_MiB, 1060us);
-    auto mapped = untraced_point(Mode::mapped, 64_MiB, 1ms);
-    EXPECT_TRUE(analysis::is_clearly_faster(mapped, pinned));
-    EXPECT_FALSE(analysis::is_clearly_faster(untraced_point(Mode::staged, 64_MiB, 1ms), pinned));
-    mapped.turns = {1ms, 1ms, 1ms, 1ms, 1100us, 1100us, 1100us, 1100us};
-    EXPECT_FALSE(analysis::is_clearly_faster(mapped, pinned));
+    const auto mapped = untraced_point(Mode::mapped, 64_MiB, 1060us);
+    auto pinned = untraced_point(Mode::pinned, 64_MiB, 1ms);
+    EXPECT_TRUE(analysis::is_clearly_faster(pinned, mapped));
+    EXPECT_FALSE(analysis::is_clearly_faster(untraced_point(Mode::staged, 64_MiB, 1ms), mapped));
+    pinned.turns = {1ms, 1ms, 1ms, 1ms, 1100us, 1100us, 1100us, 1100us};
+    EXPECT_FALSE(analysis::is_clearly_faster(pinned, mapped));
+}
+
+TEST(Verdict, ZeroCopyDoesNotWinBecauseABusyHostSlowedTheCopyEngine) {
+    const auto mapped_beats = [](Bytes size, Nanos pinned) {
+        return analysis::beats(untraced_point(Mode::mapped, size, 340us),
+                               untraced_point(Mode::pinned, size, pinned));
+    };
+    EXPECT_FALSE(mapped_beats(16_MiB, 370us));
+    EXPECT_TRUE(mapped_beats(16_MiB, 390us));
+    EXPECT_TRUE(mapped_beats(1_MiB, 370us));
 }
 
 TEST(Verdict, AWrongResultCannotWin) {

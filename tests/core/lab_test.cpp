@@ -3,7 +3,7 @@
 #include <numeric>
 #include <random>
 
-#include "core/lab/plan/footprint.hpp"
+#include "core/lab/plan/batches.hpp"
 #include "core/model/lab/sampling.hpp"
 #include "kernels/shapes.hpp"
 #include "tests/support/checks.hpp"
@@ -40,38 +40,105 @@ TEST(Footprint, RefusesToLockMoreThanHalfOfTheRam) {
     EXPECT_EQ(reason(Mode::pinned, {.device = 8_GiB, .host = 8_GiB}), "fits");
 }
 
-TEST(Sampling, LeavesOutTheWarmUpAndStopsWhenQuiet) {
-    int passes = 0;
-    const std::array<lab::TimedPass, 1> one{[&] { return lab::PassTime{++passes <= 1 ? 90ms : 3ms}; }};
-    const lab::Sampled sampled = lab::sample_in_turns(one).at(0);
+std::vector<lab::Sampled> sampled_alone(std::vector<lab::TimedPass> passes) {
+    return lab::sample_in_turns(std::array{lab::Comparison{.passes = std::move(passes)}});
+}
+
+TEST(Sampling, StopsWhenQuiet) {
+    const lab::Sampled sampled = sampled_alone({[](std::size_t) { return lab::PassTime{3ms}; }}).at(0);
     EXPECT_EQ(sampled.turns, std::vector<Nanos>(16, 3ms));
     EXPECT_EQ(sampled.timing,
-              (lab::Timing{.median = 3ms, .low = 3ms, .high = 3ms, .samples = 4, .settled = true}));
+              (lab::Timing{.median = 3ms, .low = 3ms, .high = 3ms, .samples = 2, .settled = true}));
+}
+
+TEST(Sampling, AQuickPassWarmsUpInEachTurn) {
+    std::size_t last_turn = 99;
+    const auto cold_at_first = [&](std::size_t turn) {
+        return lab::PassTime{std::exchange(last_turn, turn) == turn ? 300us : 900us};
+    };
+    EXPECT_THAT(sampled_alone({cold_at_first}).at(0).turns, testing::Each(300us));
 }
 
 TEST(Sampling, AHostThatSlowsDownHitsAllModesAlike) {
     double clock = 0;
     const auto pass_of = [&](double time) -> lab::TimedPass {
-        return [&clock, time] {
+        return [&clock, time](std::size_t) {
             const double taken = time * (1 + clock / 1e9);
             clock += taken;
             return lab::PassTime{Nanos(std::llround(taken))};
         };
     };
-    const auto sampled = lab::sample_in_turns(std::array{pass_of(3e6), pass_of(6e6), pass_of(3e6)});
+    const auto sampled = sampled_alone({pass_of(3e6), pass_of(6e6), pass_of(3e6)});
     EXPECT_NEAR(as_double(sampled[1].timing.median) / as_double(sampled[0].timing.median), 2, 0.03);
     EXPECT_NEAR(as_double(sampled[2].timing.median) / as_double(sampled[0].timing.median), 1, 0.015);
     EXPECT_FALSE(sampled[0].timing.settled);
 }
 
-TEST(Sampling, ANoisyModeGetsTheTimeAndDisturbedTurnsDoNotCount) {
+TEST(Sampling, EverySizeMeetsTheQuietEndOfABusySpell) {
+    Nanos clock{};
     std::minstd_rand random(7);
-    const std::array<lab::TimedPass, 2> passes{
-        [] { return lab::PassTime{3ms}; }, [&] { return lab::PassTime{3ms + 50us * (random() % 100), 1ms}; }};
-    const auto sampled = lab::sample_in_turns(passes);
-    EXPECT_GT(sampled[1].turns.size(), 2 * sampled[0].turns.size());
-    EXPECT_LT(sampled[1].timing.median, 4ms);
-    EXPECT_TRUE(sampled[0].timing.settled);
+    const auto size_of = [&](Nanos time, Nanos most_time) {
+        const auto pass = [&, time](std::size_t) {
+            const Nanos taken = clock < 1500ms ? time * static_cast<int>(110 + (random() % 50)) / 100 : time;
+            clock += taken;
+            return lab::PassTime{taken};
+        };
+        return lab::Comparison{.passes = {pass, pass}, .rule = {.most_time = most_time}};
+    };
+    const auto sampled = lab::sample_in_turns(std::array{size_of(3ms, 500ms), size_of(12ms, 1500ms)});
+    ASSERT_EQ(sampled.size(), 4U);
+    EXPECT_EQ(sampled[0].timing.median, 3ms);
+    EXPECT_EQ(sampled[3].timing.median, 12ms);
+    EXPECT_NEAR(as_double(std::accumulate(sampled[0].turns.begin(), sampled[0].turns.end(), 0ns)), 250e6,
+                10e6);
+    EXPECT_LT(clock, 2050ms);
+}
+
+TEST(Sampling, ASlowPassGetsFourTurnsThoughTimeIsUp) {
+    EXPECT_EQ(sampled_alone({[](std::size_t) { return lab::PassTime{2s}; }}).at(0).turns.size(), 4U);
+}
+
+/// Each batch's sizes in MiB, with a star for one that has copies.
+std::vector<std::string> batched(const lab::Plan& plan, const lab::Room& room = {.device = 64_GiB}) {
+    std::vector<std::string> batches;
+    std::vector<lab::Case> cases;
+    for (const lab::Batch& batch : lab::batches_of(plan, room, 32_MiB)) {
+        std::string& text = batches.emplace_back();
+        for (const lab::Case& asked : batch.cases) {
+            cases.push_back(asked);
+            if (asked.mode == plan.modes.front())
+                text +=
+                    std::to_string(asked.size.count >> 20U) + (batch.copies_of(asked.size) > 1 ? "* " : " ");
+        }
+    }
+    EXPECT_EQ(cases, plan.cases());
+    return batches;
+}
+
+TEST(Batches, HoldOneKernelsLargeSizesTogether) {
+    const lab::Plan plan{.kernels = {"upload", "download"},
+                         .modes = {Mode::pageable, Mode::pinned},
+                         .sizes = lab::parse_sizes("1M..1G")};
+    EXPECT_THAT(batched(plan), ElementsAre("1 ", "4* 16* 64 256 ", "1024 ", "1 ", "4* 16* 64 256 ", "1024 "));
+}
+
+TEST(Batches, ShrinkToTheRoom) {
+    const lab::Plan plan{
+        .kernels = {"upload"}, .modes = {Mode::pinned}, .sizes = lab::parse_sizes("4M..256M")};
+    EXPECT_THAT(batched(plan, {.device = 300_MiB}), ElementsAre("4* 16* 64 ", "256 "));
+    EXPECT_THAT(batched(plan, {.device = 20_MiB}), ElementsAre("4* ", "16 ", "64 ", "256 "));
+    // The ordinary arrays of different sizes add up.
+    EXPECT_THAT(batched(plan, {.device = 8_GiB, .host = 1_GiB}), ElementsAre("4* 16* 64 ", "256 "));
+}
+
+TEST(Batches, LeaveAloneAUsersKernelAndWhatShouldStayInTheCaches) {
+    lab::Plan plan{.kernels = {"upload"},
+                   .modes = {Mode::pinned},
+                   .sizes = lab::parse_sizes("4M..256M"),
+                   .cached_below = 64_MiB};
+    EXPECT_THAT(batched(plan), ElementsAre("4 ", "16 ", "64 256 "));
+    plan.own.emplace();
+    EXPECT_THAT(batched(plan), ElementsAre("4 ", "16 ", "64 ", "256 "));
 }
 
 TEST(Footprint, ModesThatTakeTurnsShareOnlyTheOrdinaryArrays) {

@@ -19,8 +19,9 @@ std::string facts_of(const analysis::LabRow& row) {
                                 access ? format_nanoseconds(*access) + " for each access"
                                        : format_number(row.gb_per_s()) + " GB/s effective"));
     if (!point.turns.empty())
-        lines.push_back(fmt::format("That is of the fastest quarter of {} turns; their median was {}",
-                                    point.turns.size(), format_duration(point.usual_time())));
+        lines.push_back(fmt::format("That is of the fastest {} of {} turns; the median of all was {}",
+                                    point.pass.samples, point.turns.size(),
+                                    format_duration(point.usual_time())));
     lines.push_back(fmt::format("Spread {:.1f}%{}", 100 * point.pass.spread(),
                                 point.pass.settled ? "" : ", still noisy"));
     lines.push_back(fmt::format("Allocate {}, free {}", format_duration(point.phases.allocate),

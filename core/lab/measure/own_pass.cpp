@@ -61,28 +61,20 @@ void OwnPass::bind_globals() const {
     }
 }
 
-void OwnPass::upload(const cuda::Stream& stream, const Piece& piece) {
+void OwnPass::copy(Way way, const cuda::Stream& stream, const Piece& piece) {
+    const bool is_up = way == &lab::Argument::goes_up;
+    // An array of a fixed length goes up with the first piece, and comes down with the last.
+    const bool takes_whole_arrays = is_up ? piece.first == 0 : piece.last == job_->n;
     for (std::size_t index = 0; index < routes_.size(); ++index) {
         const Route& route = routes_[index];
         const lab::Argument& argument = *job_->arrays[index].argument;
-        if (!route.is_copied() || !argument.goes_up() || (!argument.length.is_of_n && piece.first > 0))
+        if (!route.is_copied() || !(argument.*way)() || (!argument.length.is_of_n && !takes_whole_arrays))
             continue;
         const auto [offset, length] = part_of(index, piece);
-        job_->bench->upload(route.mode, route.device.subspan(offset, length),
-                            route.host.subspan(offset.count, length.count), stream);
-    }
-}
-
-void OwnPass::download(const cuda::Stream& stream, const Piece& piece) {
-    for (std::size_t index = 0; index < routes_.size(); ++index) {
-        const Route& route = routes_[index];
-        const lab::Argument& argument = *job_->arrays[index].argument;
-        if (!route.is_copied() || !argument.comes_down() ||
-            (!argument.length.is_of_n && piece.last < job_->n))
-            continue;
-        const auto [offset, length] = part_of(index, piece);
-        job_->bench->download(route.mode, route.host.subspan(offset.count, length.count),
-                              route.device.subspan(offset, length), stream);
+        const auto host = route.host.subspan(offset.count, length.count);
+        const auto device = route.device.subspan(offset, length);
+        is_up ? job_->bench->upload(route.mode, device, host, stream)
+              : job_->bench->download(route.mode, host, device, stream);
     }
 }
 
@@ -100,19 +92,19 @@ void OwnPass::run(const Marks* marks) {
     if (marks != nullptr) marks->start.synchronize();
     for (Piece& piece : pieces_) {
         const Marks* ending = &piece == &pieces_.back() ? marks : nullptr;
-        upload(up, piece);
+        copy(&lab::Argument::goes_up, up, piece);
         mark(up, ending, &Marks::uploaded);
         hand_over(up, compute);
         job_->program->function().launch(compute, piece.shape, piece.pointers.data());
         mark(compute, ending, &Marks::computed);
         hand_over(compute, down);
-        download(down, piece);
+        copy(&lab::Argument::comes_down, down, piece);
     }
     mark(down, marks, &Marks::downloaded);
     down.synchronize();
 }
 
-bool OwnPass::is_copied(bool (lab::Argument::*way)() const) const {
+bool OwnPass::is_copied(Way way) const {
     for (std::size_t index = 0; index < routes_.size(); ++index) {
         if (routes_[index].is_copied() && (job_->arrays[index].argument->*way)()) return true;
     }

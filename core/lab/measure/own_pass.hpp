@@ -37,6 +37,8 @@ public:
     [[nodiscard]] std::optional<std::string> wrong_result() const;
 
 private:
+    using Way = bool (lab::Argument::*)() const;
+
     struct Piece {
         std::uint64_t first = 0;
         std::uint64_t last = 0;
@@ -48,9 +50,8 @@ private:
     [[nodiscard]] Piece piece_of(std::uint64_t first, std::uint64_t last) const;
     /// An array's offset and length. One of a fixed length is in every piece whole.
     [[nodiscard]] std::pair<Bytes, Bytes> part_of(std::size_t array, const Piece& piece) const;
-    void upload(const cuda::Stream& stream, const Piece& piece);
-    void download(const cuda::Stream& stream, const Piece& piece);
-    [[nodiscard]] bool is_copied(bool (lab::Argument::*way)() const) const;
+    void copy(Way way, const cuda::Stream& stream, const Piece& piece);
+    [[nodiscard]] bool is_copied(Way way) const;
 
     const OwnJob* job_;
     std::span<const Route> routes_;

@@ -36,9 +36,8 @@ void require_same_result_in_pieces(const OwnJob& job, std::size_t pieces) {
     pass.run();
     if (pass.wrong_result())
         throw InputError(
-            "cut into pieces, the kernel gives another result: an element depends on its place in the array, "
-            "or "
-            "on another piece");
+            "cut into pieces, the kernel gives another result: "
+            "an element depends on its place in the array, or on another piece");
 }
 
 class OwnTrial : public Trial {

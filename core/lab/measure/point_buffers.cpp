@@ -26,7 +26,10 @@ void PointBuffers::load_inputs() const {
         copy_to_ram(inputs()[index].host, arrays_->input(index));
     poison_in_ram(output().host);
     if (arrays_->kernel().only_moves() && !output().host.empty()) {
-        bench_->up.upload(output().device, arrays_->expected());
+        // Setting up is paid for out of the time to sample in.
+        const bool is_large = output().device.size > cuda::StagingOptions().ring_size();
+        bench_->upload(is_large ? lab::Mode::staged : lab::Mode::pageable, output().device,
+                       arrays_->expected(), bench_->up);
         bench_->up.synchronize();
     }
 }

@@ -7,42 +7,14 @@
 
 #include "core/cuda/error.hpp"
 #include "core/lab/measure/built_in_trial.hpp"
+#include "core/lab/measure/contest.hpp"
 #include "core/lab/measure/host_system.hpp"
 #include "core/lab/measure/machine_probe.hpp"
 #include "core/lab/measure/own_points.hpp"
+#include "core/lab/plan/batches.hpp"
 
 namespace pinscope::measure {
 namespace {
-
-/// A group's trials, until they are played against each other.
-struct Contest {
-    std::vector<std::unique_ptr<Trial>> trials;
-    lab::Footprint footprint;
-    std::chrono::steady_clock::time_point began = std::chrono::steady_clock::now();
-};
-
-/// Says which point an error of the GPU's came from.
-auto while_measuring(const lab::Case& asked, const auto& work) {
-    try {
-        return work();
-    } catch (const cuda::CudaError& error) {
-        throw GpuError(fmt::format("while measuring {}: {}", asked.label(), error.what()));
-    }
-}
-
-/// Each point has an allowance, so that a sweep takes about as long on any host. What setting up and
-/// finishing do not need goes on sampling.
-lab::SamplingRule rule_for(const Contest& contest) {
-    using namespace std::chrono_literals;
-    const Bytes size = contest.trials.front()->asked().size;
-    const auto modes = std::ssize(contest.trials);
-    // A smaller pass is over before other work gets in its way, and wakes few threads.
-    if (size < 4_MiB) return {.turn = 100us, .warm_up = 100us, .most_time = 7ms * modes};
-    const Nanos allowance = 80ms + 800us * static_cast<Nanos::rep>(std::min(size, 256_MiB).count >> 20U);
-    const Nanos setting_up = std::chrono::steady_clock::now() - contest.began;
-    return {.warm_up = 800us,
-            .most_time = std::max<Nanos>(allowance * modes - setting_up * 3 / 2, 30ms * modes)};
-}
 
 class Runner {
 public:
@@ -64,9 +36,9 @@ public:
     }
 
     void run() {
-        const auto cases = plan_.cases();
-        report_(lab::RunStart{
-            .machine = describe_busy_machine(bench_.context), .date = utc_now(), .planned = cases.size()});
+        report_(lab::RunStart{.machine = describe_busy_machine(bench_.context),
+                              .date = utc_now(),
+                              .planned = plan_.cases().size()});
         has_started_ = true;
         for (const auto& text : early_notes_) note(text);
         if (program_) report_(program_->facts());
@@ -76,8 +48,8 @@ public:
             note(
                 "This driver cannot describe a kernel's arguments, so mapped access cannot be observed: it "
                 "needs CUDA 12.4.");
-        for (std::size_t first = 0; first < cases.size(); first += plan_.modes.size())
-            measure_group(std::span(cases).subspan(first, plan_.modes.size()));
+        for (const lab::Batch& batch : lab::batches_of(plan_, room(), cuda::StagingOptions().ring_size()))
+            measure(batch);
     }
 
 private:
@@ -91,6 +63,10 @@ private:
         for (const auto* argument : plan_.own->leaves()) {
             if (!argument->is_buffer()) static_cast<void>(argument->bits(n));
         }
+    }
+
+    [[nodiscard]] lab::Room room() const {
+        return {.device = bench_.context.free_memory(), .host = HostSystem().available_memory()};
     }
 
     [[nodiscard]] lab::Footprint footprint_of(const lab::Case& asked) const {
@@ -108,22 +84,33 @@ private:
         return lab::why_it_does_not_fit(footprint_of(asked), room);
     }
 
-    /// Makes the arrays that the modes of a group share, unless they are there.
-    void prepare_arrays(const lab::Case& asked) {
-        if (arrays_ || own_) return;
-        if (!program_) {
-            arrays_.emplace(lab::kernel_named(asked.kernel), asked.size);
-            return;
-        }
-        for (const std::string& name : own_.emplace(bench_, *program_, *watchdog_, asked.size).unwritten())
+    // What the modes of a size share is made on first use.
+
+    const HostArrays& arrays_for(const lab::Case& asked, unsigned copy) {
+        return arrays_.try_emplace({asked.size, copy}, lab::kernel_named(asked.kernel), asked.size)
+            .first->second;
+    }
+
+    /// Null for a built-in kernel.
+    const OwnPoints* own_points(Bytes size) {
+        if (!program_ || !watchdog_) return nullptr;
+        if (own_) return &*own_;
+        for (const std::string& name : own_.emplace(bench_, *program_, *watchdog_, size).unwritten())
             note(fmt::format("The kernel left its {} as it was. If it is only read, describe it as `in`.",
                              name));
+        return &*own_;
     }
 
     /// Throws InputError if a user's kernel turns out not to work in that mode.
-    std::unique_ptr<Trial> start_trial(const lab::Case& asked) {
-        prepare_arrays(asked);
-        return own_ ? own_->start_trial(asked) : std::make_unique<BuiltInTrial>(bench_, *arrays_, asked);
+    Contest::Entrant start_trials(const lab::Case& asked, unsigned copies) {
+        const OwnPoints* own = own_points(asked.size);
+        Contest::Entrant trials;
+        for (unsigned copy = 0; copy < copies; ++copy) {
+            trials.push_back(own != nullptr
+                                 ? own->start_trial(asked)
+                                 : std::make_unique<BuiltInTrial>(bench_, arrays_for(asked, copy), asked));
+        }
+        return trials;
     }
 
     /// The driver cuts small buffers out of a block that it pins once, so beside another mode's they would
@@ -131,9 +118,10 @@ private:
     void time_allocating_alone(const lab::Case& asked) {
         if (asked.size > 16_MiB) return;
         try {
-            prepare_arrays(asked);
-            costs_[asked.mode] =
-                own_ ? own_->time_allocating(asked.mode) : PointBuffers(bench_, *arrays_, asked).time_alone();
+            const OwnPoints* own = own_points(asked.size);
+            costs_[{asked.size, asked.mode}] =
+                own != nullptr ? own->time_allocating(asked.mode)
+                               : PointBuffers(bench_, arrays_for(asked, 0), asked).time_alone();
         } catch (const cuda::CudaError& error) {
             // Its trial meets the same, and is skipped for it.
             if (!error.is_out_of_memory() && !error.is_unsupported()) throw;
@@ -141,57 +129,40 @@ private:
     }
 
     /// Where memory runs out, those that have entered play first, and make room.
-    void enter(Contest& contest, const lab::Case& asked) {
+    void enter(Contest& contest, const lab::Case& asked, unsigned copies) {
         try {
-            contest.trials.push_back(start_trial(asked));
-            contest.footprint = contest.footprint.beside(footprint_of(asked));
+            contest.enter(start_trials(asked, copies), footprint_of(asked));
         } catch (const InputError& error) {
             report_(lab::Skip{.asked = asked, .reason = error.what()});
         } catch (const cuda::CudaError& error) {
             if (!error.is_out_of_memory() && !error.is_unsupported()) throw;
-            if (error.is_unsupported() || contest.trials.empty())
+            if (error.is_unsupported() || (contest.is_empty() && copies == 1))
                 return report_(lab::Skip{.asked = asked, .reason = error.what()});
             play(std::exchange(contest, {}));
-            enter(contest, asked);
+            enter(contest, asked, 1);
         }
-    }
-
-    lab::PassTime timed_pass(Trial& trial) const {
-        const Nanos preparing = time_of([&] {
-            trial.prepare_pass();
-            if (trial.asked().size >= plan_.cached_below) trial.evict_ordinary_arrays();
-        });
-        return {.pass = time_of([&] { trial.run(); }), .preparing = preparing};
     }
 
     void play(Contest contest) {
-        if (contest.trials.empty()) return;
-        std::vector<lab::TimedPass> passes;
-        passes.reserve(contest.trials.size());
-        for (const auto& trial : contest.trials) {
-            passes.emplace_back(
-                [&] { return while_measuring(trial->asked(), [&] { return timed_pass(*trial); }); });
-        }
-        auto sampled = lab::sample_in_turns(passes, rule_for(contest));
-        for (std::size_t index = 0; index < sampled.size(); ++index) {
-            Trial& trial = *contest.trials[index];
-            lab::Point point = while_measuring(trial.asked(), [&] {
-                return trial.finish(sampled[index].timing, tracer_ ? &*tracer_ : nullptr,
-                                    costs_[trial.asked().mode]);
+        contest.play(plan_.cached_below, [&](Trial& trial, lab::Sampled sampled) {
+            const lab::Case& asked = trial.asked();
+            lab::Point point = while_measuring(asked, [&] {
+                return trial.finish(sampled.timing, tracer_ ? &*tracer_ : nullptr,
+                                    costs_[{asked.size, asked.mode}]);
             });
-            point.turns = std::move(sampled[index].turns);
+            point.turns = std::move(sampled.turns);
             report_(point);
-        }
-        contest.trials.clear();
+        });
+        contest = {};
         bench_.pool.trim();
     }
 
-    /// The cases of one kernel and size share their host arrays, and as many as fit take turns.
-    void measure_group(std::span<const lab::Case> cases) {
-        const lab::Room room{.device = bench_.context.free_memory(), .host = HostSystem().available_memory()};
+    /// As many of its cases as fit take turns.
+    void measure(const lab::Batch& batch) {
+        const lab::Room room = this->room();
         Contest contest;
         std::vector<lab::Case> fitting;
-        for (const lab::Case& asked : cases) {
+        for (const lab::Case& asked : batch.cases) {
             if (auto reason = why_skipped(asked, room)) {
                 report_(lab::Skip{.asked = asked, .reason = std::move(*reason)});
                 continue;
@@ -199,12 +170,12 @@ private:
             while_measuring(asked, [&] { time_allocating_alone(fitting.emplace_back(asked)); });
         }
         for (const lab::Case& asked : fitting) {
-            if (lab::why_it_does_not_fit(contest.footprint.beside(footprint_of(asked)), room))
+            if (lab::why_it_does_not_fit(contest.footprint().beside(footprint_of(asked)), room))
                 play(std::exchange(contest, {}));
-            while_measuring(asked, [&] { enter(contest, asked); });
+            while_measuring(asked, [&] { enter(contest, asked, batch.copies_of(asked.size)); });
         }
         play(std::move(contest));
-        arrays_.reset();
+        arrays_.clear();
         own_.reset();
         costs_.clear();
     }
@@ -217,9 +188,9 @@ private:
     std::optional<PassTracer> tracer_;
     std::optional<OwnProgram> program_;
     std::optional<Watchdog> watchdog_;
-    std::optional<HostArrays> arrays_;
+    std::map<std::pair<Bytes, unsigned>, HostArrays> arrays_;  ///< By size and copy.
     std::optional<OwnPoints> own_;
-    std::map<lab::Mode, std::optional<RoutedMemory::Costs>> costs_;
+    std::map<std::pair<Bytes, lab::Mode>, std::optional<RoutedMemory::Costs>> costs_;
 };
 
 }  // namespace

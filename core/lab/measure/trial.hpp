@@ -1,5 +1,8 @@
 #pragma once
 
+#include <fmt/core.h>
+
+#include "core/cuda/error.hpp"
 #include "core/lab/measure/pass_tracer.hpp"
 #include "core/lab/measure/routed_memory.hpp"
 
@@ -46,5 +49,14 @@ private:
     RoutedMemory* timed_memory_ = nullptr;
     RoutedMemory::Cost allocating_;
 };
+
+/// Says which point an error of the GPU's came from.
+auto while_measuring(const lab::Case& asked, const auto& work) {
+    try {
+        return work();
+    } catch (const cuda::CudaError& error) {
+        throw GpuError(fmt::format("while measuring {}: {}", asked.label(), error.what()));
+    }
+}
 
 }  // namespace pinscope::measure

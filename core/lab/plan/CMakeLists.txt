@@ -1,1 +1,1 @@
-pinscope_library(pinscope_footprint SOURCES footprint.cpp PUBLIC pinscope_lab)
+pinscope_library(pinscope_footprint SOURCES batches.cpp footprint.cpp PUBLIC pinscope_lab)

@@ -55,6 +55,13 @@ Footprint Footprint::beside(const Footprint& other) const {
             .shared = std::max(shared, other.shared)};
 }
 
+Footprint& Footprint::operator+=(const Footprint& other) {
+    const Bytes both = shared + other.shared;
+    *this = beside(other);
+    shared = both;
+    return *this;
+}
+
 std::optional<std::string> why_it_does_not_fit(const Footprint& need, const Room& room) {
     if (need.device > room.device) {
         return fmt::format("it needs {} on the GPU, which has {} free", format_bytes(need.device),

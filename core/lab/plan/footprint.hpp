@@ -30,6 +30,8 @@ struct Footprint {
 
     /// Of two modes of one kernel and size, held at once.
     [[nodiscard]] Footprint beside(const Footprint& other) const;
+    /// With points that share nothing with these.
+    Footprint& operator+=(const Footprint& other);
 
 private:
     void add_locking(Mode mode, Bytes bytes, Bytes staging_ring);

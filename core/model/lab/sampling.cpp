@@ -18,40 +18,43 @@ Nanos quantile(const std::vector<Nanos>& sorted, double share) {
     return Nanos(std::llround(std::lerp(below, above, position - std::floor(position))));
 }
 
-class Contest {
+class Rounds {
 public:
-    Contest(std::span<const TimedPass> passes, const SamplingRule& rule)
-        : passes_(passes), rule_(&rule), results_(passes.size()), order_(passes.size()) {
+    explicit Rounds(const Comparison& comparison)
+        : passes_(comparison.passes),
+          rule_(&comparison.rule),
+          turns_(passes_.size()),
+          order_(passes_.size()) {
         std::iota(order_.begin(), order_.end(), 0U);
-        // A first pass loads code and touches pages, and its time says nothing.
-        for (const TimedPass& pass : passes) pass();
     }
 
-    std::vector<Sampled> play() {
-        for (std::size_t round = 0; !is_over(round); ++round) {
-            std::ranges::shuffle(order_, random_);
-            for (const std::size_t index : order_) {
-                Sampled& result = results_[index];
-                if (result.timing.settled && round % rule_->settled_round != 0) continue;
-                result.turns.push_back(turn_of(index));
-                result.timing = undisturbed(result.turns);
-                result.timing.settled = result.turns.size() >= rule_->least_turns &&
-                                        noise_of(result.turns) <= rule_->wanted_noise;
-            }
+    void play_one() {
+        std::ranges::shuffle(order_, random_);
+        for (const std::size_t index : order_) turns_[index].push_back(turn_of(index));
+        ++played_;
+        is_settled_ = played_ >= rule_->least_turns && std::ranges::all_of(turns_, [&](const auto& turns) {
+                          return noise_of(turns) <= rule_->wanted_noise;
+                      });
+    }
+
+    [[nodiscard]] bool is_settled() const { return is_settled_; }
+
+    /// From 1 up, time is up.
+    [[nodiscard]] double progress() const {
+        return std::min(as_double(spent_) / as_double(rule_->most_time),
+                        played_ < rule_->least_slow_turns ? 0.99 : 1.0);
+    }
+
+    void add_results(std::vector<Sampled>& results) const {
+        for (const auto& turns : turns_) {
+            results.push_back({.timing = undisturbed(turns), .turns = turns});
+            results.back().timing.settled = noise_of(turns) <= rule_->tolerated_noise;
         }
-        for (Sampled& result : results_)
-            result.timing.settled = noise_of(result.turns) <= rule_->tolerated_noise;
-        return results_;
     }
 
 private:
-    [[nodiscard]] bool is_over(std::size_t rounds) const {
-        return (spent_ >= rule_->most_time && rounds >= rule_->least_slow_turns) ||
-               std::ranges::all_of(results_, [](const Sampled& it) { return it.timing.settled; });
-    }
-
     Nanos run(std::size_t index) {
-        const auto [time, preparing] = passes_[index]();
+        const auto [time, preparing] = passes_[index](played_);
         spent_ += std::max(time, least_step) + preparing;
         return std::max(time, least_step);
     }
@@ -67,10 +70,12 @@ private:
 
     std::span<const TimedPass> passes_;
     const SamplingRule* rule_;
-    std::vector<Sampled> results_;
+    std::vector<std::vector<Nanos>> turns_;
     std::vector<std::size_t> order_;
     std::minstd_rand random_;
     Nanos spent_{};
+    std::size_t played_ = 0;
+    bool is_settled_ = false;
 };
 
 }  // namespace
@@ -93,7 +98,8 @@ Timing summarise(std::vector<Nanos> samples) {
 }
 
 Timing undisturbed(std::span<const Nanos> turns) {
-    std::vector<Nanos> fastest(divide_up(turns.size(), 4));
+    std::vector<Nanos> fastest(
+        std::min<std::size_t>(turns.size(), std::max<std::size_t>(divide_up(turns.size(), 10), 2)));
     std::ranges::partial_sort_copy(turns, fastest);
     return summarise(std::move(fastest));
 }
@@ -106,8 +112,16 @@ double noise_of(std::span<const Nanos> turns) {
     return std::max(whole.noise(), std::abs(as_double(gap)) / 2 / as_double(whole.median));
 }
 
-std::vector<Sampled> sample_in_turns(std::span<const TimedPass> passes, const SamplingRule& rule) {
-    return Contest(passes, rule).play();
+std::vector<Sampled> sample_in_turns(std::span<const Comparison> comparisons) {
+    std::vector<Rounds> all(comparisons.begin(), comparisons.end());
+    while (!std::ranges::all_of(all, &Rounds::is_settled)) {
+        Rounds& behind = *std::ranges::min_element(all, {}, &Rounds::progress);
+        if (behind.progress() >= 1) break;
+        behind.play_one();
+    }
+    std::vector<Sampled> results;
+    for (const Rounds& rounds : all) rounds.add_results(results);
+    return results;
 }
 
 }  // namespace pinscope::lab

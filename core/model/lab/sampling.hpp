@@ -4,9 +4,13 @@
 #include <span>
 #include <vector>
 
+#include "core/base/bytes.hpp"
 #include "core/base/units.hpp"
 
 namespace pinscope::lab {
+
+/// A smaller pass is over before other work gets in its way.
+inline constexpr Bytes disturbed_from = 4_MiB;
 
 struct Timing {
     Nanos median{};
@@ -27,8 +31,8 @@ struct Timing {
 /// Of at least one sample.
 Timing summarise(std::vector<Nanos> samples);
 
-/// Of the fastest quarter of at least one turn. Other work on the machine only ever slows a turn, and comes
-/// and goes, so the median of all turns does not repeat.
+/// Of the fastest tenth of the turns, and of two if there are as many. Other work on the machine only ever
+/// slows a turn, and comes and goes, so the median of all turns does not repeat.
 Timing undisturbed(std::span<const Nanos> turns);
 
 /// The error of that timing, as a share of it: at least half the gap between the early turns and the late.
@@ -44,8 +48,6 @@ struct SamplingRule {
     std::size_t least_slow_turns = 4;  ///< Even when time is up.
     double wanted_noise = 0.004;
     double tolerated_noise = 0.01;  ///< When time is up, a mode counts as settled within this.
-    /// A settled mode leaves the time to the others, but for one round in so many.
-    std::size_t settled_round = 4;
     Nanos most_time = std::chrono::milliseconds(500);
 };
 
@@ -58,10 +60,18 @@ struct PassTime {
     Nanos pass;
     Nanos preparing{};  ///< Counts only against the time limit.
 };
-using TimedPass = std::function<PassTime()>;
+/// Is told the number of the turn that it is part of.
+using TimedPass = std::function<PassTime(std::size_t turn)>;
 
-/// Gives the passes turns, in another order each round, so that the host's swings hit them alike, until all
-/// are settled or time is up.
-std::vector<Sampled> sample_in_turns(std::span<const TimedPass> passes, const SamplingRule& rule = {});
+/// The modes of one size.
+struct Comparison {
+    std::vector<TimedPass> passes;
+    SamplingRule rule{};
+};
+
+/// In a round each pass of a comparison has a turn, in another order each time, so that the host's swings
+/// hit them alike. The comparisons' rounds are spread evenly over the whole time, which ends early only if
+/// all are settled. Returns a result for each pass, in the order given.
+std::vector<Sampled> sample_in_turns(std::span<const Comparison> comparisons);
 
 }  // namespace pinscope::lab
