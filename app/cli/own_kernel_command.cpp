@@ -71,9 +71,7 @@ own::Setup setup_from(const LabOptions& options) {
 lab::Plan own_kernel_plan(const LabOptions& options) {
     const own::Setup setup = setup_from(options);
     lab::Plan plan = lab::plan_for(setup.kernel, setup.modes, setup.sizes);
-    if (const auto obstacle = setup.kernel.why_not_in_pieces();
-        obstacle && std::ranges::count(setup.modes, lab::Mode::overlapped) > 0)
-        say("overlapped is left out: " + *obstacle);
+    if (const auto left_out = lab::left_out_of(setup.kernel, setup.modes)) say(*left_out);
     plan.device = options.device;
     plan.trace = !options.no_trace;
     return plan;

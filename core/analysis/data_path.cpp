@@ -15,10 +15,7 @@ constexpr std::uint64_t more_than_requests = 4;
 void merge_spans(std::vector<trace::Span>& spans) {
     std::ranges::sort(spans, {}, &trace::Span::start);
     std::vector<trace::Span> apart;
-    for (const trace::Span span : spans) {
-        if (apart.empty() || span.start > apart.back().end) apart.push_back(span);
-        apart.back().end = std::max(apart.back().end, span.end);
-    }
+    for (const trace::Span span : spans) append_merged(apart, span);
     spans = std::move(apart);
 }
 
@@ -161,11 +158,6 @@ void add_plain_copy(PathBuilder& builder, const trace::Trace& trace, const trace
         {std::max(call.start, copy.direction == Direction::h2d ? ready : copy.span.start), call.end});
 }
 
-std::span<const trace::HostPointer> pointers_of(const trace::Trace& trace, const trace::Launch& launch) {
-    if (!launch.origin) return {};
-    return std::ranges::equal_range(trace.host_pointers, launch.origin, {}, &trace::HostPointer::call);
-}
-
 void add_recorded_copy(PathBuilder& builder, const Subject& subject, std::size_t row) {
     const CopyFacts& facts = subject.copies[row];
     add_plain_copy(builder, subject.trace(), subject.trace().copies[row],
@@ -174,7 +166,7 @@ void add_recorded_copy(PathBuilder& builder, const Subject& subject, std::size_t
 
 void add_recorded_launch(PathBuilder& builder, const trace::Trace& trace, const trace::Launch& launch) {
     builder.add_launch(launch);
-    if (const auto given = pointers_of(trace, launch); !given.empty())
+    if (const auto given = trace.pointers_of(launch); !given.empty())
         builder.add_mapped(launch, Direction::unknown, given.front().block);
 }
 
@@ -249,7 +241,7 @@ DataPath path_of(const lab::TracedPass& traced) {
         add_pass_copies(builder, traced, direction);
     for (const trace::Launch& launch : trace.launches) {
         builder.add_launch(launch);
-        const auto given = pointers_of(trace, launch);
+        const auto given = trace.pointers_of(launch);
         const auto add_if_given = [&](Direction direction, std::span<const trace::Address> arrays) {
             const auto pointer = std::ranges::find_if(given, [&](const trace::HostPointer& it) {
                 return it.block && std::ranges::any_of(arrays, [&](auto array) {

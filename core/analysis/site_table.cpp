@@ -133,9 +133,7 @@ std::vector<SiteRow> site_table(const Subject& subject, std::optional<trace::Spa
         }
     }
     for (const auto& launch : trace::starting_in(trace.launches, within)) {
-        if (!launch.origin) continue;
-        for (const auto& pointer :
-             std::ranges::equal_range(trace.host_pointers, launch.origin, {}, &trace::HostPointer::call)) {
+        for (const auto& pointer : trace.pointers_of(launch)) {
             SiteRow& row = rows.row_for(
                 {.site = trace.site_of(launch.origin),
                  .host_kind = trace::HostKind::mapped,

@@ -98,4 +98,9 @@ bool Trace::was_given_host_memory(Id<Call> call) const {
     return call && std::ranges::binary_search(host_pointers, call, {}, &HostPointer::call);
 }
 
+std::span<const HostPointer> Trace::pointers_of(const Launch& launch) const {
+    if (!launch.origin) return {};
+    return std::ranges::equal_range(host_pointers, launch.origin, {}, &HostPointer::call);
+}
+
 }  // namespace pinscope::trace

@@ -28,6 +28,12 @@ struct Span {
     bool operator==(const Span&) const = default;
 };
 
+/// Adds a span to some that are apart and in order, of which none starts later.
+inline void append_merged(std::vector<Span>& apart, Span span) {
+    if (apart.empty() || apart.back().end < span.start) apart.push_back(span);
+    apart.back().end = std::max(apart.back().end, span.end);
+}
+
 struct Process {
     std::uint32_t pid = 0;
     std::optional<std::uint32_t> rank{};
@@ -356,6 +362,8 @@ struct Trace {
     [[nodiscard]] std::optional<double> gpu_share_of(const Launch& launch) const;
     /// Whether a launch call was given any pointer into host memory.
     [[nodiscard]] bool was_given_host_memory(Id<Call> call) const;
+    /// The pointers into host memory that its kernel was given.
+    [[nodiscard]] std::span<const HostPointer> pointers_of(const Launch& launch) const;
 };
 
 }  // namespace pinscope::trace

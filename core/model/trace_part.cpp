@@ -9,11 +9,7 @@ class Coverage {
 public:
     Coverage(std::size_t processes, std::vector<Stretch> stretches) : by_process_(processes) {
         sort_by(stretches, [](const Stretch& it) { return it.span.start; });
-        for (const auto& [span, process] : stretches) {
-            auto& spans = by_process_[process.index];
-            if (spans.empty() || spans.back().end < span.start) spans.push_back(span);
-            spans.back().end = std::max(spans.back().end, span.end);
-        }
+        for (const auto& [span, process] : stretches) append_merged(by_process_[process.index], span);
     }
 
     /// Those that hold any of the span, from its start up to and with its end.

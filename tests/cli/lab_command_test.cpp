@@ -121,6 +121,17 @@ TEST_F(FakeLab, WhatDoesNotFitIsSkippedWithItsReason) {
     EXPECT_THAT(skipped[1]["why"], HasSubstr("on the GPU"));
 }
 
+TEST_F(FakeLab, ASizeThatCannotBePinnedCostsItsBatchNoOtherPoint) {
+    const Json report = Running(sweep("little-to-lock", "4M,8M")).finish().json();
+    std::vector<std::string> measured;
+    for (const Json& row : report["lab"]) {
+        EXPECT_EQ(row["verified"], true);
+        measured.push_back(row["mode"].get<std::string>() + ' ' + row["bytes"].dump());
+    }
+    EXPECT_THAT(measured, ElementsAre("pinned 4194304"));
+    EXPECT_EQ(report["lab_runs"][0]["skipped"].size(), 1U);
+}
+
 TEST_F(FakeLab, AFaultOrACrashKeepsThePointsMeasured) {
     for (const auto& [quirk, cause] :
          {std::pair{"fault-on-large", "ILLEGAL_ADDRESS"}, {"crash-on-large", "signal 6"}}) {

@@ -58,9 +58,8 @@ lab::Plan KernelPage::plan_to_run() {
     editor_->show_messages({});
     const lab::Plan picks = controls().picked();
     const lab::OwnKernel kernel = editor_->setup().kernel;
-    if (const auto obstacle = kernel.why_not_in_pieces();
-        obstacle && std::ranges::count(picks.modes, lab::Mode::overlapped) > 0)
-        editor_->show_messages(qt("overlapped is left out: " + *obstacle + '.'));
+    if (const auto left_out = lab::left_out_of(kernel, picks.modes))
+        editor_->show_messages(qt(*left_out + '.'));
     return lab::plan_for(kernel, picks.modes, picks.sizes);
 }
 

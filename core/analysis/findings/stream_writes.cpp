@@ -37,10 +37,7 @@ StreamWrites::StreamWrites(const FindingContext& context)
     : keepers_(keepers_of(context.trace)), by_block_(context.trace.blocks.size()) {
     const auto& trace = context.trace;
     for (const auto& launch : trace.launches) {
-        if (!launch.origin) continue;
-        for (const auto& pointer :
-             std::ranges::equal_range(trace.host_pointers, launch.origin, {}, &trace::HostPointer::call))
-            add(pointer.block, launch.span);
+        for (const auto& pointer : trace.pointers_of(launch)) add(pointer.block, launch.span);
     }
     for (std::size_t row = 0; row < trace.copies.size(); ++row) {
         const trace::Copy& copy = trace.copies[row];

@@ -93,6 +93,12 @@ Plan plan_for(OwnKernel kernel, std::vector<Mode> modes, std::vector<Bytes> size
             .own = std::move(kernel)};
 }
 
+std::optional<std::string> left_out_of(const OwnKernel& kernel, const std::vector<Mode>& modes) {
+    const auto obstacle = kernel.why_not_in_pieces();
+    if (!obstacle || std::ranges::count(modes, Mode::overlapped) == 0) return std::nullopt;
+    return "overlapped is left out: " + *obstacle;
+}
+
 const kernels::KernelInfo& kernel_named(std::string_view text) {
     static const auto catalog = kernels::catalog();
     return find_by_name(catalog, text, "kernel");

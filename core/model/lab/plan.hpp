@@ -50,6 +50,8 @@ Plan default_plan();
 /// Leaves out `overlapped` if its arguments rule that out, and keeps one mode if every buffer has its own.
 /// Throws InputError.
 Plan plan_for(OwnKernel kernel, std::vector<Mode> modes, std::vector<Bytes> sizes);
+/// Says which of the modes that plan leaves out, and why, if it does.
+std::optional<std::string> left_out_of(const OwnKernel& kernel, const std::vector<Mode>& modes);
 
 // The parsers take comma-separated lists, drop repeats, and throw InputError.
 

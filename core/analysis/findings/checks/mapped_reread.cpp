@@ -44,8 +44,7 @@ std::vector<MappedLaunch> mapped_launches(const FindingContext& context) {
         MappedLaunch mapped{.row = row};
         decltype(last_ends)::key_type pointers;
         std::set<trace::Id<trace::HostBlock>> blocks;
-        for (const auto& pointer :
-             std::ranges::equal_range(trace.host_pointers, launch.origin, {}, &trace::HostPointer::call)) {
+        for (const auto& pointer : trace.pointers_of(launch)) {
             if (!pointer.block || trace.blocks[pointer.block].bytes < trace::sizeable_mapping) continue;
             const Bytes bytes = trace.blocks[pointer.block].bytes;
             pointers.emplace(pointer.block, pointer.address);
