@@ -55,9 +55,9 @@ void note_skips(const std::vector<lab::Skip>& skips, std::vector<std::string>& n
     }
 }
 
-/// Pinned copies need nothing of the CPU, so if most of their turns were slow, the machine was busy.
+/// Pinned copies need nothing of the CPU, so if their usual turn was slow, the machine was busy.
 void note_disturbance(const lab::Run& run, std::vector<std::string>& notes) {
-    constexpr double notable = 1.1;
+    constexpr double notable = 1.03;
     std::ptrdiff_t large = 0;
     std::ptrdiff_t slowed = 0;
     for (const lab::Point& point : run.points) {
@@ -67,10 +67,10 @@ void note_disturbance(const lab::Run& run, std::vector<std::string>& notes) {
         ++large;
         slowed += as_double(point.usual_time()) > notable * as_double(point.pass.median) ? 1 : 0;
     }
-    if (2 * slowed > large)
+    if (3 * slowed > large)
         notes.emplace_back(
-            "Other work on this machine slowed most passes by more than a tenth. The times are those of the "
-            "least disturbed passes, and may not repeat.");
+            "Other work on this machine slowed many passes. The times are those of the least disturbed "
+            "ones, and may not repeat.");
 }
 
 }  // namespace

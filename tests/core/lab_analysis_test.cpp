@@ -57,6 +57,18 @@ TEST(Verdict, ZeroCopyDoesNotWinBecauseABusyHostSlowedTheCopyEngine) {
     EXPECT_TRUE(mapped_beats(1_MiB, 370us));
 }
 
+TEST(LabNotes, SayWhenOtherWorkSlowedThePinnedCopies) {
+    const auto notes_if = [](Nanos usual) {
+        auto point = untraced_point(Mode::pinned, 64_MiB, 1ms);
+        point.turns = {1ms, 1ms, usual, usual, usual};
+        lab::Run run = sample_run();
+        run.points = {point};
+        return analysis::analyse(run).notes;
+    };
+    EXPECT_THAT(notes_if(1050us), Contains(HasSubstr("Other work")));
+    EXPECT_THAT(notes_if(1010us), testing::Not(Contains(HasSubstr("Other work"))));
+}
+
 TEST(Verdict, AWrongResultCannotWin) {
     auto wrong = untraced_point(Mode::mapped, 1_MiB, 1us);
     wrong.wrong_result = "word 0 differs";
