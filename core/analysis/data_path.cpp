@@ -71,9 +71,10 @@ public:
         rebase(path_.kernels);
         bool reads = false;
         for (Leg& leg : path_.legs) {
+            leg.counts_requests = leg.is_mapped() && leg.link.bytes && leg.direction == Direction::d2h &&
+                                  (reads || is_counted_beside_an_upload(leg.link));
             rebase(leg.staging);
             rebase(leg.link);
-            leg.counts_requests = reads && leg.is_mapped() && leg.link.bytes;
             reads = reads || (leg.is_mapped() && leg.direction == Direction::h2d);
         }
         return std::move(path_);
@@ -122,6 +123,18 @@ private:
             return copy.direction == direction && touches_any(hop.spans, copy.span);
         };
         return sum && std::ranges::none_of(trace_->copies, is_counted_too) ? sum : std::nullopt;
+    }
+
+    /// The copy engine's read requests go down the link too.
+    [[nodiscard]] bool is_counted_beside_an_upload(const Hop& hop) const {
+        std::vector<trace::Span> counted;
+        for (const auto& sample : trace_->link) {
+            if (touches_any(hop.spans, sample.span)) counted.push_back(sample.span);
+        }
+        merge_spans(counted);
+        return std::ranges::any_of(trace_->copies, [&](const trace::Copy& copy) {
+            return copy.direction == Direction::h2d && touches_any(counted, copy.span);
+        });
     }
 
     /// The counters show which way a kernel moved data, where nothing else does.

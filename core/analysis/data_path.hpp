@@ -33,8 +33,8 @@ struct Leg {
     std::uint64_t count = 0;                           ///< Of copies, or of launches if it is mapped.
     Hop staging{};
     Hop link{};  ///< A mapped leg's bytes are the link's counters, with protocol overhead.
-    bool counts_requests =
-        false;  ///< Those include the requests of the kernel's reads, which go this way too.
+    /// Those include the read requests of the kernel or of an upload, which go this way too.
+    bool counts_requests = false;
 
     [[nodiscard]] bool is_staged() const { return stager != Stager::none; }
     [[nodiscard]] bool is_mapped() const { return kind == trace::HostKind::mapped; }

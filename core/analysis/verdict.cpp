@@ -34,14 +34,17 @@ bool has_cpu_copies(const lab::Point& point) {
     return lab::is_copied_by_cpu(point.asked.mode) || lab::is_copied_by_cpu(point.asked.output_mode());
 }
 
-double least_lead_of(const lab::Point& one, const lab::Point& other) {
+bool is_zero_copy_against_copy(const lab::Point& one, const lab::Point& other) {
     const auto spares_a_copy = [](Mode mine, Mode theirs) {
         return lab::is_zero_copy(mine) && !lab::is_zero_copy(theirs);
     };
-    if (one.asked.size >= lab::disturbed_from &&
-        (spares_a_copy(one.asked.mode, other.asked.mode) ||
-         spares_a_copy(one.asked.output_mode(), other.asked.output_mode())))
-        return least_lead_of_zero_copy;
+    return one.asked.size >= lab::disturbed_from &&
+           (spares_a_copy(one.asked.mode, other.asked.mode) ||
+            spares_a_copy(one.asked.output_mode(), other.asked.output_mode()));
+}
+
+double least_lead_of(const lab::Point& one, const lab::Point& other) {
+    if (is_zero_copy_against_copy(one, other)) return least_lead_of_zero_copy;
     return has_cpu_copies(one) || has_cpu_copies(other) ? least_lead_with_cpu_copies : least_lead;
 }
 
@@ -53,6 +56,11 @@ Nanos time_of_point(const lab::Point* point) {
     return judged_time(*point);
 }
 
+/// The mode is among them.
+const lab::Point& point_in(const Points& points, const std::string& mode) {
+    return **std::ranges::find(points, mode, [](const auto* point) { return point->asked.mode_label(); });
+}
+
 /// The fastest mode and those level with it, in order of preference.
 std::vector<std::string> front_runners(const Points& points) {
     const lab::Point& fastest = *std::ranges::min(points, {}, time_of_point);
@@ -61,6 +69,24 @@ std::vector<std::string> front_runners(const Points& points) {
         if (!beats(fastest, *point)) modes.push_back(point->asked.mode_label());
     }
     return modes;
+}
+
+/// Whether the mode is in front, and more than a little faster than the other, though that is not beaten.
+bool is_ahead_of(const Points& points, const std::string& mode, const std::string& other) {
+    return std::ranges::count(front_runners(points), mode) > 0 &&
+           leads_by(least_lead, judged_time(point_in(points, mode)), judged_time(point_in(points, other)));
+}
+
+/// Between two leads lie sizes where both modes are level, and those go to the faster.
+void place_changes(std::vector<Lead>& leads, const std::map<Bytes, Points>& by_size) {
+    for (std::size_t index = 1; index < leads.size(); ++index) {
+        Lead& below = leads[index - 1];
+        Lead& above = leads[index];
+        while (above.from < above.to && is_ahead_of(by_size.at(above.from), below.mode, above.mode)) {
+            below.to = above.from;
+            above.from = by_size.upper_bound(above.from)->first;
+        }
+    }
 }
 
 /// As few changes of winner as the measurements allow, so that noise among equals is not reported as one.
@@ -79,6 +105,7 @@ std::vector<Lead> find_leads(const std::map<Bytes, Points>& by_size) {
         leads.back().from = size;
     }
     std::ranges::reverse(leads);
+    place_changes(leads, by_size);
     return leads;
 }
 
@@ -100,11 +127,6 @@ std::vector<Payback> find_paybacks(const Points& points, const std::string& winn
         paybacks.push_back({point->asked.mode_label(), reuses_to_pay(*point, *pageable)});
     }
     return paybacks;
-}
-
-const lab::Point& winner_among(const Points& points, const Verdict& verdict) {
-    return **std::ranges::find(points, verdict.winner,
-                               [](const auto* point) { return point->asked.mode_label(); });
 }
 
 /// Pageable, or else the slowest. Not all are level.
@@ -130,7 +152,7 @@ std::string name_winners(const Verdict& verdict) {
 }
 
 std::string write_headline(const Verdict& verdict, const Points& points) {
-    const lab::Point& winner = winner_among(points, verdict);
+    const lab::Point& winner = point_in(points, verdict.winner);
     const std::string opening = "At " + format_bytes(verdict.size);
     const auto* access = access_of(winner);
     const auto time = [&](const lab::Point& point) {
@@ -176,12 +198,31 @@ std::string describe_paybacks(const std::vector<Payback>& paybacks) {
     return fmt::format("Pinning pays for itself after {}.", join(paying, ", "));
 }
 
-std::string describe_rivals(const Verdict& verdict, bool has_many_sizes, std::size_t modes) {
+/// Or a reader would take it for a slip that the shorter bar has not won.
+std::optional<std::string> describe_slight_lead(const Verdict& verdict,
+                                                const std::map<Bytes, Points>& by_size) {
+    for (const auto& [size, points] : std::views::reverse(by_size)) {
+        const std::string& named = std::ranges::lower_bound(verdict.leads, size, {}, &Lead::to)->mode;
+        const lab::Point& winner = point_in(points, named);
+        const lab::Point& fastest = *std::ranges::min(points, {}, time_of_point);
+        const double lead = as_double(judged_time(winner)) / as_double(judged_time(fastest)) - 1;
+        if (is_zero_copy_against_copy(fastest, winner) && lead > least_lead &&
+            lead <= least_lead_of_zero_copy)
+            return fmt::format(
+                "At {}, {} was {:.0f}% faster, which a busy host can cause: zero-copy must lead by {:.0f}%.",
+                format_bytes(size), fastest.asked.mode_label(), 100 * lead, 100 * least_lead_of_zero_copy);
+    }
+    return std::nullopt;
+}
+
+std::string describe_rivals(const Verdict& verdict, const std::map<Bytes, Points>& by_size) {
     std::vector<std::string> sentences;
     if (verdict.level_with_winner.size() > most_named_level && verdict.lead) {
         sentences.push_back(fmt::format("Level with it: {}.", join_as_prose(verdict.level_with_winner)));
     }
-    if (has_many_sizes && modes > 1) sentences.push_back(describe_leads(verdict.leads));
+    if (by_size.size() > 1 && by_size.at(verdict.size).size() > 1)
+        sentences.push_back(describe_leads(verdict.leads));
+    if (const auto slight = describe_slight_lead(verdict, by_size)) sentences.push_back(*slight);
     return join(sentences, " ");
 }
 
@@ -248,11 +289,12 @@ std::optional<Verdict> judge(std::span<const lab::Point* const> points, std::opt
     verdict.paybacks = find_paybacks(at_size, verdict.winner);
     if (verdict.level_with_winner.size() + 1 < at_size.size()) {
         const lab::Point& loser = *loser_among(at_size, verdict);
-        verdict.lead = as_double(judged_time(loser)) / as_double(judged_time(winner_among(at_size, verdict)));
+        verdict.lead =
+            as_double(judged_time(loser)) / as_double(judged_time(point_in(at_size, verdict.winner)));
         verdict.lead_over = loser.asked.mode_label();
     }
     verdict.headline = write_headline(verdict, at_size);
-    verdict.on_rivals = describe_rivals(verdict, by_size.size() > 1, at_size.size());
+    verdict.on_rivals = describe_rivals(verdict, by_size);
     if (is_judged_by_kernel(*at_size.front()))
         verdict.on_rivals =
             "This is the kernel's time alone. After a copy, which is left out, it reads GPU memory; mapped, "

@@ -33,7 +33,7 @@ Table lab_table(std::span<const analysis::LabRow> rows) {
              row.observed_label() + (row.disagreement ? " (!)" : ""),
              access ? format_nanoseconds(*access) : format_number(row.gb_per_s()),
              format_duration(point.pass.median),
-             fmt::format("{}{:.1f}%", point.pass.settled ? "" : "*", 100 * point.pass.spread()),
+             fmt::format("{}{:.1f}%", point.pass.settled ? "" : "*", 100 * point.spread()),
              time(point.phases.allocate), time(point.phases.upload), time(point.phases.kernel),
              time(point.phases.download), time(point.phases.free), link ? format_bytes(link->to_device) : "-",
              link ? format_bytes(link->to_host) : "-", point.wrong_result ? "WRONG" : if_not_wrong});

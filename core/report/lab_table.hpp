@@ -11,7 +11,7 @@ Table lab_table(std::span<const analysis::LabRow> rows);
 /// What the columns mean.
 inline constexpr std::string_view lab_table_key =
     "GB/s is an effective rate: the arrays' bytes over the time of a pass, which is the median of its least "
-    "disturbed turns. Spread is their interquartile range; * marks a point whose noise stayed high. "
+    "disturbed turns. Spread is the interquartile range of all turns; * marks a point that stayed noisy. "
     "A pass is upload + kernel + download. Observed is what the trace showed. "
     "Link bytes are the GPU's PCIe counters, with protocol overhead; - is not measured.";
 

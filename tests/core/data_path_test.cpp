@@ -51,6 +51,20 @@ TEST(DataPath, EveryModeHasItsRouteInBothDirections) {
     }
 }
 
+TEST(DataPath, AnUploadsReadRequestsAreNotCalledTheKernelsWrites) {
+    const auto lab = analysis::analyse(
+        format::load({source_path("tests/recordings/lab-mapped-output.pinscope")}).runs.at(0));
+    const auto rows = analysis::rows_of(lab.rows, "reduce", 20_MiB);
+    const auto overlapped =
+        std::ranges::find(rows, lab::Mode::overlapped, [](const auto& row) { return row.point.asked.mode; });
+    ASSERT_NE(overlapped, rows.end());
+    const analysis::Leg down = analysis::path_of(*overlapped->point.traced).legs.back();
+    EXPECT_GT(down.link.bytes, 1_MiB);  // The output is 5 KiB.
+    EXPECT_TRUE(down.counts_requests);
+    EXPECT_FALSE(
+        analysis::path_of(*bundled_point("index", lab::Mode::mapped).traced).legs.back().counts_requests);
+}
+
 TEST(DataPath, FollowsTheTraceAndNotTheModeThatWasAskedFor) {
     lab::Point point = bundled_point("upload", lab::Mode::pageable);
     point.asked.mode = lab::Mode::mapped;

@@ -57,6 +57,24 @@ TEST(Verdict, ZeroCopyDoesNotWinBecauseABusyHostSlowedTheCopyEngine) {
     EXPECT_TRUE(mapped_beats(1_MiB, 370us));
 }
 
+TEST(Verdict, SaysWhyASlightlyFasterZeroCopyHasNotWon) {
+    const auto detail = [](Nanos mapped) {
+        return verdict_of({untraced_point(Mode::pinned, 16_MiB, 1070us),
+                           untraced_point(Mode::mapped, 16_MiB, mapped)})
+            .detail();
+    };
+    EXPECT_THAT(detail(1ms), HasSubstr("At 16 MiB, mapped was 7% faster, which a busy host can cause"));
+    EXPECT_EQ(detail(1060us), "");
+}
+
+TEST(Verdict, TheWinnerChangesWhereTheOtherModeBecomesFaster) {
+    const auto verdict = verdict_of(
+        {untraced_point(Mode::pinned, 1_MiB, 60us), untraced_point(Mode::mapped, 1_MiB, 40us),
+         untraced_point(Mode::pinned, 4_MiB, 167us), untraced_point(Mode::mapped, 4_MiB, 151us),
+         untraced_point(Mode::pinned, 16_MiB, 500us), untraced_point(Mode::mapped, 16_MiB, 600us)});
+    EXPECT_EQ(verdict.detail(), "The winner changes with size: mapped up to 4 MiB, pinned from 16 MiB.");
+}
+
 TEST(LabNotes, SayWhenOtherWorkSlowedThePinnedCopies) {
     const auto notes_if = [](Nanos usual) {
         auto point = untraced_point(Mode::pinned, 64_MiB, 1ms);

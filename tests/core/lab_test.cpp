@@ -4,7 +4,7 @@
 #include <random>
 
 #include "core/lab/plan/batches.hpp"
-#include "core/model/lab/sampling.hpp"
+#include "core/model/lab/results.hpp"
 #include "kernels/shapes.hpp"
 #include "tests/support/checks.hpp"
 
@@ -49,6 +49,13 @@ TEST(Sampling, StopsWhenQuiet) {
     EXPECT_EQ(sampled.turns, std::vector<Nanos>(16, 3ms));
     EXPECT_EQ(sampled.timing,
               (lab::Timing{.median = 3ms, .low = 3ms, .high = 3ms, .samples = 2, .settled = true}));
+}
+
+TEST(Sampling, APointsSpreadIsThatOfAllItsTurns) {
+    lab::Point point{.turns = {4ms, 4ms, 5ms, 6ms, 7ms}};
+    point.pass = lab::undisturbed(point.turns);
+    EXPECT_EQ(point.pass.median, 4ms);
+    EXPECT_DOUBLE_EQ(point.spread(), 0.4);
 }
 
 TEST(Sampling, AQuickPassWarmsUpInEachTurn) {

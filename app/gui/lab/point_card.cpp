@@ -22,8 +22,8 @@ std::string facts_of(const analysis::LabRow& row) {
         lines.push_back(fmt::format("That is of the fastest {} of {} turns; the median of all was {}",
                                     point.pass.samples, point.turns.size(),
                                     format_duration(point.usual_time())));
-    lines.push_back(fmt::format("Spread {:.1f}%{}", 100 * point.pass.spread(),
-                                point.pass.settled ? "" : ", still noisy"));
+    lines.push_back(
+        fmt::format("Spread {:.1f}%{}", 100 * point.spread(), point.pass.settled ? "" : ", still noisy"));
     lines.push_back(fmt::format("Allocate {}, free {}", format_duration(point.phases.allocate),
                                 format_duration(point.phases.free)));
     lines.push_back(row.seen.link

@@ -51,6 +51,8 @@ struct Point {
 
     /// With whatever disturbed it, as a program on that machine would find it.
     [[nodiscard]] Nanos usual_time() const { return turns.empty() ? pass.median : summarise(turns).median; }
+    /// The interquartile range of all its turns, as a share of their median.
+    [[nodiscard]] double spread() const { return (turns.empty() ? pass : summarise(turns)).spread(); }
     /// The error of its time, as a share of it.
     [[nodiscard]] double noise() const { return turns.empty() ? pass.noise() : noise_of(turns); }
     [[nodiscard]] bool verified() const { return !wrong_result && check != ResultCheck::none; }
