@@ -1,5 +1,7 @@
 #include "core/analysis/data_path.hpp"
 
+#include <ranges>
+
 #include "core/analysis/observation.hpp"
 
 namespace pinscope::analysis {
@@ -112,29 +114,32 @@ private:
         for (trace::Span& span : hop.spans) span = {from_start(span.start), from_start(span.end)};
     }
 
+    [[nodiscard]] auto samples_during(const Hop& hop) const {
+        return std::views::filter(trace_->link, [&hop](const trace::LinkSample& sample) {
+            return touches_any(hop.spans, sample.span);
+        });
+    }
+
+    [[nodiscard]] bool has_copy_during(const std::vector<trace::Span>& apart, Direction direction) const {
+        return std::ranges::any_of(trace_->copies, [&](const trace::Copy& copy) {
+            return copy.direction == direction && touches_any(apart, copy.span);
+        });
+    }
+
     /// None if the counters were not read meanwhile, or a copy that way would be counted with it.
     [[nodiscard]] std::optional<Bytes> counted_during(const Hop& hop, Direction direction) const {
         std::optional<Bytes> sum;
-        for (const auto& sample : trace_->link) {
-            if (touches_any(hop.spans, sample.span))
-                sum = sum.value_or(0_B) + (direction == Direction::h2d ? sample.to_device : sample.to_host);
-        }
-        const auto is_counted_too = [&](const trace::Copy& copy) {
-            return copy.direction == direction && touches_any(hop.spans, copy.span);
-        };
-        return sum && std::ranges::none_of(trace_->copies, is_counted_too) ? sum : std::nullopt;
+        for (const auto& sample : samples_during(hop))
+            sum = sum.value_or(0_B) + (direction == Direction::h2d ? sample.to_device : sample.to_host);
+        return sum && !has_copy_during(hop.spans, direction) ? sum : std::nullopt;
     }
 
     /// The copy engine's read requests go down the link too.
     [[nodiscard]] bool is_counted_beside_an_upload(const Hop& hop) const {
         std::vector<trace::Span> counted;
-        for (const auto& sample : trace_->link) {
-            if (touches_any(hop.spans, sample.span)) counted.push_back(sample.span);
-        }
+        for (const auto& sample : samples_during(hop)) counted.push_back(sample.span);
         merge_spans(counted);
-        return std::ranges::any_of(trace_->copies, [&](const trace::Copy& copy) {
-            return copy.direction == Direction::h2d && touches_any(counted, copy.span);
-        });
+        return has_copy_during(counted, Direction::h2d);
     }
 
     /// The counters show which way a kernel moved data, where nothing else does.

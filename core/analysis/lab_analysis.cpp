@@ -113,6 +113,10 @@ std::vector<LabRow> rows_of(std::span<const LabRow> rows, std::string_view kerne
     return chosen;
 }
 
+const kernels::Access* access_in(std::span<const LabRow> rows) {
+    return rows.empty() ? nullptr : access_of(rows.front().point);
+}
+
 const LabRow& winner_among(std::span<const LabRow> rows, const Verdict& verdict) {
     return *std::ranges::find_if(rows, [&](const LabRow& row) {
         const lab::Case& asked = row.point.asked;

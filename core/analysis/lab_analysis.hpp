@@ -43,6 +43,9 @@ std::string describe(const lab::Machine& machine);
 std::vector<LabRow> rows_of(std::span<const LabRow> rows, std::string_view kernel,
                             std::optional<Bytes> size = std::nullopt);
 
+/// Of one kernel's rows. Null unless it is there to show the cost of one access.
+const kernels::Access* access_in(std::span<const LabRow> rows);
+
 /// The verdict was made from these rows.
 const LabRow& winner_among(std::span<const LabRow> rows, const Verdict& verdict);
 

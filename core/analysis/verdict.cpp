@@ -52,8 +52,12 @@ bool leads_by(double share, Nanos one, Nanos other) {
     return as_double(other) > as_double(one) * (1 + share) && other - one > least_gain;
 }
 
-Nanos time_of_point(const lab::Point* point) {
-    return judged_time(*point);
+const lab::Point& fastest_of(const Points& points) {
+    return *std::ranges::min(points, {}, [](const lab::Point* point) { return judged_time(*point); });
+}
+
+const std::string& leader_at(const std::vector<Lead>& leads, Bytes size) {
+    return std::ranges::lower_bound(leads, size, {}, &Lead::to)->mode;
 }
 
 /// The mode is among them.
@@ -63,7 +67,7 @@ const lab::Point& point_in(const Points& points, const std::string& mode) {
 
 /// The fastest mode and those level with it, in order of preference.
 std::vector<std::string> front_runners(const Points& points) {
-    const lab::Point& fastest = *std::ranges::min(points, {}, time_of_point);
+    const lab::Point& fastest = fastest_of(points);
     std::vector<std::string> modes;
     for (const auto* point : points) {
         if (!beats(fastest, *point)) modes.push_back(point->asked.mode_label());
@@ -202,9 +206,8 @@ std::string describe_paybacks(const std::vector<Payback>& paybacks) {
 std::optional<std::string> describe_slight_lead(const Verdict& verdict,
                                                 const std::map<Bytes, Points>& by_size) {
     for (const auto& [size, points] : std::views::reverse(by_size)) {
-        const std::string& named = std::ranges::lower_bound(verdict.leads, size, {}, &Lead::to)->mode;
-        const lab::Point& winner = point_in(points, named);
-        const lab::Point& fastest = *std::ranges::min(points, {}, time_of_point);
+        const lab::Point& winner = point_in(points, leader_at(verdict.leads, size));
+        const lab::Point& fastest = fastest_of(points);
         const double lead = as_double(judged_time(winner)) / as_double(judged_time(fastest)) - 1;
         if (is_zero_copy_against_copy(fastest, winner) && lead > least_lead &&
             lead <= least_lead_of_zero_copy)
@@ -283,7 +286,7 @@ std::optional<Verdict> judge(std::span<const lab::Point* const> points, std::opt
                     .size = size && by_size.contains(*size) ? *size : by_size.rbegin()->first,
                     .leads = find_leads(by_size)};
     const Points& at_size = by_size.at(verdict.size);
-    verdict.winner = std::ranges::lower_bound(verdict.leads, verdict.size, {}, &Lead::to)->mode;
+    verdict.winner = leader_at(verdict.leads, verdict.size);
     verdict.level_with_winner = front_runners(at_size);
     std::erase(verdict.level_with_winner, verdict.winner);
     verdict.paybacks = find_paybacks(at_size, verdict.winner);

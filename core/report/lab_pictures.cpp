@@ -11,10 +11,6 @@ namespace {
 
 using analysis::LabRow;
 
-const kernels::Access* access_in(LabRows rows) {
-    return rows.empty() ? nullptr : analysis::access_of(rows.front().point);
-}
-
 const LabRow* same_case_in(LabRows rows, const lab::Case& asked) {
     const auto found = std::ranges::find(rows, asked, [](const LabRow& row) { return row.point.asked; });
     return found != rows.end() ? &*found : nullptr;
@@ -50,7 +46,7 @@ void set_markers_apart(Chart& chart) {
 Chart::Axis axis_for(LabRows rows, Quantity quantity) {
     if (quantity == Quantity::link_bytes) return {"counted on the link", Chart::Unit::bytes, true};
     if (quantity == Quantity::time) return {"time of a pass", Chart::Unit::nanoseconds, true};
-    const auto* access = access_in(rows);
+    const auto* access = analysis::access_in(rows);
     if (access == nullptr) return {"effective GB/s"};
     return {fmt::format("time of a {}", access->name), Chart::Unit::nanoseconds, !access->leaves_out_copies};
 }
@@ -139,7 +135,7 @@ Chart sweep_chart(LabRows rows, const std::optional<lab::Link>& link, Quantity q
 
 Bars pass_bars(LabRows rows, LabRows baseline) {
     if (rows.empty()) return {};
-    const auto* access = access_in(rows);
+    const auto* access = analysis::access_in(rows);
     Bars bars{
         .title = fmt::format("{} at {}, without allocating",
                              access != nullptr && access->leaves_out_copies ? "The kernel alone" : "One pass",

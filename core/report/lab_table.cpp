@@ -20,7 +20,7 @@ Table lab_table(std::span<const analysis::LabRow> rows) {
                             {"link up"},
                             {"link down"},
                             {"result", left}}};
-    if (const auto* access = rows.empty() ? nullptr : analysis::access_of(rows.front().point))
+    if (const auto* access = analysis::access_in(rows))
         table.columns[3].title = fmt::format("a {}", access->name);
     const auto time = [](Nanos phase) { return phase == Nanos::zero() ? "0" : format_duration(phase); };
     for (const auto& row : rows) {

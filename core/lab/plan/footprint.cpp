@@ -49,16 +49,17 @@ void Footprint::add_locking(Mode mode, Bytes bytes, Bytes staging_ring) {
 }
 
 Footprint Footprint::beside(const Footprint& other) const {
-    return {.device = device + other.device,
-            .locked = locked + other.locked,
-            .host = host + other.host,
-            .shared = std::max(shared, other.shared)};
+    Footprint both = *this;
+    both += other;
+    both.shared = std::max(shared, other.shared);
+    return both;
 }
 
 Footprint& Footprint::operator+=(const Footprint& other) {
-    const Bytes both = shared + other.shared;
-    *this = beside(other);
-    shared = both;
+    device += other.device;
+    locked += other.locked;
+    host += other.host;
+    shared += other.shared;
     return *this;
 }
 
