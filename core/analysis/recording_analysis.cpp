@@ -16,12 +16,9 @@ using trace::HostKind;
 
 std::string provenance_of(const format::Recording& recording) {
     const auto& [command, date] = std::tie(recording.start.command, recording.start.date);
-    if (recording.is_imported()) {
-        const std::map<std::string, std::string> tools{
-            {"kineto", "PyTorch's profiler"}, {"nsys", "Nsight Systems"}, {"nvprof", "nvprof"}};
-        return fmt::format("Imported from {}{}.", tools.at(recording.format),
+    if (recording.is_imported())
+        return fmt::format("Imported from {}{}.", recording.tool,
                            recording.gpu.empty() ? "" : ", on " + recording.gpu);
-    }
     std::vector<std::string> words;
     std::ranges::transform(command, std::back_inserter(words), shell_quoted);
     std::string text = fmt::format("Recorded {}: {}", date.substr(0, date.find('T')), join(words, " "));

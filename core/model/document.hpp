@@ -56,7 +56,8 @@ struct Selection {
 /// A traced program: recorded by pinscope or imported, from one file or merged from several.
 struct Recording {
     std::string format = "pinscope";
-    std::string gpu{};  ///< The one that copied most; empty if unknown.
+    std::string tool{};  ///< The profiler that an imported trace is from.
+    std::string gpu{};   ///< The one that copied most; empty if unknown.
     RecordingStart start{};
     std::optional<RecordingEnd> end{};
     std::uint64_t merged_files = 1;
@@ -112,6 +113,7 @@ struct Recording {
 struct Document {
     std::vector<lab::Run> runs{};
     std::optional<Recording> recording{};
+    std::vector<std::string> files{};  ///< As they were named when it was opened.
 };
 
 }  // namespace pinscope::format

@@ -101,13 +101,13 @@ private:
             return own_.add([&] { return source.next(); });
         if (start.starts_with("SQLite format 3")) return add_database(path, source, progress);
         if (text.starts_with('{') || text.starts_with('[') || (text.empty() && !start.empty()))
-            return read_kineto(source, assembler_for("kineto"));
+            return read_kineto(source, assembler_for("kineto", "PyTorch's profiler"));
         if (is_nsys_report(start)) return add_nsys_report(path, source, progress);
         refuse(start);
     }
 
-    Assembler& assembler_for(const std::string& format) {
-        if (!assembler_) assembler_.emplace().recording.format = format;
+    Assembler& assembler_for(const std::string& format, const std::string& tool) {
+        if (!assembler_) assembler_.emplace().recording = {.format = format, .tool = tool};
         if (assembler_->recording.format != format)
             throw InputError(
                 "it is from another profiler than the files before it: open them apart, or compare them");
@@ -124,8 +124,8 @@ private:
                     : fmt::format("it is a SQLite database, but not Nsight Systems' or nvprof's. {}",
                                   what_is_read));
         }
-        auto digest = is_nsys ? read_nsys(database, assembler_for("nsys"))
-                              : read_nvprof(database, assembler_for("nvprof"));
+        auto digest = is_nsys ? read_nsys(database, assembler_for("nsys", "Nsight Systems"))
+                              : read_nvprof(database, assembler_for("nvprof", "nvprof"));
         if (database.was_cut()) {
             assembler_->recording.was_cut = true;
             digest.mark_cut();
@@ -223,7 +223,11 @@ format::Document open(const std::vector<fs::path>& paths, const Progress& progre
         }));
     }
     const auto repeats = repeats_in(digests);
-    if (repeats.empty()) return std::move(*opener).finish();
+    if (repeats.empty()) {
+        format::Document document = std::move(*opener).finish();
+        std::ranges::transform(files, std::back_inserter(document.files), name_of);
+        return document;
+    }
 
     // This is rare, so the others are simply read again.
     opener.reset();
