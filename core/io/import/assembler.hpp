@@ -57,6 +57,11 @@ public:
     using GpuNames = std::function<std::string(std::uint64_t process_key, std::uint64_t device)>;
     /// Links work to its calls and its GPUs, and adds `time_base` to the file's times.
     format::RunDigest end_file(const GpuNames& names, Nanos time_base = {});
+    /// The file with this digest stops before its end.
+    void mark_cut(format::RunDigest& digest) {
+        recording.was_cut = true;
+        digest.mark_cut();
+    }
 
     trace::Trace trace;
     format::Recording recording;

@@ -44,9 +44,13 @@ std::string ByteSource::next_unpacked() {
         throw InputError(fmt::format("it unpacks to more than the limit of {}, or {} times its size",
                                      format_bytes(largest_unpacked), largest_packing_ratio));
     }
+    report_progress();
+    return piece;
+}
+
+void ByteSource::report_progress() const {
     if (progress_)
         progress_(size_ > 0 ? static_cast<double>(gzoffset(file_.get())) / static_cast<double>(size_) : 0);
-    return piece;
 }
 
 std::string ByteSource::next() {

@@ -24,6 +24,8 @@ public:
     [[nodiscard]] std::string_view start() const { return start_; }
     /// Empty at the end. Throws InputError.
     std::string next();
+    /// next() does this too. It lets a reader be cancelled while it works on what it has.
+    void report_progress() const;
 
     [[nodiscard]] bool is_packed() const;
     /// At the end: whether the packed stream stopped short.

@@ -139,4 +139,14 @@ void Database::each(const std::string& table, const std::vector<std::string>& co
     query(fmt::format("SELECT {} FROM {} NOT INDEXED", join(selected, ","), table), take);
 }
 
+void Database::note_losses(Assembler& assembler, format::RunDigest& digest) const {
+    if (was_cut_) assembler.mark_cut(digest);
+    if (may_lack_its_log_) {
+        assembler.trace.add_note(
+            {.id = "log-missing",
+             .text = "The database came packed or through a pipe, so rows that were still in its "
+                     "write-ahead log, the -wal file, are not here."});
+    }
+}
+
 }  // namespace pinscope::import

@@ -3,8 +3,8 @@
 #include <set>
 
 #include "core/base/temporary_folder.hpp"
+#include "core/io/import/assembler.hpp"
 #include "core/io/import/byte_source.hpp"
-#include "core/model/trace.hpp"
 
 struct sqlite3;
 struct sqlite3_stmt;
@@ -39,8 +39,8 @@ public:
 
     [[nodiscard]] bool has(const std::string& table) const { return tables_.contains(table); }
     [[nodiscard]] bool was_cut() const { return was_cut_; }
-    /// Whether it keeps a write-ahead log, and came without its name or packed, so that none could be read.
-    [[nodiscard]] bool may_lack_its_log() const { return may_lack_its_log_; }
+    /// Once its rows are read: says if it was cut off, or if its write-ahead log could not be read.
+    void note_losses(Assembler& assembler, format::RunDigest& digest) const;
 
     /// Nothing, if the table is absent. Columns go by name; one that ends with ? may be absent, and is then
     /// null.

@@ -115,6 +115,11 @@ void JsonCursor::skip_nested() {
     } while (depth > 0);
 }
 
+bool may_be_json(std::string_view start) {
+    const std::string_view text = trim(start);
+    return text.empty() || text.starts_with('{') || text.starts_with('[');
+}
+
 std::optional<std::uint64_t> whole_number(std::string_view text) {
     std::uint64_t value = 0;
     const auto [end, problem] = std::from_chars(text.begin(), text.end(), value);

@@ -78,6 +78,10 @@ public:
         return {};
     }
 
+    void expect_end() {
+        if (attempt([&] { peek(); })) fail("more follows the end of the trace");
+    }
+
     [[noreturn]] void fail(const std::string& cause) const;
 
 private:
@@ -95,6 +99,9 @@ private:
     std::uint64_t discarded_ = 0;
     std::deque<std::string> unescaped_;
 };
+
+/// By how a file starts, which may be with nothing but blanks.
+bool may_be_json(std::string_view start);
 
 std::optional<std::uint64_t> whole_number(std::string_view text);
 /// Exact to the nanosecond, which a double is not for times since 1970.

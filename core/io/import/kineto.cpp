@@ -1,7 +1,7 @@
 // PyTorch profiler traces: Chrome trace events, told apart by their category.
 #include "core/base/text.hpp"
+#include "core/io/import/chrome_trace.hpp"
 #include "core/io/import/importers.hpp"
-#include "core/io/import/json_cursor.hpp"
 #include "core/io/import/kineto_copies.hpp"
 #include "core/io/import/kineto_limit.hpp"
 #include "core/io/import/kineto_stacks.hpp"
@@ -11,8 +11,7 @@ namespace {
 
 using trace::Direction;
 
-struct KinetoEvent {
-    std::string_view phase, category, name, pid, tid, start, duration;
+struct KinetoEvent : ChromeEvent {
     std::string_view correlation, bytes, device, stream, python_stack, copy_kind;
 };
 
@@ -28,18 +27,23 @@ public:
         : source_(&source), json_(source), assembler_(&assembler), stacks_(assembler) {}
 
     format::RunDigest read() {
-        bool is_bare = false;
-        const bool is_whole = json_.attempt([&] { is_bare = json_.peek() == '['; }) &&
-                              (is_bare ? read_events() : read_document());
+        const auto [has_event_list, is_whole] = read_chrome_trace(
+            json_, [&](std::string_view key) { read_property(key); },
+            [&] {
+                KinetoEvent event;
+                event.read(json_, [&](std::string_view name) { read_argument(name, event); });
+                take(event);
+            });
         if (!is_kineto_ && !is_whole && !has_other_events_)
             throw InputError("it is cut off before its first event");
         if (!is_kineto_) {
             throw InputError(
-                has_event_list_ ? "it is a Chrome trace that PyTorch's profiler did not write (a browser's, "
-                                  "TensorFlow's, JAX's or pinscope's own export, say), and those are not read"
-                                : "it is JSON with no traceEvents, and so not a PyTorch profiler trace");
+                has_event_list
+                    ? "it is a Chrome trace that neither PyTorch's profiler nor XLA's wrote (a browser's or "
+                      "pinscope's own export, say), and those are not read"
+                    : "it is JSON with no traceEvents, and so not a profiler's trace");
         }
-        if (is_whole && json_.attempt([&] { json_.peek(); })) json_.fail("more follows the end of the trace");
+        if (is_whole) json_.expect_end();
         if (const auto note = limit_.note(); note && is_whole) assembler_->trace.add_note(*note);
 
         auto& process = assembler_->trace.processes[assembler_->process(0)];
@@ -50,31 +54,11 @@ public:
             assembler_->recording.sites_are_functions || stacks_.has_functions();
         auto digest = assembler_->end_file(
             [&](std::uint64_t /*process*/, std::uint64_t device) { return gpus_[device]; }, time_base_);
-        if (!is_whole || source_->was_cut()) {
-            assembler_->recording.was_cut = true;
-            digest.mark_cut();
-        }
+        if (!is_whole || source_->was_cut()) assembler_->mark_cut(digest);
         return digest;
     }
 
 private:
-    bool read_document() {
-        if (!json_.attempt([&] { json_.expect('{'); })) return false;
-        for (bool has_ended = false; !has_ended;) {
-            bool is_at_events = false;
-            const auto read_member = [&] {
-                json_.take(',');
-                has_ended = json_.take('}');
-                if (has_ended) return;
-                const auto key = json_.key();
-                is_at_events = key == "traceEvents";
-                if (!is_at_events) read_property(key);
-            };
-            if (!json_.attempt(read_member) || (is_at_events && !read_events())) return false;
-        }
-        return true;
-    }
-
     void read_property(std::string_view key) {
         is_kineto_ = is_kineto_ || key == "deviceProperties" || key == "distributedInfo" ||
                      key == "baseTimeNanoseconds";
@@ -102,37 +86,6 @@ private:
         gpus_[number] = name;
     }
 
-    bool read_events() {
-        has_event_list_ = true;
-        if (!json_.attempt([&] { json_.expect('['); })) return false;
-        for (bool has_ended = false; !has_ended;) {
-            const auto read_one = [&] {
-                json_.take(',');
-                has_ended = json_.take(']');
-                if (!has_ended) take(read_event());
-            };
-            if (!json_.attempt(read_one)) return false;
-        }
-        return true;
-    }
-
-    KinetoEvent read_event() {
-        KinetoEvent event;
-        json_.object([&](std::string_view key) {
-            if (key == "args" && json_.peek() == '{')
-                return json_.object([&](std::string_view name) { read_argument(name, event); });
-            const auto value = json_.scalar();
-            if (key == "ph") event.phase = value;
-            if (key == "cat") event.category = value;
-            if (key == "name") event.name = value;
-            if (key == "pid") event.pid = value;
-            if (key == "tid") event.tid = value;
-            if (key == "ts") event.start = value;
-            if (key == "dur") event.duration = value;
-        });
-        return event;
-    }
-
     void read_argument(std::string_view name, KinetoEvent& event) {
         const auto value = json_.scalar();
         if (name == "correlation") event.correlation = value;
@@ -154,10 +107,7 @@ private:
         const auto is = [&](std::string_view now, std::string_view before = "-") {
             return event.category == now || event.category == before;
         };
-        const auto start = from_microseconds(event.start);
-        const auto duration = from_microseconds(event.duration);
-        const trace::Span span =
-            start && duration ? trace::Span{*start, *start + *duration} : trace::Span{Nanos(-1), Nanos(-1)};
+        const trace::Span span = event.span();
         if (is("python_function")) {
             stacks_.add_function(thread_of(event), span, event.name);
         } else if (is("cpu_op", "Operator")) {
@@ -249,14 +199,18 @@ private:
     std::optional<std::uint32_t> rank_;
     Nanos time_base_{};
     bool is_kineto_ = false;
-    bool has_event_list_ = false;
     bool has_other_events_ = false;
 };
 
 }  // namespace
 
-format::RunDigest read_kineto(ByteSource& source, Assembler& assembler) {
-    return KinetoReader(source, assembler).read();
+// Its own marks may come late, so it takes any JSON, and refuses others' once it has read them.
+bool may_be_kineto(Input& input) {
+    return may_be_json(input.start());
+}
+
+format::RunDigest read_kineto(Input& input, Assembler& assembler) {
+    return KinetoReader(input.source(), assembler).read();
 }
 
 }  // namespace pinscope::import

@@ -5,6 +5,7 @@
 
 #include "core/base/text.hpp"
 #include "core/io/import/json_cursor.hpp"
+#include "core/io/import/open_scopes.hpp"
 #include "core/model/ownership.hpp"
 
 namespace pinscope::import {
@@ -12,8 +13,6 @@ namespace {
 
 using trace::Id;
 using trace::Owner;
-
-constexpr std::size_t deepest_stack = 512;
 
 /// PyTorch cuts the folders of sys.path off, so a package's name is all that is left to go by.
 Owner owner_of_shortened(std::string_view file) {
@@ -96,29 +95,9 @@ void KinetoStacks::assign(std::span<trace::Call> calls) {
         if (has_a_use && call.thread.index < wanting.size()) wanting[call.thread.index].push_back(&call);
     }
     for (std::size_t thread = 0; thread < wanting.size(); ++thread) {
-        auto& asking = wanting[thread];
-        trace::sort_by(asking, [](const trace::Call* call) { return call->span.start; });
-        // Few scopes hold a copy, and only those are worth sorting.
-        auto scopes = std::exchange(by_thread_[thread], {});
-        std::erase_if(scopes, [&](const Scope& scope) {
-            const auto first = std::ranges::lower_bound(
-                asking, scope.span.start, {}, [](const trace::Call* call) { return call->span.start; });
-            return first == asking.end() || (*first)->span.start > scope.span.end;
-        });
-        trace::sort_by(scopes,
-                       [](const Scope& scope) { return std::pair(scope.span.start, -scope.span.end); });
-
-        std::vector<const Scope*> open;
-        auto next = scopes.begin();
-        for (trace::Call* call : asking) {
-            for (; next != scopes.end() && next->span.start <= call->span.start; ++next) {
-                if (open.size() < 2 * deepest_stack) open.push_back(&*next);
-            }
-            std::erase_if(open, [&](const Scope* scope) {
-                return scope->span.end < call->span.start + call->span.duration() / 2;
-            });
-            call->stack = stack_of(open);
-        }
+        visit_with_open_scopes(
+            std::exchange(by_thread_[thread], {}), std::move(wanting[thread]),
+            [&](trace::Call& call, const std::vector<const Scope*>& open) { call.stack = stack_of(open); });
     }
 }
 

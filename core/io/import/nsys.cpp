@@ -2,7 +2,6 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
-#include "core/io/import/database.hpp"
 #include "core/io/import/importers.hpp"
 #include "core/model/ownership.hpp"
 
@@ -196,8 +195,14 @@ private:
 
 }  // namespace
 
-format::RunDigest read_nsys(Database& database, Assembler& assembler) {
-    return NsysReader(database, assembler).read();
+bool is_nsys(Input& input) {
+    return input.has_table("StringIds");
+}
+
+format::RunDigest read_nsys(Input& input, Assembler& assembler) {
+    auto digest = NsysReader(*input.database(), assembler).read();
+    input.database()->note_losses(assembler, digest);
+    return digest;
 }
 
 }  // namespace pinscope::import

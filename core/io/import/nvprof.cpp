@@ -1,5 +1,4 @@
 // The databases of nvprof and the Visual Profiler: CUPTI's records as they are, for one process.
-#include "core/io/import/database.hpp"
 #include "core/io/import/importers.hpp"
 
 namespace pinscope::import {
@@ -191,8 +190,14 @@ private:
 
 }  // namespace
 
-format::RunDigest read_nvprof(Database& database, Assembler& assembler) {
-    return NvprofReader(database, assembler).read();
+bool is_nvprof(Input& input) {
+    return input.has_table("StringTable");
+}
+
+format::RunDigest read_nvprof(Input& input, Assembler& assembler) {
+    auto digest = NvprofReader(*input.database(), assembler).read();
+    input.database()->note_losses(assembler, digest);
+    return digest;
 }
 
 }  // namespace pinscope::import

@@ -6,50 +6,15 @@
 
 #include <set>
 
-#include "core/base/child_process.hpp"
-#include "core/base/temporary_folder.hpp"
 #include "core/base/text.hpp"
-#include "core/io/import/database.hpp"
 #include "core/io/import/importers.hpp"
+#include "core/io/import/log_folder.hpp"
 #include "core/io/native/pinscope_file.hpp"
 
 namespace pinscope::import {
 namespace {
 
 namespace fs = std::filesystem;
-
-constexpr std::string_view what_is_read =
-    "pinscope reads its own files, PyTorch profiler traces, Nsight Systems reports and SQLite exports, and "
-    "nvprof databases";
-
-bool is_nsys_report(std::string_view start) {
-    return start.starts_with("NVIDIA Tegra Profiler Report");
-}
-
-[[noreturn]] void refuse(std::string_view start) {
-    if (start.empty()) throw InputError("it is empty");
-    const std::initializer_list<std::pair<std::string_view, std::string_view>> known{
-        {"NVR", "an Nsight Compute report, which holds kernels' counters and no transfers"},
-        {"<?xml",
-         "XML, such as a Visual Profiler session: open the .nvprof or .prof file that the session names"},
-        {"<", "HTML or XML"},
-        {"PK\x03\x04", "a zip archive: unpack it first"},
-        {"\x28\xB5\x2F\xFD", "packed with zstd: unpack it first"},
-        {"\xFD\x37zXZ", "packed with xz: unpack it first"},
-        {"BZh", "packed with bzip2: unpack it first"},
-        {"PERFILE", "a perf recording"},
-        {"%PDF", "a PDF"},
-        {"\x7F"
-         "ELF",
-         "a program: trace it with `pinscope record -- PROGRAM`"},
-        {"\x80", "a Python pickle, such as a PyTorch memory snapshot"},
-        {"version https://git-lfs", "a Git LFS pointer: run `git lfs pull`"},
-        {"\x0A", "a protobuf trace, such as Perfetto's, TensorFlow's or JAX's"}};
-    const auto* kind =
-        std::ranges::find_if(known, [&](const auto& entry) { return start.starts_with(entry.first); });
-    throw InputError(fmt::format(
-        "it is {}. {}", kind != known.end() ? kind->second : "of no kind that is known here", what_is_read));
-}
 
 bool is_standard_input(const fs::path& path) {
     return path == "-";
@@ -71,8 +36,8 @@ public:
     format::RunDigest add(const fs::path& path, const Progress& progress) {
         File file = open_input(path);
         try {
-            ByteSource source(std::move(file), progress);
-            return add(is_standard_input(path) ? fs::path() : path, source, progress);
+            Input input(is_standard_input(path) ? fs::path() : path, std::move(file), progress);
+            return add(input);
         } catch (const InputError& error) {
             throw InputError(fmt::format("cannot read {}: {}", name_of(path), error.what()));
         }
@@ -94,84 +59,18 @@ public:
     }
 
 private:
-    format::RunDigest add(const fs::path& path, ByteSource& source, const Progress& progress) {
-        const std::string_view start = source.start();
-        const std::string_view text = trim(start);
+    format::RunDigest add(Input& input) {
+        const std::string_view start = input.start();
         if (!start.empty() && format::magic.starts_with(start.substr(0, format::magic.size())))
-            return own_.add([&] { return source.next(); });
-        if (start.starts_with("SQLite format 3")) return add_database(path, source, progress);
-        if (text.starts_with('{') || text.starts_with('[') || (text.empty() && !start.empty()))
-            return read_kineto(source, assembler_for("kineto", "PyTorch's profiler"));
-        if (is_nsys_report(start)) return add_nsys_report(path, source, progress);
-        refuse(start);
-    }
-
-    Assembler& assembler_for(const std::string& format, const std::string& tool) {
-        if (!assembler_) assembler_.emplace().recording = {.format = format, .tool = tool};
-        if (assembler_->recording.format != format)
+            return own_.add([&] { return input.source().next(); });
+        const Importer& importer = importer_for(input);
+        if (!assembler_)
+            assembler_.emplace().recording = {.format = std::string(importer.id),
+                                              .tool = std::string(importer.tool)};
+        if (assembler_->recording.format != importer.id)
             throw InputError(
                 "it is from another profiler than the files before it: open them apart, or compare them");
-        return *assembler_;
-    }
-
-    format::RunDigest add_database(const fs::path& path, ByteSource& source, const Progress& progress) {
-        Database database(path, source, progress);
-        const bool is_nsys = database.has("StringIds");
-        if (!is_nsys && !database.has("StringTable")) {
-            throw InputError(
-                database.was_cut()
-                    ? "it is a SQLite file that is cut off before its list of tables"
-                    : fmt::format("it is a SQLite database, but not Nsight Systems' or nvprof's. {}",
-                                  what_is_read));
-        }
-        auto digest = is_nsys ? read_nsys(database, assembler_for("nsys", "Nsight Systems"))
-                              : read_nvprof(database, assembler_for("nvprof", "nvprof"));
-        if (database.was_cut()) {
-            assembler_->recording.was_cut = true;
-            digest.mark_cut();
-        }
-        if (database.may_lack_its_log()) {
-            assembler_->trace.add_note(
-                {.id = "log-missing",
-                 .text = "The database came packed or through a pipe, so rows that were still in its "
-                         "write-ahead log, the -wal file, are not here."});
-        }
-        return digest;
-    }
-
-    format::RunDigest add_nsys_report(const fs::path& path, ByteSource& source, const Progress& progress) {
-        const TemporaryFolder folder;
-        const auto exported = folder.path() / "export.sqlite";
-        fs::path report = folder.path() / "report.nsys-rep";
-        if (std::error_code problem; fs::is_regular_file(path, problem) && !source.is_packed()) {
-            report = fs::absolute(path);
-        } else {
-            const File copy = File::create(report);
-            for (std::string part; !(part = source.next()).empty();) copy.write(part);
-        }
-        const File log = File::create(folder.path() / "log");
-        const auto advice =
-            fmt::format("nsys export --type sqlite {}", path.empty() ? "FILE" : shell_quoted(path.native()));
-        std::optional<ChildProcess> nsys;
-        try {
-            nsys.emplace(Command{
-                .arguments = {"nsys", "export", "--type", "sqlite", "--output", exported, report},
-                .descriptors = {{STDOUT_FILENO, log.descriptor()}, {STDERR_FILENO, log.descriptor()}}});
-        } catch (const InputError&) {
-            throw InputError(
-                "it is an Nsight Systems report, which only nsys can read, and nsys is not on the PATH. "
-                "Where it is, run this and open the result: " +
-                advice);
-        }
-        for (; !nsys->poll(); usleep(20'000)) {
-            if (progress) progress(0);
-        }
-        if (std::error_code problem; nsys->wait().shell_code() != 0 || !fs::exists(exported, problem)) {
-            throw InputError(fmt::format("`{}` {}: {}", advice, nsys->wait().describe(),
-                                         trim(read_file(folder.path() / "log")).substr(0, 400)));
-        }
-        ByteSource database(File::open(exported), progress);
-        return add_database(exported, database, progress);
+        return importer.read(input, *assembler_);
     }
 
     format::FileReader own_;
@@ -212,7 +111,7 @@ std::vector<fs::path> each_once(const std::vector<fs::path>& paths) {
 }  // namespace
 
 format::Document open(const std::vector<fs::path>& paths, const Progress& progress) {
-    const auto files = each_once(paths);
+    const auto files = each_once(with_log_folders_opened(paths));
     std::optional<Opener> opener(std::in_place);
     std::vector<format::RunDigest> digests;
     digests.reserve(files.size());

@@ -7,8 +7,8 @@
 
 namespace pinscope::import {
 
-/// Reads files of any supported kind, told by their content, and merges their traces. "-" is standard input.
-/// Throws InputError, naming the file and the cause.
+/// Reads files of any supported kind, told by their content, and merges their traces. "-" is standard input,
+/// and XLA's log folder stands for the profile in it. Throws InputError, naming the file and the cause.
 format::Document open(const std::vector<std::filesystem::path>& paths, const Progress& progress = nullptr);
 
 }  // namespace pinscope::import

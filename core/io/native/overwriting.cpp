@@ -41,6 +41,13 @@ bool is_chrome_trace(const File& file, std::string text) {
            (text.starts_with("[{") && contains(text, R"("ph":)"));
 }
 
+/// XLA's protobuf has no mark, but starts with the name of a host or a device.
+bool is_xla_profile(std::string_view start) {
+    const std::string_view head = start.substr(0, 40);
+    return head.starts_with('\n') && contains(head, "\x12") &&
+           (contains(head, "/host:") || contains(head, "/device:"));
+}
+
 /// Empty if it may go.
 std::string_view what_would_be_lost(const File& file, Output output) {
     const std::string start = file.read_some();
@@ -53,7 +60,7 @@ std::string_view what_would_be_lost(const File& file, Output output) {
     if (starts_with_any({"\x1F\x8B", "\x28\xB5\x2F\xFD", "\xFD\x37zXZ", "BZh", "PK\x03\x04"}))
         return "is a packed file, such as a trace";
     if (starts_with_any({"SQLite format 3", "NVIDIA Tegra Profiler Report", "NVR"}) ||
-        is_chrome_trace(file, start))
+        is_xla_profile(start) || is_chrome_trace(file, start))
         return "holds a trace";
     return {};
 }
