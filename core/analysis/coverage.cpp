@@ -152,9 +152,15 @@ std::vector<trace::Note> limits_of(const format::Recording& recording) {
     std::vector<trace::Note> limits;
     if (recording.sites_are_functions) {
         limits.push_back(
-            {"function-lines",
-             "PyTorch's profiler gives the line at which a function was entered, not the line that "
-             "copies. `pinscope record` gives that."});
+            {"function-lines", recording.tool +
+                                   " gives the line at which a function was entered, not the line that "
+                                   "copies. `pinscope record` gives that."});
+    }
+    if (recording.format == "xla") {
+        limits.push_back(
+            {"unseen-waits",
+             "XLA's profiler leaves out most waits, such as block_until_ready, so time in them may "
+             "count as the host's. `pinscope record` tells them apart."});
     }
     if (recording.is_imported()) return limits;
     const auto& trace = *recording.trace;

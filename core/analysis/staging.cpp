@@ -143,16 +143,84 @@ Staging staging_of(const Subject& subject, const HostActivity& activity, std::ui
     return {row, trace.calls[*next].thread, {arrived, std::min(arrived + usual, start(*next))}};
 }
 
+/// XLA's profiler times the CPU's copies, in spans of the runtime's own.
+class TimedStaging {
+public:
+    explicit TimedStaging(const Subject& subject) : subject_(&subject), trace_(&subject.trace()) {
+        for (const trace::Range& range : trace_->ranges) {
+            const std::string_view name = trace_->text(range.name);
+            if (name == "H2D Dispatch") dispatches_[range.thread].push_back(range.span);
+            if (name == "D2H Copy From Staging Buffer")
+                copies_out_[trace_->threads[range.thread].process].emplace(range.span.start, &range);
+        }
+        if (copies_out_.empty()) return;
+        for (const trace::Call& call : trace_->calls) {
+            if (call.kind == trace::CallKind::wait)
+                waits_[trace_->process_of(call)].emplace(call.span.end, &call);
+        }
+    }
+
+    /// Asked in the order of the copies.
+    std::optional<Staging> of(std::uint32_t row) {
+        const trace::Copy& copy = trace_->copies[row];
+        if (copy.host_kind != trace::HostKind::pinned) return std::nullopt;
+        // In less time, the CPU cannot have copied the data: it was in pinned memory already.
+        const Nanos least = subject_->costs.on_the_link(copy.direction, copy.bytes) / 2;
+        return copy.direction == trace::Direction::h2d ? before_upload(row, least)
+                                                       : after_download(row, least);
+    }
+
+private:
+    /// A worker's task copies the array, and then makes the call.
+    std::optional<Staging> before_upload(std::uint32_t row, Nanos least) {
+        const trace::Call& call = trace_->calls[trace_->copies[row].call];
+        const auto& tasks = dispatches_[call.thread];
+        const auto later = std::ranges::upper_bound(tasks, call.span.start, {}, &trace::Span::start);
+        if (later == tasks.begin()) return std::nullopt;
+        // The span may close just before the call.
+        const trace::Span task = *std::prev(later);
+        const trace::Span span{task.start, std::min(task.end, call.span.start)};
+        if (span.duration() < least || call.span.start - span.end > span.duration()) return std::nullopt;
+        return Staging{row, call.thread, span};
+    }
+
+    std::optional<Staging> after_download(std::uint32_t row, Nanos least) {
+        const trace::Copy& copy = trace_->copies[row];
+        // An array in pinned_host memory is copied as device memory is.
+        if (trace_->text(trace_->calls[copy.call].name) != "MemcpyD2H") return std::nullopt;
+        const auto process = subject_->copies[row].process;
+        auto& unclaimed = copies_out_[process];
+        const auto found = std::find_if(unclaimed.lower_bound(copy.span.end - clock_error), unclaimed.end(),
+                                        [&](const auto& it) { return it.second->span.duration() >= least; });
+        if (found == unclaimed.end()) return std::nullopt;
+        const trace::Range& range = *unclaimed.extract(found).mapped();
+        const auto wait = waits_[process].lower_bound(range.span.end);
+        const bool is_awaited = wait != waits_[process].end() && wait->second->span.start < range.span.end;
+        return Staging{row, is_awaited ? wait->second->thread : range.thread, range.span};
+    }
+
+    const Subject* subject_;
+    const trace::Trace* trace_;
+    std::map<Id<trace::Thread>, std::vector<trace::Span>> dispatches_;
+    std::map<Id<trace::Process>, std::multimap<Nanos, const trace::Range*>> copies_out_;  ///< By start.
+    std::map<Id<trace::Process>, std::multimap<Nanos, const trace::Call*>> waits_;        ///< By end.
+};
+
 }  // namespace
 
 std::vector<Staging> hidden_staging_of(const Subject& subject, const HostActivity& activity) {
     const StagingBlocks blocks(subject);
+    std::optional<TimedStaging> timed;
+    if (!subject.recording.has(trace::Capability::host_addresses)) timed.emplace(subject);
     std::vector<Staging> all;
     for (std::uint32_t row = 0; row < subject.copies.size(); ++row) {
         const trace::Copy& copy = subject.trace().copies[row];
-        if (crosses_link(copy) && copy.bytes >= least_staged && copy.call &&
-            blocks.stages(copy, subject.copies[row]))
+        if (!crosses_link(copy) || copy.bytes < least_staged || !copy.call) continue;
+        if (blocks.stages(copy, subject.copies[row])) {
             all.push_back(staging_of(subject, activity, row));
+        } else if (const auto staging = timed ? timed->of(row) : std::nullopt) {
+            all.push_back(*staging);
+        }
     }
     return all;
 }

@@ -25,6 +25,19 @@ bool is_a_librarys(std::string_view name) {
            name.starts_with("Optimizer.") || contains(name, "DataLoader");
 }
 
+/// XLA's profiler puts hundreds of the runtime's spans among the user's, with nothing to tell them by.
+bool has_xlas_spans(const trace::Trace& trace) {
+    return std::ranges::any_of(trace.texts, [](const std::string& text) {
+        return text.starts_with("PjitFunction(") || text == "ExecutorState::Process" ||
+               text.starts_with("EagerExecute");
+    });
+}
+
+/// XLA's own spans have a function's name, such as a jitted `step`, only beside one of these signs.
+bool is_plainly_a_step(std::string_view name) {
+    return contains(lower(name), "step") && name.find_first_of(":(/") == std::string_view::npos;
+}
+
 Naming naming_of(const std::string& name) {
     if (name == profilers_name) return Naming::profilers;
     const std::string words = lower(name);
@@ -36,13 +49,14 @@ Naming naming_of(const std::string& name) {
 std::map<std::string, RangeGroup> range_groups(const trace::Trace& trace, const ThreadGroups& threads) {
     std::map<std::string, RangeGroup> groups;
     std::vector<std::optional<RangeGroup*>> of_text(trace.texts.size());
+    const bool is_xlas = has_xlas_spans(trace);
     for (const trace::Range& range : trace.ranges) {
         if (!range.name || !threads.has_leading_team[trace.threads[range.thread].process.index]) continue;
         auto& group = of_text[range.name.index];
         if (!group) {
             std::string name(trace.text(range.name));
             std::erase_if(name, [](char letter) { return letter >= '0' && letter <= '9'; });
-            group = is_a_librarys(name)
+            group = is_a_librarys(name) || (is_xlas && !is_plainly_a_step(name))
                         ? nullptr
                         : &groups.try_emplace(name, RangeGroup{naming_of(name), {}}).first->second;
         }

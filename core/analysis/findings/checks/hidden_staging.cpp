@@ -3,14 +3,24 @@
 namespace pinscope::analysis::check {
 namespace {
 
-void find_hidden_staging(FindingContext& context) {
-    const auto& all = context.schedule.staging;
+/// An imported trace's site is a whole function, whose uploads and downloads need have nothing in common.
+std::vector<CopyGroup> staged_groups(const FindingContext& context) {
+    const bool has_exact_lines = context.subject.recording.has(Capability::host_addresses);
     std::vector<std::uint32_t> rows;
-    for (const Staging& staging : all) {
-        if (context.is_open(staging.copy)) rows.push_back(staging.copy);
+    std::vector<std::uint32_t> apart;
+    for (const Staging& staging : context.schedule.staging) {
+        const bool is_upload = context.trace.copies[staging.copy].direction == trace::Direction::h2d;
+        if (context.is_open(staging.copy))
+            (has_exact_lines || is_upload ? rows : apart).push_back(staging.copy);
     }
+    auto groups = context.by_site(rows);
+    std::ranges::move(context.by_site(apart), std::back_inserter(groups));
+    return groups;
+}
+
+void find_hidden_staging(FindingContext& context) {
     std::vector<Candidate> candidates;
-    for (CopyGroup& group : context.by_site(rows)) {
+    for (CopyGroup& group : staged_groups(context)) {
         const GroupSums sum = context.sums(group);
         Candidate& candidate = candidates.emplace_back(context.candidate("hidden-staging", std::move(group)));
         Nanos on_the_cpu{};
@@ -26,21 +36,29 @@ void find_hidden_staging(FindingContext& context) {
         }
         // What made the buffer may have the setting that helps, as a data loader does.
         const auto block = context.subject.copies[candidate.copies.rows.front()].block;
-        if (const auto made = context.trace.stack_of(context.trace.blocks[block].pinned_by);
+        if (const auto made = block ? context.trace.stack_of(context.trace.blocks[block].pinned_by)
+                                    : trace::Id<trace::Stack>{};
             made && made != candidate.finding.stack)
             candidate.finding.other_stacks.push_back(made);
         candidate.stretch = context.stretch_of(spans);
-        candidate.finding.summary = {"staged-by-framework",
+        // With no block to go by, it is known from a profiler that timed it.
+        candidate.finding.summary = {block ? "staged-by-framework" : "seen-staged-by-framework",
                                      {{"framework", std::string(trace::name(candidate.finding.framework))},
                                       {"copies", sum.copies},
                                       {"bytes", sum.bytes}}};
-        candidate.finding.evidence = {{"rate-with-staging",
+        candidate.finding.evidence = {{block ? "rate-with-staging" : "rate-with-timed-staging",
                                        {{"on_the_gpu", Rate{sum.bytes, sum.device_time}},
                                         {"staging", on_the_cpu},
-                                        {"in_all", Rate{sum.bytes, sum.device_time + on_the_cpu}}}},
-                                      {"framework-made-the-block"}};
+                                        {"in_all", Rate{sum.bytes, sum.device_time + on_the_cpu}}}}};
+        if (block) candidate.finding.evidence.push_back({"framework-made-the-block"});
     }
     context.estimate_savings(std::move(candidates));
+}
+
+std::optional<Statement> blocks_or_timed_staging(const FindingContext& context) {
+    if (context.subject.recording.has(Capability::host_addresses) || !context.schedule.staging.empty())
+        return std::nullopt;
+    return Statement{"lacks-host-addresses"};
 }
 
 }  // namespace
@@ -49,7 +67,7 @@ Descriptor hidden_staging() {
     return {.name = "hidden-staging",
             .stage = Stage::spare_the_host,
             .find = find_hidden_staging,
-            .needs = {Capability::kernels, Capability::host_addresses, need::undisturbed_times},
+            .needs = {Capability::kernels, blocks_or_timed_staging, need::undisturbed_times},
             .lesson = "still-pageable"};
 }
 
