@@ -50,6 +50,11 @@ TEST(Cuts, OfAPyTorchTrace) {
     expect_every_cut_is_honest(gzipped(text));
 }
 
+TEST(Cuts, OfXlasJson) {
+    const std::string text = fixture("tensorflow.json");
+    expect_every_cut_is_honest(text.substr(0, text.size() - 1));
+}
+
 TEST(Cuts, OfADatabase) {
     expect_every_cut_is_honest(fixture("nsys.sql"));
 }
@@ -88,7 +93,8 @@ TEST(Damage, SeededMutationsAreReadOrRefused) {
 
     std::mt19937 random(1);  // NOLINT(cert-msc51-cpp): a failure must repeat.
     for (const std::string& sample :
-         {events, fixture("kineto.json"), fixture("nsys.sql"), fixture("nvprof.sql")}) {
+         {events, fixture("kineto.json"), fixture("nsys.sql"), fixture("nvprof.sql"),
+          fixture("tensorflow.json"), fixture("jax.xplane.pb")}) {
         std::set<bool> outcomes;
         for (int round = 0; round < 150; ++round) {
             std::string changed = sample;
