@@ -21,6 +21,7 @@ inline const std::map<std::string, std::vector<std::string>>& lesson_answers() {
         {"early-return", {"the compiler removed the loop", "bears out guess 2"}},
         {"global-pointer",
          {"Copy the 8 B", "1 launch with host memory", "mapped_first_value: 1.5", "bears out guess 2"}},
+        {"small-copies", {"It is the wait, and not the bytes. Without", "bears out guess 2"}},
         {"cost-of-pinning", {"No. Pinned afresh", "pay for themselves after", "bears out guess 2"}}};
     return answers;
 }

@@ -120,7 +120,7 @@ Descriptor small_transfers() {
             .find = find_small_transfers,
             .needs = {Capability::kernels, need::undisturbed_times},
             .needs_to_be_sure = {need::copy_calls, need::calls_of_tiny_copies},
-            .lesson = "cost-of-pinning",
+            .lesson = "small-copies",
             .fix_changes_copies = true};
 }
 

@@ -68,7 +68,7 @@ Descriptor sync_readback() {
             .find = find_sync_readback,
             .needs = {Capability::kernels, need::undisturbed_times},
             .needs_to_be_sure = {need::copy_calls, need::calls_of_tiny_copies},
-            .lesson = "device-pointer"};
+            .lesson = "small-copies"};
 }
 
 }  // namespace pinscope::analysis::check
