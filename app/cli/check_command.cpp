@@ -115,6 +115,7 @@ int run_check(const CheckOptions& options) {
     for (const auto& finding : found) {
         outline.heading(report::title_of(recording, finding), 3);
         report::add_finding(outline, recording, finding);
+        report::add_lesson_of(outline, finding);
         if (options.shows_stacks) report::add_stacks(outline, recording.trace().code, finding);
     }
     for (const auto& failure : failures) outline.say(failure, report::Tone::warning);

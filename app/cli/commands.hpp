@@ -7,6 +7,7 @@
 
 #include "core/model/lab/plan.hpp"
 #include "core/recorder/session.hpp"
+#include "core/report/outline.hpp"
 #include "core/report/report.hpp"
 
 // Each command returns its exit status, or throws an Error whose type decides it.
@@ -32,6 +33,16 @@ struct OwnKernelOptions {
     bool only_compile = false;
 };
 
+/// For the formats that people read.
+struct TailoringOptions {
+    std::optional<std::string> title;
+    std::optional<std::string> note;
+    std::optional<std::string> sections;
+};
+
+/// Throws InputError if a section is unknown, or the format has no use for what was given.
+report::Tailoring tailoring_for(const report::Format& format, const TailoringOptions& options);
+
 struct LabOptions {
     std::string kernels{lab::default_kernels};
     std::optional<std::string> modes;
@@ -43,6 +54,7 @@ struct LabOptions {
     bool no_trace = false;
     bool list = false;
     std::string format = "text";
+    TailoringOptions tailoring;
     std::optional<std::string> output;
     bool force = false;
 };
@@ -61,6 +73,11 @@ struct ReportOptions {
     std::vector<std::string> files;
     std::optional<std::string> format;
     std::optional<std::string> output;
+    TailoringOptions tailoring;
+    // Of a lab run.
+    std::optional<std::string> kernels;
+    std::optional<std::string> modes;
+    std::optional<std::string> sizes;
     bool shows_all = false;
     bool shows_stacks = false;
 };
@@ -79,7 +96,8 @@ TwoRuns analyse_side_by_side(const std::string& before, const std::vector<std::s
 
 /// The format that was asked for, or that the output's name gives.
 const report::Format& format_of(const ReportOptions& options);
-void deliver(const ReportOptions& options, std::string_view content);
+/// Into a folder, it goes under its suggested name.
+void deliver(const ReportOptions& options, std::string_view content, const std::string& file_stem);
 
 struct LessonOptions {
     std::optional<std::string> name;

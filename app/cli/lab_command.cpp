@@ -7,6 +7,7 @@
 #include "core/io/native/output_file.hpp"
 #include "core/lab/client/measuring_process.hpp"
 #include "core/lab/client/recorded.hpp"
+#include "core/report/outlines.hpp"
 #include "core/report/report.hpp"
 #include "core/report/table.hpp"
 
@@ -68,6 +69,7 @@ int run_lab(const LabOptions& options) {
     if (options.own.only_compile) return run_compile(options);
     const lab::Plan plan = plan_from(options);
     const auto& format = report::format_named(options.format);
+    const auto tailoring = tailoring_for(format, options.tailoring);
     std::optional<format::OutputFile> file;
     if (options.output) {
         file.emplace(*options.output,
@@ -90,7 +92,12 @@ int run_lab(const LabOptions& options) {
     }
 
     if (file) file->close();
-    if (has_started) print(format.render(analysis::analyse(format::Document{.runs = {run}})));
+    if (has_started) {
+        const auto analysed = analysis::analyse(format::Document{.runs = {run}});
+        print(format.render_outline != nullptr
+                  ? report::render(format, report::outline_of(analysed), tailoring)
+                  : format.render(analysed));
+    }
     if (file && file->problem()) throw InputError(*file->problem());
     if (file && has_started) {
         const bool is_named_so = options.output->ends_with(".pinscope");

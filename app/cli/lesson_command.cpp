@@ -82,9 +82,10 @@ void play(const lesson::Lesson& played, const LessonOptions& options) {
 void write_handout(const lesson::Lesson& played, const LessonOptions& options) {
     const report::Format& format = format_of(options.report);
     if (format.render_outline == nullptr) throw InputError("a lesson exports as text, md, html, pdf or svg");
-    const std::string content = format.render_outline(lesson::handout(played, results_of(played, options)));
-    deliver(options.report,
-            format.name == "text" ? report::paragraph(played.question) + '\n' + content : content);
+    report::Tailoring tailoring = tailoring_for(format, options.report.tailoring);
+    if (tailoring.title.empty()) tailoring.title = played.question;
+    const report::Outline handout = lesson::handout(played, results_of(played, options));
+    deliver(options.report, report::render(format, handout, tailoring), handout.file_stem);
 }
 
 }  // namespace

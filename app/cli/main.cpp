@@ -8,6 +8,17 @@
 namespace pinscope::cli {
 namespace {
 
+void add_tailoring(CLI::App& command, TailoringOptions& options, bool has_sections = true) {
+    command.add_option("--title", options.title, "The report's title")->type_name("TEXT");
+    command.add_option("--note", options.note, "Your own words, under the title")->type_name("TEXT");
+    if (has_sections)
+        command
+            .add_option("--sections", options.sections,
+                        "Only these: summary, steps, findings, charts, tables, notes")
+            ->join(',')
+            ->type_name("LIST");
+}
+
 void add_own_kernel(CLI::App& lab, OwnKernelOptions& options) {
     const auto add = [&](const char* name, auto& value, const char* type, const char* help) {
         return lab.add_option(name, value, help)
@@ -63,6 +74,7 @@ void add_lab(CLI::App& app, LabOptions& options, int& status) {
         ->excludes(device, no_trace);
     lab->add_flag("--list", options.list, "Describe the kernels and modes");
     lab->add_option("--format", options.format, "As for `report`")->capture_default_str();
+    add_tailoring(*lab, options.tailoring);
     lab->add_option("-o,--output", options.output, "Save the run as a .pinscope file")->type_name("FILE");
     lab->add_flag("-f,--force", options.force, "Replace that file if it exists");
     add_own_kernel(*lab, options.own);
@@ -117,8 +129,11 @@ void add_output(CLI::App& command, ReportOptions& options) {
     command.add_option(
         "--format", options.format,
         "text, json, csv, md, html, pdf, svg or perfetto; by default, what -o ends with, or text");
-    command.add_option("-o,--output", options.output, "Write here, not to standard output")
+    command
+        .add_option("-o,--output", options.output,
+                    "Write here, not to standard output; in a folder, under a name that fits")
         ->type_name("FILE");
+    add_tailoring(command, options.tailoring);
 }
 
 void add_part(CLI::App& command, PartOptions& options) {
@@ -138,6 +153,12 @@ void add_report(CLI::App& app, ReportOptions& options, int& status) {
     report->add_flag("--stacks", options.shows_stacks, "Print each finding's stack");
     report->add_flag("--all", options.shows_all, "Print every note, and every line that copies");
     add_output(*report, options);
+    for (const auto& [name, picks] : {std::pair("-k,--kernel", &options.kernels),
+                                      {"-m,--mode", &options.modes},
+                                      {"-s,--size", &options.sizes}})
+        report->add_option(name, *picks, "Only these of a lab run's points, as for `lab`")
+            ->join(',')
+            ->type_name("LIST");
     report->callback([&] { status = run_report(options); });
 
     auto* compare =
@@ -170,6 +191,7 @@ void add_lesson(CLI::App& app, LessonOptions& options, int& status) {
     lesson->add_option("-o,--output", options.report.output, "Write a handout here")
         ->type_name("FILE")
         ->needs(name);
+    add_tailoring(*lesson, options.report.tailoring, false);
     lesson->callback([&] { status = run_lesson(options); });
 }
 

@@ -1,7 +1,7 @@
 #include "app/gui/main_window.hpp"
 
 #include <QCloseEvent>
-#include <QFileDialog>
+#include <QFileInfo>
 #include <QHBoxLayout>
 #include <QMenuBar>
 #include <QMessageBox>
@@ -12,27 +12,21 @@
 
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/style.hpp"
+#include "app/gui/export_dialog.hpp"
 #include "app/gui/kernel/kernel_page.hpp"
 #include "app/gui/lab/lab_page.hpp"
 #include "app/gui/lessons/lessons_page.hpp"
 #include "app/gui/record/record_page.hpp"
-#include "app/gui/recording/comparison_page.hpp"
 #include "app/gui/recording/recording_page.hpp"
 #include "app/gui/start/start_page.hpp"
 #include "core/io/import/open.hpp"
+#include "core/report/file_names.hpp"
 
 namespace pinscope::gui {
 namespace {
 
-format::Document load_files(const QStringList& paths, const Progress& progress) {
-    std::vector<std::filesystem::path> native;
-    for (const QString& path : paths) native.push_back(native_path(path));
-    return import::open(native, progress);
-}
-
 QString name_of_files(const QStringList& paths) {
-    return QFileInfo(paths.front()).fileName() +
-           (paths.size() > 1 ? QString(" +%1").arg(paths.size() - 1) : "");
+    return qt(report::name_of_files(native_names(paths)));
 }
 
 bool is_for_the_editor(const QString& path) {
@@ -57,12 +51,6 @@ MainWindow::MainWindow()
       lessons_page_(new LessonsPage) {
     setWindowTitle("pinscope");
     setAcceptDrops(true);
-    sidebar_->setObjectName("sidebar");
-    sidebar_->setAccessibleName("pages");
-    sidebar_->setFixedWidth(fontMetrics().averageCharWidth() * 20);
-    sidebar_->setFrameShape(QFrame::NoFrame);
-    sidebar_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
-    sidebar_->setTextElideMode(Qt::ElideMiddle);
 
     auto* centre = new QWidget;
     auto* layout = new QHBoxLayout(centre);
@@ -79,6 +67,7 @@ MainWindow::MainWindow()
 
     connect(sidebar_, &QListWidget::currentRowChanged, this, [this](int row) {
         pages_->setCurrentIndex(row);
+        sidebar_->setHidden(is_presenting_);
         offer_way_back();
         update_actions();
     });
@@ -127,14 +116,13 @@ void MainWindow::offer_way_back() {
 }
 
 void MainWindow::ask_to_open() {
-    for (const QString& path : ask_for_files("Open")) open_files({path});
+    for (const QString& path : ask_for_files(this, "Open")) open_files({path});
 }
 
-void MainWindow::add_page(const QString& name, Page* page, const QString& tooltip) {
+void MainWindow::add_page(const QString& name, Page* page, const QStringList& files) {
     pages_->addWidget(page);
-    auto* item = new QListWidgetItem(name, sidebar_);
-    item->setToolTip(plain_tooltip(tooltip));
-    item->setSizeHint({0, 2 * fontMetrics().height()});
+    sidebar_->add_entry(name, files);
+    connect(page, &Page::room_wanted, this, [this](bool is_wanted) { sidebar_->setHidden(is_wanted); });
     connect(page, &Page::changed, this, &MainWindow::update_actions);
     connect(page, &Page::open_requested, this, &MainWindow::open_files);
     connect(page, &Page::lesson_requested, this, [this](const std::string& lesson) {
@@ -147,7 +135,15 @@ void MainWindow::add_page(const QString& name, Page* page, const QString& toolti
         menuBar()->setHidden(is_presenting);
         setWindowState(windowState().setFlag(Qt::WindowFullScreen, is_presenting));
     });
-    sidebar_->setCurrentItem(item);
+    sidebar_->setCurrentRow(sidebar_->count() - 1);
+}
+
+void MainWindow::name_pages() {
+    for (int index = 0; index < pages_->count(); ++index) {
+        if (const QString title = page_at(index)->title(); !title.isEmpty()) sidebar_->rename(index, title);
+    }
+    const bool is_a_file = fixed_pages_ > 0 && pages_->currentIndex() >= fixed_pages_;
+    setWindowTitle(is_a_file ? sidebar_->name_at(pages_->currentIndex()) + " – pinscope" : "pinscope");
 }
 
 Page* MainWindow::page_at(int index) const {
@@ -175,21 +171,13 @@ void MainWindow::open_files(const QStringList& paths) {
         return;
     }
     tasks_->add("Opening " + name_of_files(paths), [this, paths](const Progress& progress) {
-        const format::Document document = load_files(paths, progress);
-        std::shared_ptr<const analysis::Analysis> analysed;
-        std::shared_ptr<const analysis::Timeline> timeline;
-        if (document.recording) {
-            progress(1);
-            analysed = std::make_shared<analysis::Analysis>(
-                analysis::analyse(format::Document{.recording = document.recording}));
-            progress(1);
-            timeline = std::make_shared<analysis::Timeline>(document.recording->trace,
-                                                            analysis::Timeline::Rows::by_place);
-        }
-        return [this, paths, runs = document.runs, analysed, timeline] {
-            if (!runs.empty()) add_page(name_of_files(paths), new LabPage(runs), paths.join('\n'));
-            if (analysed)
-                add_page(name_of_files(paths), new RecordingPage(analysed, timeline), paths.join('\n'));
+        const auto files = native_names(paths);
+        const format::Document document = import::open({files.begin(), files.end()}, progress);
+        const auto explored = document.recording ? explore(document, progress) : nullptr;
+        return [this, paths, files, runs = document.runs, explored] {
+            if (!runs.empty()) add_page({}, new LabPage(runs, files), paths);
+            if (explored) add_page({}, new RecordingPage(explored), paths);
+            current_page()->setFocus();
             remember_recent(paths);
         };
     });
@@ -204,14 +192,8 @@ void MainWindow::open_kernel(const std::filesystem::path& path) {
     }
 }
 
-QStringList MainWindow::ask_for_files(const QString& title) {
-    return QFileDialog::getOpenFileNames(this, title, {},
-                                         "Results and traces (*.pinscope *.json *.gz *.sqlite *.nsys-rep "
-                                         "*.qdrep *.nvvp *.nvprof *.prof);;All files (*)");
-}
-
 bool MainWindow::ask_to_save() {
-    const QString path = ask_for_new_file(this, "Save As", {"pinscope files (*.pinscope)"});
+    const QString path = ask_for_new_file(this, "Save As", {"pinscope files (*.pinscope)"}, "lab");
     if (path.isEmpty()) return false;
     try {
         current_page()->save(native_path(path));
@@ -224,36 +206,56 @@ bool MainWindow::ask_to_save() {
 }
 
 void MainWindow::ask_to_export() {
-    QStringList filters;
-    for (const auto& format : report::formats())
-        filters.append(qt(format.name) + " (*" + qt(format.extension) + ')');
-    filters.move(1, 0);  // HTML is the one to pass on.
-    const Page::Renderer render = current_page()->renderer();
-    std::vector<std::filesystem::path> inputs;
-    for (const QString& path : QSettings().value("recent").toStringList())
-        inputs.push_back(native_path(path));
-    const QString path = ask_for_new_file(this, "Export Report", filters);
-    if (path.isEmpty()) return;
-    tasks_->add("Exporting " + QFileInfo(path).fileName(),
-                [render, inputs, target = native_path(path)](const Progress& progress) {
-                    const std::string content = render(report::format_for(target.native()));
-                    progress(1);
-                    report::write(target, content, inputs);
-                    return [] {};
+    tasks_->add("Preparing the report",
+                [this, reports = current_page()->reports()](const Progress& /*progress*/) {
+                    return [this, all = reports()] { export_report(all); };
                 });
 }
 
-void MainWindow::ask_to_compare() {
-    const Page::Results after = current_page()->results();
-    const QString name = sidebar_->currentItem()->text();
-    const QStringList paths = ask_for_files("Compare With an Earlier Run");
-    if (paths.isEmpty()) return;
-    const QString title = name_of_files(paths) + " → " + name;
-    tasks_->add("Comparing " + title, [this, after, paths, title](const Progress& progress) {
-        const auto comparison = std::make_shared<analysis::Comparison>(
-            analysis::compare(analysis::analyse(load_files(paths, progress)), after()));
-        return [this, title, comparison] { add_page(title, new ComparisonPage(comparison), title); };
+void MainWindow::export_report(const std::vector<Page::Report>& reports) {
+    auto* dialog = new ExportDialog(reports, this);
+    dialog->setAttribute(Qt::WA_DeleteOnClose);
+    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+        const auto recent = native_names(QSettings().value("recent").toStringList());
+        const QString path = dialog->path();
+        tasks_->add("Exporting " + QFileInfo(path).fileName(),
+                    [this, render = dialog->renderer(), recent, path](const Progress& progress) {
+                        const std::string content = render();
+                        progress(1);
+                        report::write(native_path(path), content,
+                                      std::vector<std::filesystem::path>(recent.begin(), recent.end()));
+                        return [this, path] { tasks_->announce("Exported to " + path, path); };
+                    });
     });
+    dialog->open();
+}
+
+std::vector<ComparisonPage::Source> MainWindow::comparable() const {
+    std::vector<ComparisonPage::Source> sources;
+    for (int index = 0; index < pages_->count(); ++index) {
+        const Page* page = page_at(index);
+        if (Page::Results results = page->results())
+            sources.push_back({sidebar_->name_at(index), std::move(results),
+                               dynamic_cast<const RecordingPage*>(page) != nullptr});
+    }
+    return sources;
+}
+
+void MainWindow::ask_to_compare() {
+    auto sources = comparable();
+    const auto after =
+        *std::ranges::find(sources, sidebar_->name_at(pages_->currentIndex()), &ComparisonPage::Source::name);
+    // The lab's own pages are offered, but only a file is taken for the earlier run unasked.
+    std::erase_if(sources, [&](const auto& it) {
+        return it.name == after.name || it.is_a_recording != after.is_a_recording ||
+               sidebar_->row_named(it.name) < fixed_pages_;
+    });
+    if (sources.empty()) {
+        const QStringList paths = ask_for_files(this, "Compare With an Earlier Run");
+        if (paths.isEmpty()) return;
+        sources.push_back(ComparisonPage::source_in(paths, after.is_a_recording));
+    }
+    add_page("Compare", new ComparisonPage(sources.back(), after, [this] { return comparable(); }));
 }
 
 void MainWindow::close_file() {
@@ -261,7 +263,8 @@ void MainWindow::close_file() {
     if (index < fixed_pages_) return;
     sidebar_->setCurrentRow(index - 1);
     delete pages_->widget(index);
-    delete sidebar_->takeItem(index);
+    sidebar_->remove_entry(index);
+    name_pages();
 }
 
 bool MainWindow::may_close(int index) {

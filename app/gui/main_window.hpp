@@ -1,11 +1,12 @@
 #pragma once
 
-#include <QListWidget>
 #include <QMainWindow>
 #include <QPushButton>
 #include <QStackedWidget>
 
 #include "app/gui/common/page.hpp"
+#include "app/gui/recording/comparison_page.hpp"
+#include "app/gui/sidebar.hpp"
 #include "app/gui/task_bar.hpp"
 
 namespace pinscope::gui {
@@ -50,18 +51,21 @@ private:
 
     void add_fixed_pages();
     void offer_way_back();
-    void add_page(const QString& name, Page* page, const QString& tooltip = {});
+    /// One that has files is named after them.
+    void add_page(const QString& name, Page* page, const QStringList& files = {});
+    void name_pages();
+    [[nodiscard]] std::vector<ComparisonPage::Source> comparable() const;
     [[nodiscard]] Page* page_at(int index) const;
     void open_kernel(const std::filesystem::path& path);
-    QStringList ask_for_files(const QString& title);
     void ask_to_open();
     bool ask_to_save();
     void ask_to_export();
+    void export_report(const std::vector<Page::Report>& reports);
     void ask_to_compare();
     void close_file();
     bool may_close(int index);
 
-    QListWidget* sidebar_ = new QListWidget;
+    Sidebar* sidebar_ = new Sidebar;
     QStackedWidget* pages_ = new QStackedWidget;
     TaskBar* tasks_ = new TaskBar;
     QPushButton* way_back_ = new QPushButton("← Back to the Lesson (Esc)");

@@ -6,9 +6,10 @@
 
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/theme.hpp"
-#include "app/gui/common/timeline_view.hpp"
+#include "app/gui/common/timeline/timeline_view.hpp"
 #include "app/gui/lessons/lessons_page.hpp"
 #include "app/gui/main_window.hpp"
+#include "app/gui/recording/recording_page.hpp"
 
 namespace pinscope::gui {
 
@@ -16,7 +17,7 @@ void MainWindow::add_file_menu() {
     QMenu* menu = menuBar()->addMenu("&File");
     menu->addAction("&Open…", QKeySequence::Open, this, &MainWindow::ask_to_open);
     menu->addAction("Open and &Merge…", QKeySequence("Ctrl+M"), this,
-                    [this] { open_files(ask_for_files("Open the Files of One Job")); });
+                    [this] { open_files(ask_for_files(this, "Open the Files of One Job")); });
     QMenu* recent = menu->addMenu("Open &Recent");
     recent->setObjectName("recent");
     connect(recent, &QMenu::aboutToShow, this, [this, recent] { list_recent_files(*recent); });
@@ -76,7 +77,8 @@ void MainWindow::add_help_menu() {
             "Tab moves between views, and Ctrl+Tab between tabs. F6 goes to the page's main view.\n\nOn the "
             "lab's map, curve and bars, the arrows move and Enter opens.\n\nIn a table, S sorts "
             "by the current column and Ctrl+C copies it all.\n\nIn the timeline:\n" +
-                QString(TimelineView::help).replace(". ", ".\n") + "\nEsc: no range.\n\nIn a lesson:\n" +
+                QString(TimelineView::help).replace(". ", ".\n") + "\n\nOn a recording's page:\n" +
+                QString(RecordingPage::help).replace(". ", ".\n") + "\n\nIn a lesson:\n" +
                 QString(LessonsPage::help).replace(". ", ".\n") + '.');
     });
     menu->addAction("&About", this, [this] {
@@ -91,8 +93,9 @@ void MainWindow::add_help_menu() {
 void MainWindow::update_actions() {
     const Page& page = *current_page();
     save_->setEnabled(page.can_save());
-    export_->setEnabled(bool(page.renderer()));
+    export_->setEnabled(bool(page.reports()));
     compare_->setEnabled(bool(page.results()));
+    name_pages();
     close_->setEnabled(pages_->currentIndex() >= fixed_pages_);
 }
 

@@ -1,28 +1,39 @@
 #include "app/gui/task_bar.hpp"
 
+#include <QDesktopServices>
 #include <QHBoxLayout>
-#include <QPushButton>
+#include <QUrl>
 
 #include "app/gui/common/style.hpp"
 
 namespace pinscope::gui {
 
 TaskBar::TaskBar() : title_(one_line_label("task", {})) {
-    auto* button = new QPushButton("Cancel");
-    button->setObjectName("cancel-task");
-    button->setShortcut(Qt::Key_Escape);
-    connect(button, &QPushButton::clicked, this, &TaskBar::cancel);
+    cancel_->setObjectName("cancel-task");
+    cancel_->setShortcut(Qt::Key_Escape);
+    connect(cancel_, &QPushButton::clicked, this, &TaskBar::cancel);
+    connect(open_, &QPushButton::clicked, this,
+            [this] { QDesktopServices::openUrl(QUrl::fromLocalFile(announced_path_)); });
+    announcement_.setSingleShot(true);
+    connect(&announcement_, &QTimer::timeout, this, [this] { setVisible(is_busy()); });
     auto* layout = new QHBoxLayout(this);
     layout->setContentsMargins(8, 2, 8, 2);
     layout->addWidget(title_, 1);
     layout->addWidget(progress_, 1);
-    layout->addWidget(button);
+    layout->addWidget(cancel_);
+    layout->addWidget(open_);
     hide();
 }
 
 void TaskBar::add(const QString& title, Task task) {
     waiting_.emplace_back(title, std::move(task));
     if (!is_busy()) start_next();
+}
+
+void TaskBar::announce(const QString& words, const QString& path) {
+    announced_path_ = path;
+    set_line(title_, words);
+    announcement_.start(std::chrono::seconds(15));
 }
 
 void TaskBar::cancel() {
@@ -33,9 +44,12 @@ void TaskBar::cancel() {
 }
 
 void TaskBar::start_next() {
-    setVisible(!waiting_.empty());
+    if (!waiting_.empty()) announcement_.stop();
+    setVisible(!waiting_.empty() || announcement_.isActive());
+    for (QWidget* part : std::array<QWidget*, 2>{progress_, cancel_}) part->setHidden(waiting_.empty());
+    open_->setVisible(waiting_.empty());
     if (waiting_.empty()) return;
-    title_->setText(waiting_.front().first);
+    set_line(title_, waiting_.front().first);
     progress_->setRange(0, 0);
     is_cancelled_ = false;
     const auto rest = std::make_shared<std::function<void()>>();

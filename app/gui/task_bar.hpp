@@ -2,6 +2,8 @@
 
 #include <QLabel>
 #include <QProgressBar>
+#include <QPushButton>
+#include <QTimer>
 #include <deque>
 
 #include "app/gui/common/job.hpp"
@@ -21,6 +23,8 @@ public:
     TaskBar();
 
     void add(const QString& title, Task task);
+    /// Says for a while what has been done, with a button that opens the file.
+    void announce(const QString& words, const QString& path);
     [[nodiscard]] bool is_busy() const { return job_.is_running(); }
 
 signals:
@@ -32,6 +36,10 @@ private:
 
     QLabel* title_;
     QProgressBar* progress_ = new QProgressBar;
+    QPushButton* cancel_ = new QPushButton("Cancel");
+    QPushButton* open_ = new QPushButton("Open It");
+    QString announced_path_;
+    QTimer announcement_;
     std::deque<std::pair<QString, Task>> waiting_;
     bool is_cancelled_ = false;
     Job job_;

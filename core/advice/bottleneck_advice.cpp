@@ -56,8 +56,8 @@ Situation situation_in(const RecordingAnalysis& recording, const GapRow& row) {
     if (row.stack) situation.stacks.push_back(row.stack);
     if (row.range) situation.ranges.push_back(recording.trace().text(row.range));
     for (const GapRow& other : *recording.gaps) {
-        if (other.stack && other.site == row.site && other.count > 1 &&
-            other.count * most_gaps_for_each >= row.count)
+        if (other.stack && other.site == row.site && other.gaps.size() > 1 &&
+            other.gaps.size() * most_gaps_for_each >= row.gaps.size())
             situation.often.push_back(other.stack);
     }
     return situation;

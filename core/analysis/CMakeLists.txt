@@ -8,7 +8,7 @@ endforeach()
 configure_file(findings/checks.hpp.in generated/checks.hpp @ONLY)
 configure_file(findings/descriptors.cpp.in descriptors.cpp @ONLY)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp findings/*.cpp graph/*.cpp steps/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp findings/*.cpp graph/*.cpp steps/*.cpp timeline/*.cpp)
 pinscope_library(pinscope_analysis
     SOURCES ${sources} ${checks} ${CMAKE_CURRENT_BINARY_DIR}/descriptors.cpp
     PUBLIC pinscope_lab)

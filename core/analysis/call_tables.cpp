@@ -39,10 +39,14 @@ std::vector<Id<trace::Site>> sites_of_waits_after_copies(const Subject& subject)
 
 }  // namespace
 
-std::vector<KernelRow> kernels_by_name(const trace::Trace& trace) {
+Id<trace::Stack> stack_of(const trace::Trace& trace, const trace::Launch& launch) {
+    return trace.stack_of(trace.site_of(launch.origin) || !launch.call ? launch.origin : launch.call);
+}
+
+std::vector<KernelRow> kernels_by_name(const trace::Trace& trace, std::optional<trace::Span> within) {
     std::map<std::string, KernelRow> rows;
     std::vector<KernelRow*> row_of_text(trace.texts.size() + 1);
-    for (const trace::Launch& launch : trace.launches) {
+    for (const trace::Launch& launch : trace::starting_in(trace.launches, within)) {
         KernelRow*& row = row_of_text[launch.name ? launch.name.index : trace.texts.size()];
         if (row == nullptr) {
             const std::string name = short_function_name(std::string(trace.text(launch.name)));
@@ -50,14 +54,28 @@ std::vector<KernelRow> kernels_by_name(const trace::Trace& trace) {
         }
         ++row->count;
         row->time += launch.span.duration();
-        // A graph's kernel has the line that captured it, or else the graph's.
-        const auto site = trace.site_of(trace.site_of(launch.origin) ? launch.origin : launch.call);
-        if (site) ++row->sites[site];
+        row->longest = std::max(row->longest, launch.span.duration());
+        const auto stack = stack_of(trace, launch);
+        if (stack) ++row->stacks[stack];
+        if (const auto site = trace.code.site_of(stack)) ++row->sites[site];
     }
     return by_falling_time(std::move(rows));
 }
 
-Ordering ordering_of(const Subject& subject, const DependencyGraph& graph) {
+std::vector<Awaited> awaited_work(const trace::Trace& trace, const DependencyGraph& graph) {
+    std::vector<Awaited> all;
+    for (TaskId id{0}; id.index < graph.tasks.size(); ++id.index) {
+        const Edge* edge = graph[id].kind == Task::Kind::resume ? &graph.edges_into(id).back() : nullptr;
+        if (edge == nullptr || edge->kind != Edge::Kind::awaited) continue;
+        const Task& last = graph[graph.last_of(edge->from)];
+        if (last.is_device_work() && last.span.end > trace.calls[graph[id].call].span.start)
+            all.push_back({graph[id].call, last.kind, last.row});
+    }
+    trace::sort_by(all, &Awaited::call);
+    return all;
+}
+
+Ordering ordering_of(const Subject& subject, const DependencyGraph& graph, std::span<const Awaited> awaited) {
     const auto& trace = subject.trace();
     const auto sites = sites_of_waits_after_copies(subject);
     std::map<std::pair<Id<trace::Site>, std::string_view>, WaitRow> rows;
@@ -80,14 +98,9 @@ Ordering ordering_of(const Subject& subject, const DependencyGraph& graph) {
         static_cast<std::uint64_t>(std::ranges::count(graph.edges, Edge::Kind::event, &Edge::kind));
     ordering.by_default_stream =
         static_cast<std::uint64_t>(std::ranges::count(graph.edges, Edge::Kind::default_stream, &Edge::kind));
-    for (TaskId id{0}; id.index < graph.tasks.size(); ++id.index) {
-        const Edge* edge = graph[id].kind == Task::Kind::resume ? &graph.edges_into(id).back() : nullptr;
-        if (edge == nullptr || edge->kind != Edge::Kind::awaited) continue;
-        const auto wait = graph[id].call;
-        const Task& last = graph[graph.last_of(edge->from)];
-        if (last.is_device_work() && is_wait(trace.calls[wait]) &&
-            last.span.end > trace.calls[wait].span.start)
-            ++(last.kind == Task::Kind::copy ? row_of(wait).for_copies : row_of(wait).for_kernels);
+    for (const auto& [wait, kind, row] : awaited) {
+        if (is_wait(trace.calls[wait]))
+            ++(kind == Task::Kind::copy ? row_of(wait).for_copies : row_of(wait).for_kernels);
     }
     ordering.waits = by_falling_time(std::move(rows));
     return ordering;

@@ -9,11 +9,27 @@ struct KernelRow {
     std::string name;
     std::uint64_t count = 0;
     Nanos time{};
+    Nanos longest{};
     std::map<trace::Id<trace::Site>, std::uint64_t> sites{};  ///< Of the launches whose stack was taken.
+    std::map<trace::Id<trace::Stack>, std::uint64_t> stacks{};
 };
 
-/// The longest first.
-std::vector<KernelRow> kernels_by_name(const trace::Trace& trace);
+/// A graph's kernel has the stack that captured it, or else the graph's.
+trace::Id<trace::Stack> stack_of(const trace::Trace& trace, const trace::Launch& launch);
+
+/// The longest first. With `within`, only those that began in that time.
+std::vector<KernelRow> kernels_by_name(const trace::Trace& trace,
+                                       std::optional<trace::Span> within = std::nullopt);
+
+/// A call that was held up, and the work that ended last of all that it waited for.
+struct Awaited {
+    trace::Id<trace::Call> call;
+    Task::Kind kind = Task::Kind::kernel;
+    std::uint32_t row = 0;
+};
+
+/// In order of call.
+std::vector<Awaited> awaited_work(const trace::Trace& trace, const DependencyGraph& graph);
 
 struct WaitRow {
     trace::Id<trace::Site> site;  ///< None for the waits whose stack was not taken.
@@ -33,7 +49,7 @@ struct Ordering {
     std::uint64_t by_default_stream = 0;
 };
 
-Ordering ordering_of(const Subject& subject, const DependencyGraph& graph);
+Ordering ordering_of(const Subject& subject, const DependencyGraph& graph, std::span<const Awaited> awaited);
 
 struct DeviceMemoryRow {
     trace::Id<trace::Site> site;

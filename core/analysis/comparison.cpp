@@ -284,14 +284,12 @@ std::string describe_change(const Comparison& comparison) {
         return fmt::format("{}, which is level: within the noise of {}{}.", text, format_duration(time.noise),
                            predicted.empty() ? "" : ". A saving of " + predicted);
     const char* lost = time.after < time.before ? "lost all the same, outside the steps," : "lost";
-    const double ratio = as_double(std::max(time.before, time.after)) /
-                         as_double(std::max(std::min(time.before, time.after), Nanos(1)));
     return fmt::format(
-        "{}, {} times as {}: {} {}{}{}.", text, format_number(ratio),
+        "{}, {} times as {}: {} {}{}{}.", text, format_number(time.ratio()),
         time.after < time.before ? "fast" : "long", format_duration(std::chrono::abs(time.saved)),
         time.saved >= Nanos::zero() ? "saved" : lost,
         time.is_by_step ? " over the earlier run's " + counted(time.steps, "step", "steps") : "",
-        predicted.empty() ? "" : ", where " + predicted);
+        predicted.empty() || time.is_slower() ? "" : ", where " + predicted);
 }
 
 void compare_recordings(Comparison& comparison) {
@@ -324,8 +322,9 @@ void compare_recordings(Comparison& comparison) {
     const auto unseen_before = std::ranges::count_if(comparison.findings, &FindingChange::is_beyond_baseline);
     const auto unproven = count(Status::unknown) - unseen_before;
     comparison.headline = fmt::format(
-        "{} fixed, {} new, {} still there{}{}.", count(Status::fixed), count(Status::appeared),
-        count(Status::remains), unproven > 0 ? fmt::format(", {} not shown to be fixed", unproven) : "",
+        "{} {}, {} new, {} still there{}{}.", count(Status::fixed), comparison.word_for_fixed(),
+        count(Status::appeared), count(Status::remains),
+        unproven > 0 ? fmt::format(", {} not shown to be fixed", unproven) : "",
         unseen_before > 0 ? fmt::format(", {} that the earlier run could not show", unseen_before) : "");
     if (!comparison.time) return;
     comparison.headline = describe_change(comparison) + ' ' + comparison.headline;

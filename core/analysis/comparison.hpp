@@ -50,6 +50,8 @@ struct Comparison {
     std::optional<RunChange> time{};
     std::vector<PointChange> points{};
 
+    /// In a run that got slower, a finding that is no longer there was not fixed.
+    [[nodiscard]] const char* word_for_fixed() const { return time && time->is_slower() ? "gone" : "fixed"; }
     [[nodiscard]] std::optional<Nanos> realised() const {
         return time ? std::optional(time->saved) : std::nullopt;
     }

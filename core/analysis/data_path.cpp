@@ -45,7 +45,8 @@ public:
         include(copy.call, copy.span);
         if (stager == Stager::none) return;
         leg.staging.bytes = leg.link.bytes;
-        leg.staging.is_inferred = true;
+        // With no request to go by, a framework's staging is known because its profiler timed it.
+        leg.staging.is_inferred = stager != Stager::framework || request != nullptr;
         if (staged.end > staged.start) add_time(leg.staging, staged, keeps_spans_);
     }
 

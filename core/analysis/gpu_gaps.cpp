@@ -18,14 +18,15 @@ public:
         sums.row.range = range;
         if (sums.in_this_gap == Nanos::zero()) touched_.push_back(&sums);
         sums.in_this_gap += time;
-        sums.by_stack[stack] += time;
+        sums.row.by_stack[stack] += time;
     }
 
-    void end_gap() {
+    void end_gap(trace::Span gap) {
         for (Sums* sums : std::exchange(touched_, {})) {
             const Nanos time = std::exchange(sums->in_this_gap, Nanos::zero());
-            ++sums->row.count;
+            sums->row.gaps.push_back(gap);
             sums->row.idle += time;
+            if (time > sums->row.longest) sums->row.longest_gap = gap;
             sums->row.longest = std::max(sums->row.longest, time);
         }
     }
@@ -33,10 +34,11 @@ public:
     std::vector<GapRow> longest_first() && {
         std::vector<GapRow> all;
         for (auto& [key, sums] : rows_) {
-            sums.row.stack =
-                std::ranges::max_element(sums.by_stack, {}, [](const auto& it) { return it.second; })->first;
+            sums.row.stack = std::ranges::max_element(sums.row.by_stack, {}, [](const auto& it) {
+                                 return it.second;
+                             })->first;
             if (sums.row.stack) sums.row.inside = callee_of(*code_, code_->stacks[sums.row.stack]);
-            all.push_back(sums.row);
+            all.push_back(std::move(sums.row));
         }
         std::ranges::stable_sort(all, std::greater(), &GapRow::idle);
         return all;
@@ -46,7 +48,6 @@ private:
     struct Sums {
         GapRow row;
         Nanos in_this_gap{};
-        std::map<Id<trace::Stack>, Nanos> by_stack;
     };
 
     Sums& sums_of(Id<trace::Stack> id) {
@@ -93,26 +94,29 @@ void explain_gap(const trace::Trace& trace, const ProcessWork& work, const HostA
         }
     }
     rows.add({}, {}, left);
-    rows.end_gap();
+    rows.end_gap(gap);
 }
 
 }  // namespace
 
-std::vector<GapRow> gaps_by_site(const Subject& subject, const Schedule& schedule) {
+trace::Span span_of_gaps(const Subject& subject, const std::optional<Steps>& steps) {
+    return has_steady_gaps(steps) ? steps->steady_span() : subject.extent;
+}
+
+std::vector<GapRow> gaps_by_site(const Subject& subject, const HostActivity& activity, trace::Span within,
+                                 Id<trace::Process> only) {
     const auto& trace = subject.trace();
     GapRows rows(trace.code);
-    const trace::Span steady = has_steady_gaps(schedule.steps)
-                                   ? trace::Span{schedule.steady.front().start, schedule.steady.back().end}
-                                   : subject.extent;
     for (const ProcessWork& work : subject.work) {
+        if (only && &work != &subject.work[only.index]) continue;
         // Backwards, since the work is in order of its end.
         const DeviceOp* next = nullptr;
-        for (std::size_t index = work.ops.size(); index-- > 0;) {
-            const DeviceOp& op = work.ops[index];
-            if (next != nullptr && steady.overlap({op.span.end, next->span.start}) >= shortest_gap)
-                explain_gap(trace, work, schedule.activity,
-                            {std::max(op.span.end, steady.start), std::min(next->span.start, steady.end)},
+        for (const DeviceOp& op : work.ops | std::views::reverse) {
+            if (next != nullptr && within.overlap({op.span.end, next->span.start}) >= shortest_gap)
+                explain_gap(trace, work, activity,
+                            {std::max(op.span.end, within.start), std::min(next->span.start, within.end)},
                             next->call ? trace.calls[next->call].thread : Id<trace::Thread>{}, rows);
+            if (op.span.end < within.start) break;
             if (next == nullptr || op.span.start < next->span.start) next = &op;
         }
     }

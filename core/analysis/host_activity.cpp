@@ -126,6 +126,10 @@ std::span<const Activity> HostActivity::within(Id<trace::Thread> thread, trace::
             std::find_if(first, all.end(), [&](const Activity& it) { return it.span.start >= span.end; })};
 }
 
+bool is_in_loader(const trace::Code& code, Id<trace::Stack> stack) {
+    return activity_in(code, stack).is_in_loader();
+}
+
 Id<trace::Frame> callee_of(const trace::Code& code, const trace::Stack& stack) {
     Id<trace::Frame> nearest;
     for (std::size_t depth = stack.site_depth; depth-- > 0;) {

@@ -67,6 +67,8 @@ private:
     std::vector<trace::Id<trace::Thread>> with_lines_;
 };
 
+bool is_in_loader(const trace::Code& code, trace::Id<trace::Stack> stack);
+
 /// The function by which a line entered a framework, such as a loader's `__next__` deep inside a trainer's
 /// `fit`; failing that, the one that the line called.
 trace::Id<trace::Frame> callee_of(const trace::Code& code, const trace::Stack& stack);

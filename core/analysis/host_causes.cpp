@@ -30,6 +30,7 @@ public:
                 if (sum <= longest) continue;
                 longest = sum;
                 row.cause.site = code_->site_of(stack);
+                row.cause.stack = stack;
                 row.cause.inside = 2 * sum > row.cause.time ? callee : trace::Id<trace::Frame>{};
             }
             all.push_back(row.cause);
@@ -51,15 +52,14 @@ private:
 
 }  // namespace
 
-std::vector<HostCause> host_causes(const trace::Trace& trace, const Schedule& schedule,
+std::vector<HostCause> host_causes(const trace::Trace& trace, const HostActivity& host,
                                    std::span<const PathPiece> pieces) {
     CauseRows rows(trace.code);
     for (const PathPiece& piece : pieces) {
-        const auto* call = trace.calls.find(schedule.graph[piece.task].call);
+        const auto* call = trace.calls.find(piece.call);
         Nanos left = piece.span.duration();
         if (call != nullptr && piece.is_between_calls) {
-            for (const Activity& activity :
-                 schedule.activity.within(schedule.activity.with_lines(call->thread), piece.span)) {
+            for (const Activity& activity : host.within(host.with_lines(call->thread), piece.span)) {
                 const Nanos time = std::min(activity.span.overlap(piece.span), left);
                 rows.add(activity, time);
                 left -= time;

@@ -35,6 +35,8 @@ std::string provenance_of(const format::Recording& recording) {
 std::string headline_of(const RecordingAnalysis& analysis) {
     const auto& trace = analysis.trace();
     const auto& recording = analysis.recording();
+    if (const auto count = analysis.copying_processes(); count > 1)
+        return fmt::format("{} That is summed over {} processes.", describe(analysis.sites), count);
     if (!trace.copies.empty() || !analysis.sites.empty()) return describe(analysis.sites);
     if (!trace.launches.empty())
         return fmt::format("No transfer was seen, beside {}.",
@@ -120,10 +122,12 @@ std::string describe(const std::vector<SiteRow>& sites) {
     bool has_unknown_sizes = false;
     bool has_mapped = false;
     std::optional<TimeSplit> held;
+    Nanos hidden{};
     for (const SiteRow& row : sites) {
         has_mapped = has_mapped || row.route;
         if (row.direction != trace::Direction::h2d && row.direction != trace::Direction::d2h) continue;
         copies += row.count;
+        hidden += row.hidden_staging;
         has_unknown_sizes = has_unknown_sizes || !row.bytes;
         total += row.bytes.value_or(0_B);
         by_kind[row.host_kind] += row.bytes.value_or(0_B);
@@ -143,6 +147,9 @@ std::string describe(const std::vector<SiteRow>& sites) {
         fmt::format("{} moved {}{} between host and GPU, {}", counted(copies, "copy", "copies"),
                     has_unknown_sizes ? "at least " : "", format_bytes(total), join_as_prose(shares));
     if (held) text += ", and held the CPU for " + format_duration(held->total());
+    // Less is not worth the words.
+    if (held && 20 * hidden > held->total())
+        text += fmt::format(", with {} for a framework's own staging", format_duration(hidden));
     return text + (has_mapped ? ". Kernels were also given mapped host memory." : ".");
 }
 
@@ -158,13 +165,13 @@ RecordingAnalysis analyse(const format::Recording& whole, const Narrowing& narro
                              .provenance = provenance_of(recording),
                              .warnings = warnings_of(recording),
                              .limits = limits_of(recording),
-                             .sites = site_table(*subject),
                              .sizes = size_classes(*subject),
                              .ledger = ledger_of(*subject),
                              .failures = failures_of(trace),
                              .calls = tally_by_name(trace, trace.calls, recording.selection.has_value()),
                              .ranges = tally_by_name(trace, trace.ranges)};
     Schedule schedule(*subject, std::move(picked_steps));
+    result.sites = site_table(*subject, schedule.staging);
     result.budget = budget_of(*subject, schedule);
     result.findings = find_faults(*subject, schedule, result.budget, result.ledger);
     result.paths = paths_of(*subject, result.findings.found, schedule.staging);
@@ -178,9 +185,13 @@ RecordingAnalysis analyse(const format::Recording& whole, const Narrowing& narro
     if (recording.has(Capability::kernels)) result.kernels = kernels_by_name(trace);
     if (recording.has(Capability::host_samples) ||
         (recording.has(Capability::kernels) && !trace.ranges.empty()))
-        result.gaps = gaps_by_site(*subject, schedule);
-    if (recording.has(Capability::ordering)) result.ordering = ordering_of(*subject, schedule.graph);
+        result.gaps = gaps_by_site(*subject, schedule.activity, span_of_gaps(*subject, schedule.steps));
+    result.awaited = awaited_work(trace, schedule.graph);
+    if (recording.has(Capability::ordering))
+        result.ordering = ordering_of(*subject, schedule.graph, result.awaited);
     result.steps = std::move(schedule.steps);
+    result.staging = std::move(schedule.staging);
+    result.activity = std::make_shared<const HostActivity>(std::move(schedule.activity));
     if (recording.has(Capability::device_allocations)) result.device_memory = device_memory_by_site(trace);
     result.cost = cost_of_recording(*subject);
     return result;

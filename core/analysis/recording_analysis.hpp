@@ -63,11 +63,23 @@ struct RecordingAnalysis {
     std::optional<Ordering> ordering;
     std::optional<std::vector<DeviceMemoryRow>> device_memory;
     std::optional<RecordingCost> cost;
+    // For the questions that are asked of a part of it.
+    std::shared_ptr<const HostActivity> activity;
+    std::vector<Staging> staging;
+    std::vector<Awaited> awaited;
 
     [[nodiscard]] const trace::Trace& trace() const { return subject->trace(); }
     [[nodiscard]] const format::Recording& recording() const { return subject->recording; }
     /// Those that the budget covers. Where nothing repeats, the work counts as one.
     [[nodiscard]] std::int64_t steady_step_count() const { return steps ? std::ssize(steps->steady()) : 1; }
+    /// From the blocks that a framework pins. With no blocks to go by, a profiler timed it.
+    [[nodiscard]] bool staging_is_inferred() const {
+        return recording().has(trace::Capability::host_addresses);
+    }
+    [[nodiscard]] std::ptrdiff_t copying_processes() const {
+        return std::ranges::count_if(processes,
+                                     [](const ProcessRow& it) { return !it.totals.by_kind().empty(); });
+    }
     /// "train.py:12", or that no line is known.
     [[nodiscard]] std::string label(trace::Id<trace::Site> site) const;
 };

@@ -16,6 +16,11 @@ struct RunChange {
     std::size_t steps = 1;  ///< Of the earlier run.
 
     [[nodiscard]] bool is_level() const { return std::chrono::abs(before - after) <= noise; }
+    [[nodiscard]] bool is_slower() const { return after > before + noise; }
+    /// The longer over the shorter.
+    [[nodiscard]] double ratio() const {
+        return as_double(std::max(before, after)) / as_double(std::max(std::min(before, after), Nanos(1)));
+    }
 };
 
 /// None if the two cannot be set side by side. `hold_like_work`: both cover the same part of their program.

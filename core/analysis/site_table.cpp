@@ -108,12 +108,14 @@ std::string SiteRow::memory_label() const {
     return std::string(host_kind == trace::HostKind::none ? "device" : trace::name(flavour));
 }
 
-std::vector<SiteRow> site_table(const Subject& subject, std::optional<trace::Span> within) {
+std::vector<SiteRow> site_table(const Subject& subject, std::span<const Staging> hidden,
+                                std::optional<trace::Span> within) {
     const auto& trace = subject.trace();
     SiteRows rows;
     ChunkComparer chunks(trace);
     for (const auto& copy : trace::starting_in(trace.copies, within)) {
-        const CopyFacts& facts = subject.copies[static_cast<std::size_t>(&copy - trace.copies.data())];
+        const auto at = static_cast<std::uint32_t>(&copy - trace.copies.data());
+        const CopyFacts& facts = subject.copies[at];
         SiteRow& row = rows.row_for({.site = facts.site,
                                      .direction = copy.direction,
                                      .host_kind = copy.host_kind,
@@ -123,7 +125,13 @@ std::vector<SiteRow> site_table(const Subject& subject, std::optional<trace::Spa
         ++row.count;
         row.bytes = row.bytes && copy.is_sized ? std::optional(*row.bytes + copy.bytes) : std::nullopt;
         row.device_time += copy.span.duration();
-        if (copy.call) (row.held = row.held.value_or(TimeSplit{})).value() += facts.split;
+        const Nanos staged = staging_time(hidden, at);
+        row.hidden_staging += staged;
+        row.own_time += staged + std::max(copy.span.duration(), facts.split.total() - facts.split.waiting);
+        if (copy.call) {
+            (row.held = row.held.value_or(TimeSplit{})).value() += facts.split;
+            row.held->staging += staged;
+        }
         if (facts.stack) ++row.stacks[facts.stack];
         row.is_inferred = row.is_inferred || trace.code.is_inferred(facts.stack);
         note_shape(trace, copy, row);

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "core/analysis/copy_facts.hpp"
+#include "core/analysis/staging.hpp"
 
 namespace pinscope::analysis {
 
@@ -16,7 +16,9 @@ struct SiteRow {
     std::uint64_t count = 0;
     std::optional<Bytes> bytes{};  ///< Unknown for launches.
     Nanos device_time{};
+    Nanos own_time{};  ///< From each copy's staging or call to its end, without waiting for earlier work.
     std::optional<TimeSplit> held{};  ///< Unknown if no call was seen.
+    Nanos hidden_staging{};           ///< Of the staging, what a framework did outside the calls.
     std::map<trace::Id<trace::Stack>, std::uint64_t> stacks{};
     bool is_inferred = false;             ///< The line of some copy is that of the thread which caused it.
     trace::Id<trace::CopyShape> shape{};  ///< Of its largest 2D or 3D copy.
@@ -29,7 +31,8 @@ struct SiteRow {
 };
 
 /// The costliest first. With `within`, only what began on the device in that time.
-std::vector<SiteRow> site_table(const Subject& subject, std::optional<trace::Span> within = std::nullopt);
+std::vector<SiteRow> site_table(const Subject& subject, std::span<const Staging> hidden,
+                                std::optional<trace::Span> within = std::nullopt);
 
 /// The locked memory of one line and flavour.
 struct LedgerRow {

@@ -16,4 +16,15 @@ struct Staging {
 /// In the order of the copies.
 std::vector<Staging> hidden_staging_of(const Subject& subject, const HostActivity& activity);
 
+/// Of that copy; null if it had none.
+inline const Staging* staging_of(std::span<const Staging> hidden, std::uint32_t copy) {
+    const auto found = std::ranges::lower_bound(hidden, copy, {}, &Staging::copy);
+    return found != hidden.end() && found->copy == copy ? &*found : nullptr;
+}
+
+inline Nanos staging_time(std::span<const Staging> hidden, std::uint32_t copy) {
+    const Staging* staging = staging_of(hidden, copy);
+    return staging != nullptr ? staging->span.duration() : Nanos::zero();
+}
+
 }  // namespace pinscope::analysis

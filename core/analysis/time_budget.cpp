@@ -29,6 +29,12 @@ public:
                          std::min(piece.span.end, steady[at].end)};
             steps_[at].parts[piece.part] += part.span.duration();
             note_cause(part);
+            if (!runs_.empty() && runs_.back().part == part.part &&
+                runs_.back().span.start == part.span.end) {
+                runs_.back().span.start = part.span.start;
+            } else {
+                runs_.push_back({part.span, part.part});
+            }
         }
     }
 
@@ -39,13 +45,17 @@ public:
             for (const Part part : all_parts) budget_.parts[part] += parts[part];
         }
         std::ranges::reverse(host_);
-        budget_.host = host_causes(*trace_, *schedule_, host_);
+        budget_.host = host_causes(*trace_, schedule_->activity, host_);
         name_longest();
         count_work();
         judge_waits();
         const auto time = [&](Part part) { return budget_.programs_own(part); };
         budget_.bottleneck = budget_.is_paced() ? Part::host : std::ranges::max(all_parts, {}, time);
         if (schedule_->steps) add_slow_steps(*subject_, *schedule_, steps_, host_, budget_);
+        std::ranges::reverse(runs_);
+        CriticalPath path{.runs = std::move(runs_), .host = std::move(host_)};
+        std::ranges::transform(steps_, std::back_inserter(path.steps), &StepFacts::parts);
+        budget_.path = std::make_shared<const CriticalPath>(std::move(path));
         return std::move(budget_);
     }
 
@@ -143,6 +153,7 @@ private:
     std::vector<StepFacts> steps_;
     std::size_t left_;  ///< The steady spans that the walk has not passed.
     std::vector<PathPiece> host_;
+    std::vector<CriticalPath::Run> runs_;
     std::vector<Nanos> by_kernel_;
     std::vector<Nanos> by_site_;
     TimeBudget budget_;

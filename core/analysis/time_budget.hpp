@@ -17,6 +17,7 @@ private:
 /// Where the host spent time on the critical path. With no line and no range, it is not known where.
 struct HostCause {
     trace::Id<trace::Site> site{};
+    trace::Id<trace::Stack> stack{};
     trace::Id<trace::Frame> inside{};
     trace::TextId range{};
     Activity::Loader loader = Activity::Loader::none;
@@ -36,10 +37,23 @@ struct SlowStep {
     bool loaded_code = false;
 };
 
+/// What the steady state's time went on, in order of time.
+struct CriticalPath {
+    struct Run {
+        trace::Span span;
+        Part part = Part::unknown;
+    };
+
+    std::vector<Run> runs;
+    std::vector<PathPiece> host;
+    std::vector<TimeParts> steps;  ///< Of each steady step.
+};
+
 /// The steady state, split along its critical path.
 struct TimeBudget {
     TimeParts parts;
     Part bottleneck = Part::unknown;
+    std::shared_ptr<const CriticalPath> path;
     Nanos in_tracer{};  ///< Hashing, which is in the unknown part.
 
     std::vector<HostCause> host;  ///< The longest first.
@@ -59,6 +73,7 @@ struct TimeBudget {
 
     std::vector<SlowStep> slow_steps;  ///< The slowest few, in order of time.
     std::size_t slow_step_count = 0;
+    Nanos slow_from = Nanos::max();  ///< A longer step is slow.
 
     [[nodiscard]] Nanos programs_own(Part part) const {
         return parts[part] - (part == Part::unknown ? in_tracer : Nanos::zero());

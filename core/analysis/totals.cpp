@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "core/analysis/timeline_index.hpp"
+#include "core/analysis/timeline/indexes.hpp"
 
 namespace pinscope::analysis {
 namespace {

@@ -285,7 +285,7 @@ std::optional<lab::Case> point_of(const Lesson& lesson, std::size_t step, const 
 }
 
 Outline handout(const Lesson& lesson, const Results& results, std::optional<std::size_t> guess) {
-    Outline whole{.title = lesson.question};
+    Outline whole{.title = lesson.question, .file_stem = lesson.name + "-handout"};
     for (std::size_t step = 0; step < lesson.steps.size(); ++step) {
         std::ranges::move(outline_of(lesson, step, &results, guess).blocks, std::back_inserter(whole.blocks));
         for (auto& choice : choices_of(lesson, lesson.steps[step])) whole.say(std::move(choice));

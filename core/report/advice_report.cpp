@@ -37,20 +37,6 @@ bool is_shown(const Outline& outline, const advice::Fix& fix) {
            }) != recent.end();
 }
 
-std::string where_it_is_held(const analysis::RecordingAnalysis& recording,
-                             const advice::BottleneckAdvice& held) {
-    const std::string at = held.site ? " at " + recording.label(held.site) : "";
-    if (held.part == analysis::Part::launches)
-        return fmt::format("Launching work takes {}{}{}.", format_duration(held.time),
-                           held.site ? ", with the most launches" : "", at);
-    if (held.range)
-        return fmt::format("The GPU idles for {} in the range '{}'.", format_duration(held.time),
-                           recording.trace().text(held.range));
-    const auto* frame = recording.trace().code.frames.find(held.library_frame);
-    return fmt::format("The GPU idles for {}{}{}.", format_duration(held.time), at,
-                       frame != nullptr ? ", inside " + frame->label() : "");
-}
-
 }  // namespace
 
 advice::FindingAdvice worded_advice(const analysis::RecordingAnalysis& recording,
@@ -94,7 +80,7 @@ void add_fixes(Outline& outline, std::span<const advice::Fix> fixes) {
             continue;
         }
         outline.say(lead + ": " + fix.words);
-        outline.code(fix.piece->code);
+        if (!fix.piece->code.empty()) outline.blocks.emplace_back(Outline::Code{fix.piece->code, true});
         fresh.push_back(fix);
     }
     if (const auto names = stand_ins_in(fresh); !names.empty())
@@ -103,13 +89,18 @@ void add_fixes(Outline& outline, std::span<const advice::Fix> fixes) {
                     Tone::aside);
 }
 
-void add_bottleneck_advice(Outline& outline, const analysis::RecordingAnalysis& recording) {
-    const trace::Code& code = recording.trace().code;
-    for (const auto& held : advice::bottleneck_advice(recording)) {
-        outline.say(where_it_is_held(recording, held));
-        if (held.site) outline.code(std::string(trim(code.source_at(code.sites[held.site]))));
-        add_fixes(outline, held.fixes);
-    }
+std::string where_it_is_held(const analysis::RecordingAnalysis& recording,
+                             const advice::BottleneckAdvice& held) {
+    const std::string at = held.site ? " at " + recording.label(held.site) : "";
+    if (held.part == analysis::Part::launches)
+        return fmt::format("Launching work takes {}{}{}.", format_duration(held.time),
+                           held.site ? ", with the most launches" : "", at);
+    if (held.range)
+        return fmt::format("The GPU idles for {} in the range '{}'.", format_duration(held.time),
+                           recording.trace().text(held.range));
+    const auto* frame = recording.trace().code.frames.find(held.library_frame);
+    return fmt::format("The GPU idles for {}{}{}.", format_duration(held.time), at,
+                       frame != nullptr ? ", inside " + frame->label() : "");
 }
 
 }  // namespace pinscope::report

@@ -16,7 +16,7 @@ std::string made_by(trace::Frame frame);
 /// Each piece's words and code, in order. One that the outline already holds is only referred to.
 void add_fixes(Outline& outline, std::span<const advice::Fix> fixes);
 
-/// The advice for what holds the run up and is no finding. Nothing, if there is none.
-void add_bottleneck_advice(Outline& outline, const analysis::RecordingAnalysis& recording);
+std::string where_it_is_held(const analysis::RecordingAnalysis& recording,
+                             const advice::BottleneckAdvice& held);
 
 }  // namespace pinscope::report

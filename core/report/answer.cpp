@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <cmath>
+
 #include "core/advice/bottleneck_advice.hpp"
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/text.hpp"
@@ -49,9 +51,7 @@ std::pair<std::string, Nanos> subject_of(const RecordingAnalysis& recording, Par
         return {"collectives between ranks", budget.in_collectives};
     if (part == Part::kernels && may_be_the_link(budget))
         return {"kernels that were given host memory", budget.in_mapped_kernels};
-    constexpr std::array names{"kernels", "transfers", "launching work", "host work",
-                               "something that the trace does not show"};
-    return {names.at(static_cast<std::size_t>(part)), budget.programs_own(part)};
+    return {std::string(part_in_words(part)), budget.programs_own(part)};
 }
 
 std::string length_of(const RecordingAnalysis& recording) {
@@ -78,6 +78,12 @@ bool transfers_matter(const analysis::TimeBudget& budget) {
 std::string host_advice(const RecordingAnalysis& recording) {
     const analysis::TimeBudget& budget = *recording.budget;
     const analysis::HostCause* cause = main_host_cause(budget);
+    // Where no cause holds most of it, a loader that holds a good part is still the one to begin with.
+    for (const analysis::HostCause& other : budget.host) {
+        if (cause == nullptr && other.loader != Loader::none &&
+            outweighed_part * other.time >= budget.parts[Part::host])
+            cause = &other;
+    }
     if (cause != nullptr && cause->loader == Loader::from_workers)
         return "give the loader more workers (num_workers), or make a sample cheaper to prepare. Its workers "
                "cannot keep up.";
@@ -161,6 +167,32 @@ const analysis::Finding* first_fix(const RecordingAnalysis& recording) {
     if (*first->saving * notable_part < recording.budget->parts.total()) return nullptr;
     const auto held = advice::bottleneck_advice(recording);
     return held.empty() || *first->saving * outweighed_part >= held.front().time ? &*first : nullptr;
+}
+
+std::string_view part_in_words(Part part) {
+    constexpr std::array names{"kernels", "transfers", "launching work", "host work",
+                               "something that the trace does not show"};
+    return names.at(static_cast<std::size_t>(part));
+}
+
+std::string lost_time_of(const RecordingAnalysis& recording) {
+    if (!recording.budget || recording.findings.is_slowed_by_the_guard) return {};
+    const analysis::TimeBudget& budget = *recording.budget;
+    const Nanos whole = budget.parts.total() - budget.in_tracer;
+    const Nanos lost = whole - std::max(budget.kernels_ran, budget.parts[Part::kernels]);
+    if (2 * notable_part * lost <= whole)
+        return "The GPU is at work for over 95% of the time, so little is lost between its kernels.";
+    std::vector<Part> parts(analysis::all_parts.begin() + 1, analysis::all_parts.end());
+    std::ranges::stable_sort(parts, std::greater(), [&](Part it) { return budget.programs_own(it); });
+    std::vector<std::string> names;
+    for (const Part part : parts) {
+        if (names.empty() || notable_part * budget.programs_own(part) >= lost)
+            names.emplace_back(part_in_words(part));
+    }
+    return fmt::format("{:.0f}% of the time is lost: for {}{}, the GPU runs no kernel, and waits for {}.",
+                       std::floor(100 * as_double(lost) / as_double(whole)),
+                       format_duration(lost / recording.steady_step_count()),
+                       recording.steps ? " of a step" : "", join_as_prose(names));
 }
 
 std::string cause_name(const RecordingAnalysis& recording, const analysis::HostCause& cause) {

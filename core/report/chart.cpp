@@ -32,9 +32,8 @@ bool Chart::is_empty() const {
 }
 
 Chart::Range Chart::x_range() const {
-    const bool has_bars = std::ranges::count(series, Look::bars, &Series::look) > 0;
     const auto extent = extent_of(*this, &Point::x);
-    return with_margin(extent, x, has_bars || (extent && extent->low == extent->high) ? 4.2 : 1.5);
+    return with_margin(extent, x, extent && extent->low == extent->high ? 4.2 : 1.5);
 }
 
 Chart::Range Chart::y_range() const {
@@ -67,12 +66,10 @@ std::vector<Chart::Point> marker_places(const Chart& chart, const Chart::Series&
     return places;
 }
 
-Chart::Range bar_edges(const Chart& chart, const Chart::Series& series, double x) {
-    const auto place = static_cast<double>(&series - chart.series.data());
-    const auto edge = [&](double at) {
-        return x * std::pow(4, 0.8 * (at / static_cast<double>(chart.series.size()) - 0.5));
-    };
-    return {edge(place), edge(place + 1)};
+double round_step(double rough) {
+    double step = std::pow(10, std::floor(std::log10(rough)));
+    for (const double factor : {2.0, 2.5, 2.0}) step *= step < rough ? factor : 1;
+    return step;
 }
 
 std::string_view Chart::Series::colour() const {

@@ -11,7 +11,7 @@ namespace pinscope::report {
 /// A plot as data, which a report draws as SVG and the window draws itself.
 struct Chart {
     enum class Unit : std::uint8_t { number, bytes, nanoseconds };
-    enum class Look : std::uint8_t { line, dashes, dots, bars, steps };
+    enum class Look : std::uint8_t { line, dashes, dots, steps };
     enum class Marker : std::uint8_t {
         circle,
         square,
@@ -63,13 +63,13 @@ struct Chart {
     [[nodiscard]] Range y_range() const;
 };
 
-/// Bars stand side by side within the factor of 4 that each size class covers: this gives one's two edges.
-Chart::Range bar_edges(const Chart& chart, const Chart::Series& series, double x);
+/// The least of 1, 2, 5, 10, 20 and so on that is no less than this: the distance between an axis's ticks.
+double round_step(double rough);
 
 /// One colour for each kind, everywhere, as "#RRGGBB"; grey for work that does not cross the link.
 std::string_view colour_of(std::optional<trace::HostKind> kind);
 
-inline constexpr std::string_view kernel_colour = "#5B6470";
+inline constexpr std::string_view kernel_colour = "#6B55A3";
 
 /// A series' markers, moved along its line by its shift. `marker_width` is a share of the x axis.
 std::vector<Chart::Point> marker_places(const Chart& chart, const Chart::Series& series, double marker_width);

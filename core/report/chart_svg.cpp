@@ -41,9 +41,7 @@ struct Scale {
             return values;
         }
         const double rough = range.high / 6;
-        double step =
-            is_binary ? std::exp2(std::ceil(std::log2(rough))) : std::pow(10, std::floor(std::log10(rough)));
-        for (const double factor : {2.0, 2.5, 2.0}) step *= step < rough ? factor : 1;
+        const double step = is_binary ? std::exp2(std::ceil(std::log2(rough))) : round_step(rough);
         for (int index = 0; index * step <= range.high; ++index) values.push_back(index * step);
         return values;
     }
@@ -59,7 +57,7 @@ struct Scale {
 
 std::string opening(double height) {
     return fmt::format(
-        R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 790 {0}" font-family="sans-serif" font-size="11">)"
+        R"(<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 790 {0}" font-family="sans-serif" font-size="12">)"
         R"(<rect width="790" height="{0}" fill="white"/>)",
         height);
 }
@@ -97,11 +95,6 @@ std::string stroke(const std::string& path, const Chart::Series& series) {
                        opacity_of(series));
 }
 
-std::string bar(double left, double right, double top, double bottom, std::string_view colour) {
-    return fmt::format(R"(<rect x="{:.1f}" y="{:.1f}" width="{:.1f}" height="{:.1f}" fill="{}"/>)", left, top,
-                       right - left, bottom - top, colour);
-}
-
 bool has_markers(const Chart::Series& series) {
     return series.look == Chart::Look::line || series.look == Chart::Look::dots;
 }
@@ -110,11 +103,6 @@ std::string draw(const Chart& chart, const Chart::Series& series, const Scale& x
     std::string svg;
     std::string path;
     for (const auto& point : series.points) {
-        if (series.look == Chart::Look::bars) {
-            const auto edges = bar_edges(chart, series, point.x);
-            svg += bar(x.at(edges.low), x.at(edges.high), y.at(point.y), plot_bottom, colour_of(series.kind));
-            continue;
-        }
         if (series.look == Chart::Look::steps && !path.empty()) path += fmt::format("H{:.1f}", x.at(point.x));
         path += fmt::format("{}{:.1f} {:.1f}", path.empty() ? 'M' : 'L', x.at(point.x), y.at(point.y));
     }
@@ -127,8 +115,6 @@ std::string draw(const Chart& chart, const Chart::Series& series, const Scale& x
 std::string legend_entry(const Chart::Series& series, double y) {
     constexpr double left = plot_right + 12;
     std::string svg = text_at(left + 28, y + 4, "start", series.name);
-    if (series.look == Chart::Look::bars)
-        return svg + bar(left + 6, left + 16, y - 5, y + 5, colour_of(series.kind));
     if (series.look != Chart::Look::dots) svg += stroke(fmt::format("M{} {}h22", left, y), series);
     return has_markers(series) ? svg + marker_at(left + 11, y, series) : svg;
 }

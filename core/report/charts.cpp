@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include "core/base/text.hpp"
+
 namespace pinscope::report {
 namespace {
 
@@ -16,21 +18,22 @@ std::string way(Direction direction) {
     return direction == Direction::h2d ? "uploads" : "downloads";
 }
 
-}  // namespace
-
-Chart size_histogram(const analysis::RecordingAnalysis& recording) {
-    std::map<HostKind, std::map<Bytes, double>> counts;
-    for (const auto& size : recording.sizes)
-        counts[size.host_kind][size.up_to] += static_cast<double>(size.count);
-    Chart chart{.title = "Transfer sizes",
-                .x = size_axis("size of a copy, up to"),
-                .y = {.label = "copies", .is_logarithmic = true}};
-    for (const auto& [kind, by_size] : counts) {
-        auto& series = chart.series.emplace_back(
-            Chart::Series{.name = std::string(trace::name(kind)), .kind = kind, .look = Chart::Look::bars});
-        for (const auto& [size, count] : by_size) series.points.push_back({size.as_double(), count});
+Bars size_bars(const analysis::RecordingAnalysis& recording) {
+    std::map<std::pair<Bytes, HostKind>, std::pair<std::uint64_t, Bytes>> sums;
+    for (const auto& size : recording.sizes) {
+        auto& [count, bytes] = sums[{size.up_to, size.host_kind}];
+        count += size.count;
+        bytes += size.bytes;
     }
-    return chart;
+    Bars bars{.title = "Transfer sizes"};
+    for (const auto& [key, sum] : sums) {
+        bars.bars.push_back(
+            {.label = fmt::format("up to {}, {}", format_bytes(key.first), trace::name(key.second)),
+             .amount = static_cast<double>(sum.first),
+             .shown = counted(sum.first, "copy", "copies") + ", " + format_bytes(sum.second),
+             .kind = key.second});
+    }
+    return bars;
 }
 
 Chart achieved_bandwidth(const analysis::RecordingAnalysis& recording) {
@@ -92,6 +95,14 @@ Chart locked_memory(const analysis::RecordingAnalysis& recording) {
     }
     points.push_back({as_double(extent.duration()), points.back().y});
     return chart;
+}
+
+}  // namespace
+
+void add_charts(Outline& outline, const analysis::RecordingAnalysis& recording) {
+    if (Bars sizes = size_bars(recording); !sizes.bars.empty()) outline.blocks.emplace_back(std::move(sizes));
+    outline.chart(achieved_bandwidth(recording));
+    outline.chart(locked_memory(recording));
 }
 
 }  // namespace pinscope::report

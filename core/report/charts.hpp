@@ -1,13 +1,11 @@
 #pragma once
 
-#include "core/analysis/analysis.hpp"
-#include "core/report/chart.hpp"
+#include "core/analysis/recording_analysis.hpp"
+#include "core/report/outline.hpp"
 
 namespace pinscope::report {
 
-Chart size_histogram(const analysis::RecordingAnalysis& recording);
-/// Over the lab's curves, if the recording has its calibration.
-Chart achieved_bandwidth(const analysis::RecordingAnalysis& recording);
-Chart locked_memory(const analysis::RecordingAnalysis& recording);
+/// The sizes of its copies; their rates, over the lab's curves if it has its calibration; and locked RAM.
+void add_charts(Outline& outline, const analysis::RecordingAnalysis& recording);
 
 }  // namespace pinscope::report

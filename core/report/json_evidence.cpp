@@ -1,3 +1,4 @@
+#include "core/analysis/buffers.hpp"
 #include "core/report/json_values.hpp"
 
 namespace pinscope::report {
@@ -23,7 +24,7 @@ Json gap_json(const trace::Trace& trace, const analysis::GapRow& row) {
     return {{"site", site_json(trace, row.site)},
             {"inside", row.inside ? Json(trace.code.frames[row.inside].label()) : Json()},
             {"range", row.range ? Json(trace.text(row.range)) : Json()},
-            {"count", row.count},
+            {"count", row.gaps.size()},
             {"idle_ns", row.idle},
             {"longest_ns", row.longest},
             {"stack", stack_json(trace.code, row.stack)}};
@@ -51,6 +52,31 @@ Json device_memory_json(const trace::Trace& trace, const analysis::DeviceMemoryR
             {"freed", row.freed},
             {"bytes", row.bytes},
             {"duration_ns", row.time}};
+}
+
+Json buffer_json(const analysis::RecordingAnalysis& recording, const analysis::Buffers& buffers,
+                 const analysis::HostBuffer& buffer) {
+    const auto& trace = recording.trace();
+    const auto number = [](trace::Id<analysis::HostBuffer> id) { return id ? Json(id.index + 1) : Json(); };
+    const auto* block = trace.blocks.find(buffer.block);
+    auto lines = buffer.lines;
+    std::erase_if(lines, [&](auto site) { return !trace.code.sites[site].has_line(); });
+    return {{"number", number(buffers.all.id_of(buffer))},
+            {"kind", trace::name(buffer.kind)},
+            {"flavour", block != nullptr ? Json(trace::name(block->flavour)) : Json()},
+            {"bytes", buffer.bytes},
+            {"pid", trace.processes[buffer.process].pid},
+            {"allocation_site", site_json(trace, recording.subject->site_of(buffer.block))},
+            {"lines", list_of(lines, [&](auto site) { return site_json(trace, site); })},
+            {"start_ns", buffer.life.start - recording.subject->extent.start},
+            {"duration_ns", buffer.life.duration()},
+            {"copies", buffer.copies.size()},
+            {"launches", recording.recording().has(trace::Capability::kernel_arguments)
+                             ? Json(buffer.launches.size())
+                             : Json()},
+            {"uploaded_bytes", buffer.uploaded},
+            {"downloaded_bytes", buffer.downloaded},
+            {"replaced_by", number(buffer.replaced_by)}};
 }
 
 Json cost_json(const analysis::RecordingCost& cost) {
@@ -84,6 +110,10 @@ void add_evidence(Json& keys, const analysis::RecordingAnalysis& recording) {
     keys["overhead"] = recording.cost ? cost_json(*recording.cost) : Json();
     keys["kernels"] = list_or_null(recording.kernels, with_trace(kernel_json));
     keys["gaps"] = list_or_null(recording.gaps, with_trace(gap_json), most_gaps);
+    const auto buffers = analysis::buffers_of(recording);
+    keys["buffers"] =
+        buffers ? list_of(buffers->all, [&](const auto& it) { return buffer_json(recording, *buffers, it); })
+                : Json();
     keys["ordering"] = recording.ordering ? ordering_json(trace, *recording.ordering) : Json();
     keys["device_allocations"] = list_or_null(recording.device_memory, with_trace(device_memory_json));
 }

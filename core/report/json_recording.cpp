@@ -32,6 +32,7 @@ Json site_row_json(const trace::Trace& trace, const analysis::SiteRow& row) {
             {"held_ns", row.held ? Json(row.held->total()) : Json()},
             {"waiting_ns", part(&analysis::TimeSplit::waiting)},
             {"staging_ns", part(&analysis::TimeSplit::staging)},
+            {"hidden_staging_ns", row.held && trace.times_copies ? Json(row.hidden_staging) : Json()},
             {"transfer_ns", part(&analysis::TimeSplit::transfer)},
             {"stack", usual != row.stacks.end() ? stack_json(trace.code, usual->first) : Json()},
             {"site_inferred", row.is_inferred},

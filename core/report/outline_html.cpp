@@ -24,7 +24,9 @@ std::string html_table(const Table& table) {
         }
         return html + "</tr>\n";
     };
-    std::string html = R"(<div class="table"><table cellspacing="0"><thead>)" +
+    constexpr std::size_t many_columns = 11;
+    std::string html = fmt::format(R"(<div class="table"><table cellspacing="0"{}><thead>)",
+                                   table.columns.size() >= many_columns ? R"( class="many")" : "") +
                        row("th", [&](std::size_t at) { return table.columns[at].title; }) +
                        "</thead><tbody>\n";
     for (const auto& cells : table.rows) html += row("td", [&](std::size_t at) { return cells.at(at); });
@@ -45,8 +47,33 @@ std::string html_columns(const Outline::SideBySide& both) {
     return html + "</tr></table>";
 }
 
-std::string html_figure(const std::string& title, const std::string& svg) {
-    return fmt::format("<figure><figcaption>{}</figcaption>{}</figure>", escape_html(title), svg);
+/// A picture that cannot be made narrow keeps a size that can be read, and scrolls.
+std::string html_figure(const std::string& title, const std::string& svg, const std::string& narrow = {}) {
+    return fmt::format(R"(<figure><figcaption>{}</figcaption><div class="{}">{}</div>{}</figure>)",
+                       escape_html(title), narrow.empty() ? "scrolls" : "wide", svg,
+                       narrow.empty() ? "" : R"(<div class="narrow">)" + narrow + "</div>");
+}
+
+std::string html_scene(const auto& picture) {
+    constexpr Scene::Size phone{360, 0};
+    const Scene narrow = scene_of(picture, phone);
+    return html_figure(picture.title, as_svg(scene_of(picture, page_room)),
+                       narrow.size.width <= 1.2 * phone.width ? as_svg(narrow) : "");
+}
+
+/// Half a page is too narrow for code at a size that can be read.
+Outline with_one_column(Outline outline) {
+    for (std::size_t at = outline.blocks.size(); at-- > 0;) {
+        const auto* both = std::get_if<Outline::SideBySide>(&outline.blocks[at]);
+        if (both == nullptr) continue;
+        const auto [first, second] = both->sides;
+        outline.blocks[at] = Outline::Paragraph{first.title + ':'};
+        outline.blocks.insert(
+            outline.blocks.begin() + static_cast<std::ptrdiff_t>(at) + 1,
+            {Outline::Code{first.code}, Outline::Paragraph{second.title + ':'}, Outline::Code{second.code}});
+        for (auto& part : outline.parts) part.first_block += part.first_block > at ? 3 : 0;
+    }
+    return outline;
 }
 
 }  // namespace
@@ -67,31 +94,33 @@ std::string escape_html(std::string_view text) {
 
 std::string as_html_body(const Outline& outline) {
     std::string html;
+    auto part = outline.parts.begin();
     for (const auto& block : outline.blocks) {
-        html +=
-            std::visit(Overloaded{[](const Outline::Heading& it) {
-                                      return fmt::format("<h{0}>{1}</h{0}>", it.level, escape_html(it.text));
-                                  },
-                                  [](const Outline::Paragraph& it) {
-                                      constexpr std::array tones{"plain", "lead", "warning", "aside"};
-                                      return fmt::format(R"(<p class="{}">{}</p>)",
-                                                         tones.at(static_cast<std::size_t>(it.tone)),
-                                                         escape_html(it.text));
-                                  },
-                                  [](const Outline::List& list) {
-                                      std::string items;
-                                      for (const auto& item : list.items)
-                                          items += "<li>" + escape_html(item) + "</li>";
-                                      return items.empty() ? items : "<ul>" + items + "</ul>";
-                                  },
-                                  [](const Outline::Code& code) { return html_code(code.text); },
-                                  [](const Table& table) { return html_table(table); },
-                                  [](const Outline::SideBySide& both) { return html_columns(both); },
-                                  [](const Chart& chart) { return html_figure(chart.title, as_svg(chart)); },
-                                  [](const auto& picture) {
-                                      return html_figure(picture.title, as_svg(scene_of(picture, page_room)));
-                                  }},
-                       block);
+        for (; part != outline.parts.end() && outline.blocks.data() + part->first_block <= &block; ++part)
+            html += part->starts_page ? "<hr class=\"page\">\n" : "";
+        html += std::visit(
+            Overloaded{
+                [](const Outline::Heading& it) {
+                    return fmt::format("<h{0}>{1}</h{0}>", it.level, escape_html(it.text));
+                },
+                [](const Outline::Paragraph& it) {
+                    constexpr std::array tones{"plain", "lead", "warning", "aside", "gain", "loss", "note"};
+                    return fmt::format(R"(<p class="{}">{}</p>)", tones.at(static_cast<std::size_t>(it.tone)),
+                                       escape_html(it.text));
+                },
+                [](const Outline::List& list) {
+                    std::string items;
+                    for (const auto& item : list.items) items += "<li>" + escape_html(item) + "</li>";
+                    return items.empty()
+                               ? items
+                               : fmt::format("<{0}>{1}</{0}>", list.is_numbered ? "ol" : "ul", items);
+                },
+                [](const Outline::Code& code) { return html_code(code.text); },
+                [](const Table& table) { return html_table(table); },
+                [](const Outline::SideBySide& both) { return html_columns(both); },
+                [](const Chart& chart) { return html_figure(chart.title, as_svg(chart)); },
+                [](const auto& picture) { return html_scene(picture); }},
+            block);
         html += '\n';
     }
     return html;
@@ -117,7 +146,7 @@ std::string as_pdf(const Outline& outline) {
             "this pinscope was built without Qt, which lays out its PDFs: export HTML, and print that from a "
             "browser");
     }
-    const File html = File::in_memory(as_html(outline));
+    const File html = File::in_memory(as_html(with_one_column(outline)));
     Pipe output = Pipe::open();
     ChildProcess child(
         {.arguments = {helper},

@@ -32,7 +32,7 @@ public:
     void place(const std::string& title, const std::string& svg, Scene::Size size) {
         write(title, true);
         const auto inside = svg.find('>') + 1;
-        pictures_ += fmt::format(R"svg(<g transform="translate(0 {:.0f})" font-size="11">{}</g>)svg",
+        pictures_ += fmt::format(R"svg(<g transform="translate(0 {:.0f})" font-size="12">{}</g>)svg",
                                  page_.size.height, svg.substr(inside, svg.rfind('<') - inside));
         page_.size = {std::max(page_.size.width, size.width), page_.size.height + size.height + 12};
     }
@@ -49,6 +49,16 @@ private:
     std::string heading_;
 };
 
+/// Such a paragraph says where the figures come from.
+bool is_never_left_out(const Outline& outline, const Outline::Paragraph& paragraph) {
+    const auto block = std::ranges::find(outline.blocks, &paragraph,
+                                         [](const auto& it) { return std::get_if<Outline::Paragraph>(&it); });
+    const auto at = static_cast<std::size_t>(block - outline.blocks.begin());
+    const auto part = std::prev(std::ranges::upper_bound(outline.parts, at, {}, &Outline::Part::first_block));
+    // A lesson is all one part.
+    return at == 0 || (!part->section && !outline.sections().empty());
+}
+
 }  // namespace
 
 std::string as_svg(const Outline& outline) {
@@ -57,9 +67,8 @@ std::string as_svg(const Outline& outline) {
     const auto add = Overloaded{
         [&](const Outline::Heading& heading) { sheet.begin_section(heading.text); },
         [&](const Outline::Paragraph& it) {
-            // The first says where the figures come from.
-            if (it.tone == Tone::lead || it.tone == Tone::warning ||
-                &it == std::get_if<Outline::Paragraph>(outline.blocks.data()))
+            if (it.leads() || it.tone == Tone::warning || it.tone == Tone::note ||
+                is_never_left_out(outline, it))
                 sheet.write(it.text, false);
         },
         [&](const Chart& chart) { sheet.place(chart.title, as_svg(chart), {page_room.width, chart_height}); },

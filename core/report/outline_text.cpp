@@ -36,6 +36,10 @@ std::string two_columns(const Outline::SideBySide& both) {
     return table.as_text();
 }
 
+std::string mark_of(const Outline::List& list, const std::string& item) {
+    return list.is_numbered ? fmt::format("{}. ", &item - list.items.data() + 1) : "- ";
+}
+
 std::string drawn_bars(const Bars& bars) {
     Table table{.columns = {{bars.title, Table::Align::left}, {""}, {"", Table::Align::left}}};
     for (const auto& bar : bars.bars)
@@ -82,56 +86,49 @@ std::string fenced(const std::string& code) {
 
 }  // namespace
 
-void Outline::table(const std::string& caption, Table rows, std::size_t most_rows) {
-    if (rows.rows.empty()) return;
-    if (!caption.empty()) heading(caption);
-    const std::size_t left_out = rows.rows.size() - std::min(rows.rows.size(), most_rows);
-    rows.rows.resize(rows.rows.size() - left_out);
-    blocks.emplace_back(std::move(rows));
-    if (left_out > 0)
-        say(fmt::format("{} in the JSON report.", counted(left_out, "more row is", "more rows are")),
-            Tone::aside);
-}
-
 std::string as_text(const Outline& outline) {
     std::string text;
     std::string indent;
     const auto gap = [&] { text += text.empty() || text.ends_with("\n\n") ? "" : "\n"; };
     for (const auto& block : outline.blocks) {
-        std::visit(Overloaded{[&](const Outline::Heading& heading) {
-                                  gap();
-                                  text += paragraph(heading.text, heading.level > 2 ? "  " : "", "  ");
-                                  indent = heading.level > 2 ? "    " : "  ";
-                              },
-                              [&](const Outline::Paragraph& it) {
-                                  if (it.tone == Tone::lead && indent.empty()) gap();
-                                  text += it.tone == Tone::warning ? paragraph(it.text, "! ", "  ")
-                                                                   : paragraph(it.text, indent, indent);
-                              },
-                              [&](const Outline::List& list) {
-                                  for (const auto& item : list.items)
-                                      text += paragraph(item, indent + "- ", indent + "  ");
-                              },
-                              [&](const Outline::Code& code) { text += indented_code(code.text); },
-                              [&](const Table& table) {
-                                  gap();
-                                  text += table.as_text() + '\n';
-                              },
-                              [&](const Outline::SideBySide& both) {
-                                  gap();
-                                  text += two_columns(both) + '\n';
-                              },
-                              [&](const Bars& bars) {
-                                  gap();
-                                  text += drawn_bars(bars) + '\n';
-                              },
-                              [&](const PathPicture& picture) {
-                                  text += paragraph(picture.title + ':', indent, indent);
-                                  for (const auto& line : path_in_words(picture))
-                                      text += paragraph(line, indent + "  ", indent + "      ");
-                              },
-                              [](const auto& /*picture*/) {}},
-                   block);
+        std::visit(
+            Overloaded{[&](const Outline::Heading& heading) {
+                           gap();
+                           text += paragraph(heading.text, heading.level > 2 ? "  " : "", "  ");
+                           indent = heading.level > 2 ? "    " : "  ";
+                       },
+                       [&](const Outline::Paragraph& it) {
+                           if (it.leads() && indent.empty()) gap();
+                           text += it.tone == Tone::warning ? paragraph(it.text, "! ", "  ")
+                                                            : paragraph(it.text, indent, indent);
+                       },
+                       [&](const Outline::List& list) {
+                           for (const auto& item : list.items) {
+                               const std::string mark = mark_of(list, item);
+                               text += paragraph(item, indent + mark, indent + std::string(mark.size(), ' '));
+                           }
+                       },
+                       [&](const Outline::Code& code) { text += indented_code(code.text); },
+                       [&](const Table& table) {
+                           gap();
+                           text += table.as_text() + '\n';
+                       },
+                       [&](const Outline::SideBySide& both) {
+                           gap();
+                           text += two_columns(both) + '\n';
+                       },
+                       [&](const Bars& bars) {
+                           gap();
+                           text += drawn_bars(bars) + '\n';
+                       },
+                       [&](const BudgetPicture& picture) { text += table_of(picture).as_text() + '\n'; },
+                       [&](const PathPicture& picture) {
+                           text += paragraph(picture.title + ':', indent, indent);
+                           for (const auto& line : path_in_words(picture))
+                               text += paragraph(line, indent + "  ", indent + "      ");
+                       },
+                       [](const auto& /*picture*/) {}},
+            block);
     }
     return text.ends_with("\n\n") ? text.substr(0, text.size() - 1) : text;
 }
@@ -146,13 +143,14 @@ std::string as_markdown(const Outline& outline) {
                                   },
                                   [](const Outline::Paragraph& it) {
                                       const std::string safe = escape_markdown(trim(it.text));
-                                      if (it.tone == Tone::lead) return "**" + safe + "**\n";
-                                      return (it.tone == Tone::warning ? "> " : "") + safe + '\n';
+                                      if (it.leads()) return "**" + safe + "**\n";
+                                      return (it.tone == Tone::warning || it.tone == Tone::note ? "> " : "") +
+                                             safe + '\n';
                                   },
                                   [](const Outline::List& list) {
                                       std::string items;
                                       for (const auto& item : list.items)
-                                          items += "- " + escape_markdown(item) + '\n';
+                                          items += mark_of(list, item) + escape_markdown(item) + '\n';
                                       return items;
                                   },
                                   [](const Outline::Code& code) { return fenced(code.text); },
@@ -165,6 +163,10 @@ std::string as_markdown(const Outline& outline) {
                                   },
                                   [](const Bars& bars) {
                                       const std::string drawn = drawn_bars(bars);
+                                      return fenced(drawn.substr(0, drawn.size() - 1));
+                                  },
+                                  [](const BudgetPicture& picture) {
+                                      const std::string drawn = table_of(picture).as_text();
                                       return fenced(drawn.substr(0, drawn.size() - 1));
                                   },
                                   [](const PathPicture& picture) {

@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "core/base/text.hpp"
-#include "core/report/outlines.hpp"
 
 namespace pinscope::report {
 namespace {
@@ -15,21 +14,29 @@ std::string direction_label(trace::Direction direction) {
     return labels.at(static_cast<std::size_t>(direction));
 }
 
-std::string time_cell(Nanos time) {
-    return time == Nanos::zero() ? "0" : format_duration(time);
-}
-
 std::string rate_cell(std::optional<Bytes> bytes, Nanos time) {
     const auto rate = bytes ? gb_per_s(*bytes, time) : std::nullopt;
     return rate ? format_number(*rate) : "-";
 }
 
+/// "line 12" if it is in the other's file, which keeps a row within a window.
+std::string line_beside(const analysis::RecordingAnalysis& recording, trace::Id<trace::Site> site,
+                        trace::Id<trace::Site> other) {
+    const auto& sites = recording.trace().code.sites;
+    return other && sites[site].has_line() && sites[site].file == sites[other].file
+               ? fmt::format("line {}", sites[site].line)
+               : recording.label(site);
+}
+
 }  // namespace
 
 Table transfer_table(const analysis::Totals& totals) {
-    Table table{
-        .columns = {
-            {"direction", to_left}, {"host memory", to_left}, {"count"}, {"bytes"}, {"GPU time"}, {"GB/s"}}};
+    Table table{.columns = {{"direction", to_left},
+                            {"host memory", to_left},
+                            {"count"},
+                            {"bytes"},
+                            {"GPU time"},
+                            {"GB/s in that time"}}};
     for (const auto& row : totals.transfers()) {
         const bool is_mapped = row.host_kind == trace::HostKind::mapped;
         const std::string unknown = is_mapped ? "not measured" : "unknown";
@@ -43,6 +50,7 @@ Table transfer_table(const analysis::Totals& totals) {
 }
 
 Table site_table(const analysis::RecordingAnalysis& recording, std::span<const analysis::SiteRow> rows) {
+    const bool is_timed = recording.trace().times_copies;
     Table table{.columns = {{"line", to_left},
                             {"direction", to_left},
                             {"memory", to_left},
@@ -51,29 +59,46 @@ Table site_table(const analysis::RecordingAnalysis& recording, std::span<const a
                             {"GB/s"},
                             {"held"},
                             {"waiting"},
-                            {"staging"},
-                            {"transfer"},
-                            {"buffer from", to_left}}};
+                            {"staging"}}};
     for (const auto& row : rows) {
         const auto part = [&](Nanos analysis::TimeSplit::* time) {
-            return row.held && recording.trace().times_copies ? time_cell(*row.held.*time) : "-";
+            return row.held && is_timed ? time_cell(*row.held.*time) : "-";
         };
-        table.rows.push_back({recording.label(row.site) + (row.is_inferred ? " (inferred)" : ""),
-                              row.route ? "by kernels" : direction_label(row.direction), row.memory_label(),
-                              std::to_string(row.count), row.bytes ? format_bytes(*row.bytes) : "-",
-                              recording.trace().times_copies ? rate_cell(row.bytes, row.device_time) : "-",
-                              row.held ? time_cell(row.held->total()) : "-",
-                              part(&analysis::TimeSplit::waiting), part(&analysis::TimeSplit::staging),
-                              part(&analysis::TimeSplit::transfer),
-                              row.buffer_site ? recording.label(row.buffer_site) : ""});
+        const bool is_from_elsewhere = row.buffer_site && row.buffer_site != row.site;
+        table.rows.push_back(
+            {recording.label(row.site) + (row.is_inferred ? " (inferred)" : ""),
+             row.route ? "by kernels" : direction_label(row.direction),
+             row.memory_label() +
+                 (is_from_elsewhere ? ", from " + line_beside(recording, row.buffer_site, row.site) : ""),
+             std::to_string(row.count), row.bytes ? format_bytes(*row.bytes) : "-",
+             is_timed ? rate_cell(row.bytes, row.own_time) : "-",
+             row.held ? time_cell(row.held->total()) : "-", part(&analysis::TimeSplit::waiting),
+             part(&analysis::TimeSplit::staging)});
     }
     return table;
 }
 
-Table finding_table(const analysis::RecordingAnalysis& recording) {
-    Table table{.columns = {{"finding", to_left}, {"line", to_left}, {"saves"}}};
-    for (const auto& finding : recording.findings.found)
-        table.rows.push_back({finding.id, recording.label(finding.site), saving_of(finding)});
+Table kernel_table(const analysis::RecordingAnalysis& recording, std::span<const analysis::KernelRow> rows,
+                   std::size_t most_letters) {
+    Table table{.columns = {{"kernel", to_left},
+                            {"line", to_left},
+                            {"launches"},
+                            {"time"},
+                            {"share"},
+                            {"mean"},
+                            {"longest"}}};
+    Nanos all{1};
+    for (const auto& row : rows) all += row.time;
+    for (const auto& row : rows) {
+        const auto usual = std::ranges::max_element(row.sites, {}, [](const auto& it) { return it.second; });
+        const std::string more = row.sites.size() > 1 ? fmt::format(" +{}", row.sites.size() - 1) : "";
+        table.rows.push_back(
+            {display_width(row.name) > most_letters ? fmt::format("{:.{}}…", row.name, most_letters - 1)
+                                                    : row.name,
+             usual != row.sites.end() ? recording.label(usual->first) + more : "", std::to_string(row.count),
+             time_cell(row.time), fmt::format("{:.1f}%", 100 * as_double(row.time) / as_double(all)),
+             time_cell(row.time / static_cast<std::int64_t>(row.count)), time_cell(row.longest)});
+    }
     return table;
 }
 
@@ -113,8 +138,9 @@ Table process_table(const analysis::RecordingAnalysis& recording) {
             time += row.duration;
             bytes[row.host_kind] += row.bytes.value_or(0_B);
         }
-        table.rows.push_back({process.rank ? std::to_string(*process.rank) : "-", std::to_string(process.pid),
-                              process.host, recording.kernels ? std::to_string(totals.kernel_count()) : "-",
+        table.rows.push_back({process.rank ? std::to_string(*process.rank) : "-",
+                              process.pid != 0 ? std::to_string(process.pid) : "-", process.host,
+                              recording.kernels ? std::to_string(totals.kernel_count()) : "-",
                               std::to_string(copies), format_bytes(bytes[trace::HostKind::pageable]),
                               format_bytes(bytes[trace::HostKind::pinned]),
                               recording.trace().times_copies ? time_cell(time) : "-",
@@ -123,23 +149,29 @@ Table process_table(const analysis::RecordingAnalysis& recording) {
     return table;
 }
 
-Table gap_table(const analysis::RecordingAnalysis& recording) {
+Table gap_table(const analysis::RecordingAnalysis& recording, std::span<const analysis::GapRow> rows) {
+    const trace::Code& code = recording.trace().code;
     Table table{.columns = {{"line", to_left}, {"inside", to_left}, {"gaps"}, {"idle"}, {"longest"}}};
-    if (!recording.gaps) return table;
-    Nanos all{};
-    for (const auto& row : *recording.gaps) all += row.idle;
-    Nanos rest = all;
-    for (const auto& row : *recording.gaps) {
-        if (row.idle < std::max<Nanos>(all / 50, std::chrono::milliseconds(1))) break;
-        const auto* inside = recording.trace().code.frames.find(row.inside);
-        const std::string file =
-            inside != nullptr && inside->is_python() ? fmt::format(" in {}", base_name(inside->file)) : "";
-        table.rows.push_back({row.site ? recording.label(row.site) : "(not known)",
-                              inside != nullptr ? fmt::format("{:.50}{}", inside->function, file)
-                                                : fmt::format("{:.70}", recording.trace().text(row.range)),
-                              std::to_string(row.count), time_cell(row.idle), time_cell(row.longest)});
-        rest -= row.idle;
+    for (const auto& row : rows) {
+        const auto* frame = code.frames.find(row.inside);
+        std::string inside = frame != nullptr ? fmt::format("{:.50}", frame->function)
+                                              : fmt::format("{:.70}", recording.trace().text(row.range));
+        if (frame != nullptr && frame->is_python()) inside += fmt::format(" in {}", base_name(frame->file));
+        table.rows.push_back({row.site ? recording.label(row.site) : "(not known)", inside,
+                              std::to_string(row.gaps.size()), time_cell(row.idle), time_cell(row.longest)});
     }
+    return table;
+}
+
+Table main_gap_table(const analysis::RecordingAnalysis& recording) {
+    const auto rows = recording.gaps ? std::span(*recording.gaps) : std::span<const analysis::GapRow>();
+    Nanos rest{};
+    for (const auto& row : rows) rest += row.idle;
+    const Nanos least = std::max<Nanos>(rest / 50, std::chrono::milliseconds(1));
+    const std::span main(rows.begin(),
+                         std::ranges::find_if(rows, [&](const auto& it) { return it.idle < least; }));
+    for (const auto& row : main) rest -= row.idle;
+    Table table = gap_table(recording, main);
     if (!table.rows.empty() && rest > Nanos::zero())
         table.rows.push_back({"(all else)", "", "", time_cell(rest), ""});
     return table;

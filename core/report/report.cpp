@@ -13,8 +13,8 @@ using analysis::Comparison;
 
 template <std::string (*render)(const Outline&)>
 constexpr Format for_people(std::string_view name, std::string_view extension) {
-    return {name, extension, [](const Analysis& it) { return render(outline_of(it)); },
-            [](const Comparison& it) { return render(outline_of(it)); }, render};
+    return {name, extension, [](const Analysis& it) { return render(tailored(outline_of(it))); },
+            [](const Comparison& it) { return render(tailored(outline_of(it))); }, render};
 }
 
 std::string both_timelines(const Comparison& comparison) {
@@ -60,7 +60,14 @@ const Format& format_for(std::string_view path) {
 }
 
 std::string as_text(const Analysis& analysis) {
-    return as_text(outline_of(analysis));
+    return as_text(tailored(outline_of(analysis)));
+}
+
+std::string render(const Format& format, const Outline& whole, const Tailoring& wanted) {
+    // Text has no title of its own, so that a terminal shows the answer first.
+    const bool lacks_title = format.name == "text" && !trim(wanted.title).empty();
+    return (lacks_title ? paragraph(wanted.title) + '\n' : "") +
+           format.render_outline(tailored(whole, wanted));
 }
 
 void write(const std::filesystem::path& path, std::string_view content,

@@ -16,6 +16,7 @@ std::string as_json(const analysis::Comparison& comparison);
 std::string as_csv(const analysis::Comparison& comparison);
 
 struct Outline;
+struct Tailoring;
 
 struct Format {
     std::string_view name;
@@ -30,6 +31,9 @@ std::span<const Format> formats();
 const Format& format_named(std::string_view name);
 /// By the file's extension; text if it says nothing.
 const Format& format_for(std::string_view path);
+
+/// For a format that people read.
+std::string render(const Format& format, const Outline& whole, const Tailoring& wanted);
 
 /// Replaces an earlier report, never measurements. A failure leaves the earlier file whole.
 void write(const std::filesystem::path& path, std::string_view content,

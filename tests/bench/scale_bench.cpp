@@ -1,5 +1,5 @@
-// scale_bench [FOLDER]: how opening, and a frame of the timeline, grow with the number of events. The
-// recordings are constructed, and are left in FOLDER if one is named. Needs no GPU.
+// scale_bench [FOLDER [frames]]: how opening, a search and a frame of the timeline grow with the number of
+// events. The recordings are constructed, and are left in FOLDER if one is named. Needs no GPU.
 #include <fmt/core.h>
 #include <sys/resource.h>
 #include <sys/wait.h>
@@ -8,7 +8,8 @@
 #include <QApplication>
 #include <random>
 
-#include "app/gui/common/timeline_view.hpp"
+#include "app/gui/recording/recording_page.hpp"
+#include "app/gui/recording/timeline_pane.hpp"
 #include "core/base/file.hpp"
 #include "core/base/heap.hpp"
 #include "core/base/temporary_folder.hpp"
@@ -78,9 +79,7 @@ Cost in_a_child(const auto& work) {
 Cost cost_of_opening(const std::filesystem::path& path) {
     return in_a_child([&] {
         reuse_freed_memory();
-        const auto document = import::open({path});
-        const auto analysed = analysis::analyse(document);
-        const analysis::Timeline timeline(document.recording->trace, analysis::Timeline::Rows::by_place);
+        gui::explore(import::open({path}), [](double /*share*/) {});
     });
 }
 
@@ -129,38 +128,64 @@ bool times_grow_in_step(const std::string& name, const std::vector<Round>& round
 }
 
 /// The median, at places all over the trace, so that no frame finds its data in the cache.
-Nanos frame_time(gui::TimelineView& view, Nanos width) {
-    const trace::Span whole = view.scene().timeline->extent();
-    QImage image(view.size(), QImage::Format_RGB32);
+Nanos frame_time(gui::TimelinePane& pane, Nanos width) {
+    const trace::Span whole = pane.view().scene().timeline->extent();
+    QImage image(pane.size(), QImage::Format_RGB32);
     std::vector<Nanos> times;
     for (int frame = 0; frame < 61; ++frame) {
         const Nanos start = whole.start + std::max(whole.duration() - width, 0ns) / 61 * frame;
-        view.set_view({start, start + width});
+        pane.view().set_view({start, start + width});
         const auto began = Clock::now();
-        view.render(&image);
+        pane.render(&image);
         times.push_back(Clock::now() - began);
     }
     return lab::summarise(times).median;
 }
 
-bool compare_frames(const std::filesystem::path& few, const std::filesystem::path& many) {
-    std::array<gui::TimelineView, 2> views;
-    for (auto& view : views) {
-        const auto trace = import::open({&view == views.data() ? few : many}).recording->trace;
-        view.resize(1300, 240);
-        view.show();
-        view.show_timeline(std::make_shared<analysis::Timeline>(trace, analysis::Timeline::Rows::by_place));
+/// The longest that the window's thread is held at a time, from the first key until all is marked.
+Nanos longest_stall_in_a_search(gui::RecordingPage& page, QLineEdit& search, const QString& text) {
+    Nanos longest{};
+    for (int typed = 0; typed <= text.size() || page.is_busy(); ++typed) {
+        const auto began = Clock::now();
+        if (typed <= text.size()) search.setText(text.left(typed));
+        QApplication::processEvents();
+        longest = std::max<Nanos>(longest, Clock::now() - began);
+        usleep(20'000);
     }
-    const Nanos short_run = views[0].scene().timeline->extent().duration();
-    const Nanos long_run = views[1].scene().timeline->extent().duration();
-    bool is_met = true;
+    return longest;
+}
+
+bool compare_frames(const std::filesystem::path& few, const std::filesystem::path& many) {
+    const auto no_progress = [](double /*share*/) {};
+    std::array<gui::RecordingPage, 2> pages{
+        gui::RecordingPage(gui::explore(import::open({few}), no_progress)),
+        gui::RecordingPage(gui::explore(import::open({many}), no_progress))};
+    std::array<gui::TimelinePane*, 2> panes{};
+    std::array<Nanos, 2> runs{};
+    std::array<std::vector<Nanos>, 2> stalls;
+    for (std::size_t at = 0; at < pages.size(); ++at) {
+        pages.at(at).resize(1246, 740);
+        pages.at(at).show();
+        panes.at(at) = pages.at(at).findChild<gui::TimelinePane*>();
+        runs.at(at) = panes.at(at)->view().scene().timeline->extent().duration();
+        // It finds every copy and kernel, which stay marked for the frames.
+        for (int round = 0; round < 5; ++round)
+            stalls.at(at).push_back(
+                longest_stall_in_a_search(pages.at(at), panes.at(at)->search(), "train.py"));
+    }
+    const auto is_within_twice = [](const std::string& name, Nanos small, Nanos large) {
+        return is_within(name + ", 10M / 100k events", as_double(large) / as_double(small), 2,
+                         format_duration(large) + " / " + format_duration(small));
+    };
+    bool is_met = is_within_twice("longest stall in a search", lab::summarise(stalls[0]).median,
+                                  lab::summarise(stalls[1]).median);
     // Each view of the long trace, against as much time of the short one, or all of it.
-    for (Nanos width = long_run; width > 1us; width /= 10) {
-        const Nanos small = frame_time(views[0], std::min(width, short_run));
-        const Nanos large = frame_time(views[1], width);
-        is_met &= is_within("frame of " + format_duration(width) + ", 10M / 100k events",
-                            as_double(large) / as_double(small), 2,
-                            format_duration(large) + " / " + format_duration(small));
+    for (Nanos width = runs[1]; width > 1us; width /= 10) {
+        std::array<std::vector<Nanos>, 2> times;
+        for (std::size_t turn = 0; turn < 10; ++turn)
+            times.at(turn % 2).push_back(frame_time(*panes.at(turn % 2), std::min(width, runs.at(turn % 2))));
+        is_met &= is_within_twice("frame of " + format_duration(width), lab::summarise(times[0]).median,
+                                  lab::summarise(times[1]).median);
     }
     return is_met;
 }
@@ -175,6 +200,12 @@ int main(int count, char** arguments) {
         paths.push_back(folder / fmt::format("{}.pinscope", events));
         in_a_child([&] { write_recording(paths.back(), events); });
     }
+    const auto frames_are_met = [&] {
+        qputenv("QT_QPA_PLATFORM", "offscreen");
+        const QApplication application(count, arguments);
+        return compare_frames(paths.front(), paths.back());
+    };
+    if (count > 2 && std::string_view(arguments[2]) == "frames") return frames_are_met() ? 0 : 1;
     bool is_met = true;
     for (std::size_t file = 1; file < paths.size(); ++file) {
         const std::string name = paths[file].stem().string() + " events / a tenth";
@@ -192,7 +223,5 @@ int main(int count, char** arguments) {
         is_met &= times_grow_in_step(fmt::format("1M events and 10,000 {} / a tenth", name),
                                      rounds_of(wide[0], wide[1], 15));
     }
-    qputenv("QT_QPA_PLATFORM", "offscreen");
-    const QApplication application(count, arguments);
-    return compare_frames(paths.front(), paths.back()) && is_met ? 0 : 1;
+    return frames_are_met() && is_met ? 0 : 1;
 }

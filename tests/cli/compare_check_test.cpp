@@ -161,7 +161,8 @@ TEST(Compare, WarnsOfRunsThatAreNotAlike) {
 TEST(Report, CountsAFileOnceAndSaysWhenItMerges) {
     const std::string one = faulty("pin-churn");
     EXPECT_EQ(run_pinscope({"report", one, one}).out, run_pinscope({"report", one}).out);
-    EXPECT_THAT(run_pinscope({"report", one, fixed("pin-churn")}).out, HasSubstr("2 files"));
+    EXPECT_THAT(run_pinscope({"report", one, fixed("pin-churn")}).out,
+                testing::ContainsRegex("of[ \n]+2[ \n]+files"));
 }
 
 TEST(Report, ReplacesNoSourceCodeAndPosesAsNoPicture) {

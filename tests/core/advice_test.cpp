@@ -180,12 +180,12 @@ TEST(Advice, AnUploadThatALibraryMakesOnceDoesNotChangeALinesDirection) {
                 ElementsAre("cupy/one_pinned_target"));
 }
 
-TEST(Advice, TheTextGivesTheBottlenecksCodeBeforeTheBudgetAndAlternativesInOrder) {
+TEST(Advice, TheTextGivesTheBottlenecksCodeBeforeTheFindingsAndAlternativesInOrder) {
     const auto text_of = [](const std::string& name) {
         return report::as_text(report::outline_of(analysis::analyse(format::load({recording_path(name)}))));
     };
     const std::string loader = text_of("ordinary/lit_train");
-    EXPECT_LT(loader.find("loader = DataLoader("), loader.find("A step's time"));
+    EXPECT_LT(loader.find("loader = DataLoader("), loader.find("No findings"));
     EXPECT_THAT(
         text_of("ordinary/heat2011"),
         testing::ContainsRegex("by pycuda/driver.py.*Fix, in PyCUDA.*to_device.*Otherwise.*pagelocked"));
@@ -388,6 +388,22 @@ TEST(AdviceFiles, EachPieceHasANameOfItsOwnByWhichTheGpuTestsKnowIt) {
         std::set<std::string> names;
         for (const auto& piece : library.pieces) EXPECT_TRUE(names.insert(piece.name).second) << piece.name;
     }
+}
+
+TEST(Advice, ATraceWithNoStacksIsPyTorchsIfItsRangesAreItsOperators) {
+    const auto finding_with = [](const std::string& range) {
+        format::Recording recording =
+            Simulated("main: 200*(begin " + range + ", up 4 pageable, end, work 150us, 4*(kernel 100us))")
+                .imported()
+                .recording();
+        auto bare = std::make_shared<trace::Trace>(*recording.trace);
+        for (trace::Call& call : bare->calls) call.stack = {};
+        recording.trace = bare;
+        return analysis::analyse(recording).findings.found.at(0);
+    };
+    EXPECT_EQ(finding_with("aten::to").framework, trace::Framework::pytorch);
+    EXPECT_EQ(finding_with("aten::to").lesson, "small-copies");
+    EXPECT_EQ(finding_with("upload").framework, trace::Framework::cpp);
 }
 
 }  // namespace

@@ -147,7 +147,7 @@ TEST(Budget, OpensEveryReportAndSaysFirstIfTransfersAreNotTheProblem) {
     const std::string opening = "Transfers are not the problem: the run is held up by launching work.";
     EXPECT_THAT(report::as_text(analysed), AllOf(StartsWith(opening), HasSubstr("CUDA graph")));
     EXPECT_THAT(report::format_named("html").render(analysed),
-                AllOf(HasSubstr("</h1>\n<p class=\"lead\">" + opening), HasSubstr(">launches</text>")));
+                AllOf(HasSubstr("</h1>\n<p class=\"lead\">" + opening), HasSubstr(">launches 100%</text>")));
     EXPECT_THAT(report::format_named("md").render(analysed), HasSubstr("GPU\n\n**" + opening));
 }
 

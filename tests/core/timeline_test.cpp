@@ -1,10 +1,12 @@
-#include "core/analysis/timeline.hpp"
+#include <fmt/format.h>
 
 #include <random>
 
 #include "core/analysis/near_search.hpp"
+#include "core/analysis/timeline/search.hpp"
 #include "tests/support/checks.hpp"
 #include "tests/support/constructed.hpp"
+#include "tests/support/simulated.hpp"
 
 namespace pinscope::test {
 namespace {
@@ -59,6 +61,19 @@ TEST(TrafficCurve, SpreadsEachTransferOverItsSpan) {
     EXPECT_THAT(curve.rates({0ns, 400ns}, 4), ElementsAre(0, 2, 3, 0));
 }
 
+using Item = analysis::TimelineItem;
+
+analysis::Timeline timeline_of(const analysis::Analysis& analysed) {
+    return analysis::Timeline(std::make_shared<const analysis::RecordingAnalysis>(*analysed.recording));
+}
+
+std::vector<std::string> names_in(const analysis::Timeline& timeline) {
+    std::vector<std::string> names;
+    for (const auto& row : timeline.rows())
+        names.push_back(std::string(static_cast<std::size_t>(row.depth), ' ') + row.name);
+    return names;
+}
+
 TEST(Timeline, HasRowsForTrafficStreamsThreadsAndRangesAndLinksACallToItsCopy) {
     Constructed program;
     program.at(4, "")
@@ -66,15 +81,78 @@ TEST(Timeline, HasRowsForTrafficStreamsThreadsAndRangesAndLinksACallToItsCopy) {
         .range("inner")
         .kernel(1us)
         .range("outer");
-    const analysis::Timeline timeline(program.document().recording->trace,
-                                      analysis::Timeline::Rows::by_place);
-    std::vector<std::string> names;
-    for (const auto& row : timeline.rows()) names.push_back(row.name);
-    EXPECT_THAT(names, ElementsAre("link up", "GPU 0 stream 7", "thread 1", "ranges of 1", "ranges of 1"));
-    const analysis::TimelineItem copy{analysis::TimelineItem::Kind::copy, 0};
+    const auto timeline = timeline_of(program.analysed());
+    EXPECT_THAT(names_in(timeline),
+                ElementsAre("critical path", "GPU 0", " GPU 0 stream 7", "link up", "thread 1",
+                            " thread 1 ranges", "  thread 1 ranges, level 2"));
+    const Item copy{Item::Kind::copy, 0};
     EXPECT_EQ(timeline.partner(timeline.partner(copy).value()), copy);
     EXPECT_EQ(timeline.details(copy),
               "1 MiB pageable: 100 µs to upload, 10.5 GB/s; queued by cuMemcpy; at train.py:4");
+}
+
+TEST(Timeline, NoTwoRowsHaveOneName) {
+    const auto names = names_in(
+        timeline_of(Simulated("a: 3*(begin x, begin y, kernel 1ms, work 1ms, sync, end, end)\n"
+                              "a process=2 gpu=1: 3*(begin x, begin y, kernel 1ms on=1, sync, end, end)")
+                        .analysed()));
+    EXPECT_EQ(std::set(names.begin(), names.end()).size(), names.size());
+    EXPECT_THAT(names, Contains(testing::ContainsRegex("^   .*ranges, level 2")));
+}
+
+TEST(Timeline, TheGpuIsBusyCopyingOrIdleAndNeverTwoAtOnce) {
+    const auto timeline = timeline_of(
+        Simulated("main: 10*(up 100M pinned async on=1, kernel 1ms on=2, sync, work 3ms)").analysed());
+    const analysis::TimelineRow& gpu = timeline.rows().at(timeline.overview_row());
+    const trace::Span step = timeline.span_of({Item::Kind::step, 4});
+    const auto time_in = [&](analysis::Role role) {
+        return gpu.curves.at(role).rates(step, 1).front() * as_double(step.duration()) / 1e6;
+    };
+    EXPECT_NEAR(time_in(analysis::Role::kernel), 1, 0.01);
+    EXPECT_NEAR(time_in(analysis::Role::transfer) + 1 + 3, as_double(step.duration()) / 1e6, 0.1);
+    ASSERT_EQ(timeline.count_of(Item::Kind::gap), 9U);
+    EXPECT_THAT(timeline.details({Item::Kind::gap, 2}),
+                testing::ContainsRegex("^idle: 3.0.* the host spent 3.00 ms in schedule.py:4$"));
+}
+
+TEST(Timeline, AWaitPointsToWhatItWaitedForAndAGraphToAllItsKernels) {
+    const auto timeline = timeline_of(
+        Simulated("main: kernel 5ms slow on=1, kernel 1ms quick on=2, sync, graph 3 1ms, sync").analysed());
+    const auto arrows_from = [&](trace::CallKind kind) {
+        const auto& calls = timeline.trace().calls;
+        std::vector<std::string> labels;
+        for (const auto& [from, to] : timeline.arrows(
+                 {Item::Kind::call, calls.id_of(*std::ranges::find(calls, kind, &trace::Call::kind)).index}))
+            labels.push_back(timeline.label(to));
+        return labels;
+    };
+    EXPECT_THAT(arrows_from(trace::CallKind::wait), ElementsAre("quick"));
+    EXPECT_EQ(arrows_from(trace::CallKind::graph_launch).size(), 3U);
+}
+
+TEST(Search, FindsKernelsRangesLinesKindsStepsAndBuffers) {
+    const auto analysed =
+        Simulated(
+            "main: 5*(begin Load, up 8M pageable, end, kernel 1ms ConvForward, down 1M pinned, work 1ms)")
+            .analysed();
+    const auto timeline = timeline_of(analysed);
+    const auto buffers = analysis::buffers_of(*analysed.recording).value();
+    const auto found = [&](std::string_view text) {
+        std::map<Item::Kind, int> counts;
+        for (const Item item : analysis::search(timeline, &buffers, text)) ++counts[item.kind];
+        return counts;
+    };
+    using testing::Pair;
+    EXPECT_THAT(found(" convf "), ElementsAre(Pair(Item::Kind::launch, 5)));
+    EXPECT_THAT(found("load"), ElementsAre(Pair(Item::Kind::range, 5)));
+    EXPECT_THAT(found("schedule.py:6"), ElementsAre(Pair(Item::Kind::host, 5)));
+    EXPECT_THAT(found("step 3"), ElementsAre(Pair(Item::Kind::step, 1)));
+    for (const std::string& text : std::vector<std::string>{
+             "schedule.py:2", "upload", "buffer 1", fmt::format("{:#x}", buffers.all[{0}].address + 9)})
+        EXPECT_THAT(found(text), ElementsAre(Pair(Item::Kind::copy, 5))) << text;
+    std::stop_source stopped;
+    stopped.request_stop();
+    EXPECT_THAT(analysis::search(timeline, &buffers, "conv", stopped.get_token()), IsEmpty());
 }
 
 TEST(NearSearch, FindsThePartitionPointFromAnyStart) {

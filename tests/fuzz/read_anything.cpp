@@ -1,6 +1,7 @@
 #include "tests/fuzz/read_anything.hpp"
 
-#include "core/analysis/timeline.hpp"
+#include "core/analysis/breakdown.hpp"
+#include "core/analysis/timeline/search.hpp"
 #include "core/base/file.hpp"
 #include "core/io/import/open.hpp"
 #include "core/io/native/recording_chunks.hpp"
@@ -38,8 +39,12 @@ bool read_anything(std::string_view input) {
         for (const auto& format : report::formats()) {
             if (format.name != "pdf") format.render(analysed);
         }
-        if (analysed.recording)
-            analysis::Timeline(analysed.recording->recording().trace, analysis::Timeline::Rows::by_place);
+        if (analysed.recording) {
+            const analysis::Timeline timeline(
+                std::make_shared<const analysis::RecordingAnalysis>(*analysed.recording));
+            analysis::Matches(timeline, analysis::search(timeline, nullptr, "a"));
+            analysis::break_down(*analysed.recording, timeline.opening_view());
+        }
         return true;
     } catch (const InputError&) {
         return false;

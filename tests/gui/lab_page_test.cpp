@@ -3,7 +3,7 @@
 #include <QProgressBar>
 
 #include "app/gui/common/path_player.hpp"
-#include "app/gui/common/timeline_view.hpp"
+#include "app/gui/common/timeline/timeline_view.hpp"
 #include "app/gui/lab/sweep_plot.hpp"
 #include "core/io/native/pinscope_file.hpp"
 #include "tests/gui/window_fixture.hpp"
@@ -53,6 +53,23 @@ protected:
         }
     }
 };
+
+TEST_F(LabWindow, ItsReportHoldsWhatWasPickedUnlessMoreIsAskedFor) {
+    open_lab(fake_gpu("no-device"));
+    choose("kernel", "gather");
+    ask_to_export();
+    offer_screenshot("export-lab");
+    export_to(scratch / "picked.html");
+    const std::string html = read_file(scratch / "picked.html");
+    EXPECT_THAT(html, AllOf(HasSubstr("Every point of gather"), Not(HasSubstr("Every point of upload")),
+                            Not(HasSubstr("write-combined"))));
+    EXPECT_LT(html.find("Which kind of memory wins"), html.find("gather: "));
+    ask_to_export();
+    choose("scope", "All that was measured");
+    export_to(scratch / "all.csv");
+    EXPECT_THAT(read_file(scratch / "all.csv"),
+                AllOf(HasSubstr("upload,write-combined"), HasSubstr("gather,")));
+}
 
 TEST_F(LabWindow, WithoutAGpuItOpensOnAMapOfThreeRecordedModes) {
     open_lab(fake_gpu("no-device"));
@@ -195,7 +212,7 @@ TEST_F(LabWindow, ARunIsSavedAndReopened) {
 
     use_file_dialog(Qt::Key_S, scratch / "run");
     use_file_dialog(Qt::Key_O, scratch / "run.pinscope");
-    EXPECT_EQ(find<QListWidget>("sidebar")->currentItem()->text(), "run.pinscope");
+    EXPECT_EQ(find<QListWidget>("sidebar")->currentItem()->text(), "run");
     EXPECT_EQ(points_shown(), 6);
     EXPECT_EQ(text_of("headline"), headline);
 }

@@ -69,7 +69,7 @@ TEST_F(LessonsWindow, AGuessThenTheLabelledRecordingAndNoLoadersError) {
     EXPECT_FALSE(find("why-not-live")->isVisible());
     go_to_step("The answer");
     EXPECT_THAT(text_in("step"), AllOf(HasSubstr("bears out guess 2"), HasSubstr("Yours was 1")));
-    use_file_dialog(Qt::Key_E, scratch / "handout.html");
+    export_to(scratch / "handout.html");
     EXPECT_THAT(read_file(scratch / "handout.html"),
                 AllOf(HasSubstr("Is it really zero-copy?"), HasSubstr("PCIe link")));
 }
@@ -102,7 +102,7 @@ TEST_F(LessonsWindow, AClickersKeysAndTheMenusWorkWhilePresenting) {
     EXPECT_TRUE(find("curtain")->isVisible());
     press_key(Qt::Key_PageDown);
     EXPECT_FALSE(find("curtain")->isVisible());
-    use_file_dialog(Qt::Key_E, scratch / "handout.md");
+    export_to(scratch / "handout.md");
     EXPECT_THAT(read_file(scratch / "handout.md"), HasSubstr("locked pages"));
 
     window->activateWindow();

@@ -32,18 +32,18 @@ TEST_F(StartWindow, EachWayInLeadsToItsPage) {
     }
     go_to("Start");
     answer_file_dialog([&] { click("open"); }, recording_path("train"));
-    EXPECT_EQ(page(), "train.pinscope");
+    EXPECT_EQ(page(), "train");
 }
 
 TEST_F(StartWindow, AnExampleOpensWithItsDataPathAndBecomesRecent) {
     open(fake_gpu("no-device"));
     click_first("examples");
-    EXPECT_EQ(page(), "denoise-1.pinscope");
+    EXPECT_EQ(page(), "denoise-1");
     EXPECT_THAT(find("picture")->accessibleName().toStdString(), HasSubstr("framework's staging buffer"));
     press_key(Qt::Key_W, Qt::ControlModifier);
     go_to("Start");
     click_first("recent-files");
-    EXPECT_EQ(page(), "denoise-1.pinscope");
+    EXPECT_EQ(page(), "denoise-1 (2)");
 }
 
 TEST_F(StartWindow, TheMachineGetsOneCalmLineAndTheCauseIsInTheDetails) {

@@ -151,6 +151,21 @@ void WindowFixture::answer_file_dialog(const std::function<void()>& open_it, con
     if (window) wait_until_idle();
 }
 
+void WindowFixture::ask_to_export() const {
+    window->activateWindow();
+    ASSERT_TRUE(QTest::qWaitForWindowActive(window.get()));
+    QTest::keyClick(window.get(), Qt::Key_E, Qt::ControlModifier);
+    wait_until([] { return QApplication::activeModalWidget() != nullptr; });
+}
+
+void WindowFixture::export_to(const std::string& path) const {
+    if (QApplication::activeModalWidget() == nullptr) ask_to_export();
+    type_into("file", QString::fromStdString(path));
+    click("export-now");
+    wait_until_idle();
+    QCoreApplication::sendPostedEvents(nullptr, QEvent::DeferredDelete);
+}
+
 void WindowFixture::wait_until(const std::function<bool()>& condition) {
     if (!QTest::qWaitFor(condition, 120'000)) throw Error("the window never got there");
 }
@@ -164,7 +179,8 @@ void WindowFixture::offer_screenshot(const QString& name) const {
     const QString folder = qEnvironmentVariable("PINSCOPE_SCREENSHOTS");
     if (folder.isEmpty()) return;
     QTest::qWait(60);
-    EXPECT_TRUE(window->grab().save(folder + '/' + name + ".png"));
+    QWidget* dialog = QApplication::activeModalWidget();
+    EXPECT_TRUE((dialog != nullptr ? dialog : window.get())->grab().save(folder + '/' + name + ".png"));
 }
 
 }  // namespace pinscope::test

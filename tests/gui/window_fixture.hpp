@@ -1,6 +1,7 @@
 #pragma once
 
 #include <QAbstractButton>
+#include <QApplication>
 #include <QLabel>
 #include <QTableView>
 #include <QTest>
@@ -21,7 +22,8 @@ protected:
 
     template <class Widget = QWidget>
     Widget* find(const char* name) const {
-        const auto named = window->current_page()->findChildren<Widget*>(name);
+        const QWidget* dialog = QApplication::activeModalWidget();
+        const auto named = (dialog != nullptr ? dialog : window->current_page())->findChildren<Widget*>(name);
         const auto visible = std::ranges::find_if(named, [](const Widget* it) { return it->isVisible(); });
         Widget* widget = visible != named.end() ? *visible : named.value(0);
         if (widget == nullptr) widget = window->findChild<Widget*>(name);
@@ -56,6 +58,10 @@ protected:
     /// Presses a shortcut, and answers the file dialog that it opens.
     void use_file_dialog(Qt::Key key, const std::string& path) const;
     void answer_file_dialog(const std::function<void()>& open_it, const std::string& path) const;
+    /// Presses Ctrl+E, and waits for its dialog.
+    void ask_to_export() const;
+    /// With that dialog, which it opens if it is not open.
+    void export_to(const std::string& path) const;
     static void wait_until(const std::function<bool()>& condition);
     void wait_until_idle() const;
     /// Saves a picture of the window if PINSCOPE_SCREENSHOTS names a folder.

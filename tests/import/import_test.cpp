@@ -1,3 +1,5 @@
+#include <fmt/format.h>
+
 #include <regex>
 
 #include "core/analysis/recording_analysis.hpp"
@@ -153,6 +155,26 @@ TEST(Import, ConstructedSchedulesGetTheirKnownSavings) {
                 20);
     for (const char* name : {"prefetch.json.gz", "nsys_graph_level.sqlite", "nsys_node_level.sqlite"})
         EXPECT_EQ(saving_in({name}), 0) << name;
+}
+
+TEST(Import, AnOldProfilersStepIsNoLineOfTheProgram) {
+    std::string events;
+    for (int step = 1; step <= 3; ++step) {
+        const auto event = [&](const char* category, const std::string& name, int start, int length) {
+            events += fmt::format(
+                R"({{"ph": "X", "cat": "{}", "name": "{}", "pid": 1, "tid": "1", "ts": {}, "dur": {}, "args": {{"correlation": {}, "bytes": 4096}}}},)",
+                category, name, 1000 * step + start, length, step);
+        };
+        event("Operator", "ProfilerStep#" + std::to_string(step), 0, 900);
+        event("Operator", "aten::to", 10, 500);
+        event("Runtime", "cudaMemcpyAsync", 20, 400);
+        event("Memcpy", "Memcpy HtoD (Pageable -> Device)", 30, 300);
+    }
+    events.pop_back();
+    const Json recording = report_of(R"({"traceEvents": [)" + events + "]}")["recording"];
+    ASSERT_EQ(recording["sites"].size(), 1U);
+    EXPECT_EQ(recording["sites"][0]["stack"], Json::array({"aten::to"}));
+    EXPECT_EQ(recording["steps"]["count"], 3);
 }
 
 }  // namespace

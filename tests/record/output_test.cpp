@@ -36,7 +36,7 @@ TEST_F(Output, ASecondWriterIsRefusedWithOrWithoutForce) {
 TEST_F(Output, OfWritersThatStartTogetherExactlyOneWins) {
     const Finished result = shell(R"(for round in 1 2 3 4 5 6 7 8; do rm -f run.pinscope
         for n in 1 2 3; do R -q -o run.pinscope -- "$S" upload 2>&1 & done | grep -c saved
-        "$P" report run.pinscope | grep -c '^3 copies'; done | sort -u)");
+        "$P" report run.pinscope | grep -c '^ *3 copies'; done | sort -u)");
     EXPECT_EQ(result.out, "1\n");
 }
 

@@ -54,8 +54,10 @@ QString qt_path(const std::filesystem::path& path) {
 }
 
 // The dialog adds the chosen filter's ending itself, so that its overwrite question is about the real name.
-QString ask_for_new_file(QWidget* parent, const QString& title, const QStringList& filters) {
+QString ask_for_new_file(QWidget* parent, const QString& title, const QStringList& filters,
+                         const QString& suggested) {
     QFileDialog dialog(parent, title);
+    dialog.selectFile(suggested);
     dialog.setAcceptMode(QFileDialog::AcceptSave);
     dialog.setNameFilters(filters);
     const auto use_ending_of = [&](const QString& filter) {
@@ -64,6 +66,19 @@ QString ask_for_new_file(QWidget* parent, const QString& title, const QStringLis
     use_ending_of(filters.front());
     QObject::connect(&dialog, &QFileDialog::filterSelected, use_ending_of);
     return dialog.exec() == QDialog::Accepted ? dialog.selectedFiles().value(0) : QString();
+}
+
+QStringList ask_for_files(QWidget* parent, const QString& title) {
+    return QFileDialog::getOpenFileNames(
+        parent, title, {},
+        "Results and traces (*.pinscope *.json *.gz *.pb *.sqlite *.nsys-rep "
+        "*.qdrep *.nvvp *.nvprof *.prof);;All files (*)");
+}
+
+std::vector<std::string> native_names(const QStringList& paths) {
+    std::vector<std::string> names;
+    for (const QString& path : paths) names.push_back(native_path(path));
+    return names;
 }
 
 void offer_picture(QWidget& picture) {
@@ -83,7 +98,8 @@ QWidget* picture_in(const QWidget& page) {
 }
 
 void ask_to_save_picture(QWidget& picture) {
-    const QString path = ask_for_new_file(&picture, "Save Picture", {"PNG (*.png)", "SVG (*.svg)"});
+    const QString path =
+        ask_for_new_file(&picture, "Save Picture", {"PNG (*.png)", "SVG (*.svg)"}, picture.objectName());
     if (path.isEmpty()) return;
     try {
         report::write(native_path(path),

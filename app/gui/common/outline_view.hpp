@@ -1,12 +1,18 @@
 #pragma once
 
+#include <QPushButton>
 #include <QScrollArea>
 
 #include "core/report/outline.hpp"
 
 namespace pinscope::gui {
 
-/// Shows a report's blocks one under another. None of its text is read as markup.
+/// A report's blocks one under another. None of its text is read as markup.
+QWidget* outline_widget(const report::Outline& outline, const QFont& font);
+
+/// Copies the text when it is clicked, and says so.
+QPushButton* copy_button(const QString& title, const QString& text);
+
 class OutlineView : public QScrollArea {
 public:
     explicit OutlineView(const char* name);

@@ -3,6 +3,7 @@
 #include <QWidget>
 #include <filesystem>
 
+#include "core/report/outline.hpp"
 #include "core/report/report.hpp"
 
 namespace pinscope::gui {
@@ -12,18 +13,26 @@ class Page : public QWidget {
     Q_OBJECT
 
 public:
-    /// Both hold what they need, so that any thread can call them after the page has changed or gone.
+    /// Holds what it needs, so that any thread can call it after the page has changed or gone.
     using Results = std::function<analysis::Analysis()>;
-    using Renderer = std::function<std::string(const report::Format&)>;
+
+    struct Report {
+        QString scope;  ///< What it holds, if the page has several to offer.
+        report::Outline outline;
+        /// In a format that programs read. Empty if it has none.
+        std::function<std::string(const report::Format&)> data{};
+    };
+    /// Likewise. The first is the one that is expected.
+    using Reports = std::function<std::vector<Report>()>;
+
+    static Report report_of(analysis::Analysis analysed, const QString& scope = {});
 
     /// Empty if there is nothing to compare.
     [[nodiscard]] virtual Results results() const { return {}; }
     /// Empty if there is nothing to export.
-    [[nodiscard]] virtual Renderer renderer() const {
-        const Results analysed = results();
-        return analysed ? [analysed](const report::Format& format) { return format.render(analysed()); }
-                        : Renderer();
-    }
+    [[nodiscard]] virtual Reports reports() const;
+    /// Empty for one that goes by the name of its files.
+    [[nodiscard]] virtual QString title() const { return {}; }
 
     [[nodiscard]] virtual bool can_save() const { return false; }
     /// Throws Error.
@@ -42,6 +51,8 @@ signals:
     /// Asks the lab to show a point of a run: its data path, or else its trace.
     void point_requested(const QString& source, const pinscope::lab::Run& run,
                          const pinscope::lab::Case& point, bool wants_trace);
+    /// The page wants the whole window, or no longer does.
+    void room_wanted(bool is_wanted);
     /// The page wants the whole screen, or no longer does.
     void presenting_changed(bool is_presenting);
 };

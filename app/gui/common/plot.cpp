@@ -90,8 +90,7 @@ void ChartPlot::rebuild() {
     set_up_axis(*xAxis, chart_.x, chart_.x_range());
     set_up_axis(*yAxis, chart_.y, chart_.y_range());
     for (QCPAxis* axis : {xAxis, yAxis}) axis->setVisible(!chart_.is_empty());
-    for (const auto& series : chart_.series)
-        series.look == Chart::Look::bars ? add_bars(series) : add_line(series);
+    for (const auto& series : chart_.series) add_line(series);
     if (std::ranges::any_of(chart_.series, &Chart::Series::is_faint)) {
         QCPGraph* key = addGraph();
         key->setName("faint: the baseline");
@@ -123,21 +122,6 @@ void ChartPlot::match_palette() {
     legend->setTextColor(text);
     legend->setFont(font());
     legend->setIconSize(2 * fontMetrics().height(), fontMetrics().height());
-}
-
-void ChartPlot::add_bars(const Chart::Series& series) {
-    auto* key = new QCPBars(xAxis, yAxis);
-    key->setName(qt(series.name));
-    key->setBrush(colour_of(series.kind));
-    key->setPen(Qt::NoPen);
-    for (const auto& point : series.points) {
-        const Chart::Range edges = report::bar_edges(chart_, series, point.x);
-        auto* bar = new QCPItemRect(this);
-        bar->topLeft->setCoords(edges.low, point.y);
-        bar->bottomRight->setCoords(edges.high, yAxis->range().lower);
-        bar->setBrush(key->brush());
-        bar->setPen(Qt::NoPen);
-    }
 }
 
 void ChartPlot::add_line(const Chart::Series& series) {

@@ -21,7 +21,6 @@ protected:
 private:
     void rebuild();
     void match_palette();
-    void add_bars(const report::Chart::Series& series);
     void add_line(const report::Chart::Series& series);
 
     report::Chart chart_;

@@ -164,6 +164,7 @@ void SceneView::step_towards(QPointF direction) {
     std::optional<std::pair<double, std::size_t>> nearest;
     for (std::size_t target = 0; target < scene_.targets.size(); ++target) {
         const QPointF way = centre(target) - centre(*selected_);
+        if (scene_.targets[target].rect.width <= 0) continue;
         const double ahead = QPointF::dotProduct(way, direction);
         // One in line goes before one that is nearer, but off to the side.
         const std::pair candidate(ahead + 100 * (way - ahead * direction).manhattanLength(), target);

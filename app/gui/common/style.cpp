@@ -2,6 +2,8 @@
 
 #include <QFontDatabase>
 #include <QMessageBox>
+#include <QPainter>
+#include <QRegularExpression>
 #include <QSettings>
 #include <QSplitter>
 #include <QVBoxLayout>
@@ -9,6 +11,19 @@
 #include "core/report/chart.hpp"
 
 namespace pinscope::gui {
+namespace {
+
+class OneLineLabel : public QLabel {
+protected:
+    void paintEvent(QPaintEvent* /*event*/) override {
+        QPainter painter(this);
+        painter.setPen(palette().color(foregroundRole()));
+        painter.drawText(contentsRect(), static_cast<int>(alignment()),
+                         fontMetrics().elidedText(text(), Qt::ElideRight, contentsRect().width()));
+    }
+};
+
+}  // namespace
 
 QColor colour_of(std::optional<trace::HostKind> kind) {
     return {qt(report::colour_of(kind))};
@@ -27,6 +42,11 @@ QFont fixed_font(const QFont& beside) {
     QFont font = QFontDatabase::systemFont(QFontDatabase::FixedFont);
     beside.pointSizeF() > 0 ? font.setPointSizeF(beside.pointSizeF()) : font.setPixelSize(beside.pixelSize());
     return font;
+}
+
+QString with_units_kept(QString text) {
+    static const QRegularExpression before_unit(R"((?<=\d) (?=([nµm]?s|[KMG]i?B|B)\b))");
+    return text.replace(before_unit, QChar(QChar::Nbsp));
 }
 
 QString exact_time_label(double nanoseconds) {
@@ -71,11 +91,17 @@ QLabel* plain_label(const char* name, const QString& text) {
 }
 
 QLabel* one_line_label(const char* name, const QString& text) {
-    QLabel* label = plain_label(name, text);
-    label->setWordWrap(false);
-    label->setToolTip(plain_tooltip(text));
+    QLabel* label = new OneLineLabel;
+    label->setObjectName(name);
+    label->setTextFormat(Qt::PlainText);
     label->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
+    set_line(label, text);
     return label;
+}
+
+void set_line(QLabel* label, const QString& text) {
+    label->setText(text);
+    label->setToolTip(plain_tooltip(text));
 }
 
 QLabel* headline_label(const char* name, double scale) {

@@ -27,6 +27,8 @@ QColor readable(const QColor& colour, const QPalette& palette);
 double type_scale(const QWidget& widget);
 
 QFont fixed_font(const QFont& beside);
+/// No line then ends between a number and its unit.
+QString with_units_kept(QString text);
 /// With every digit that it has, since zoomed ticks differ only in the last.
 QString exact_time_label(double nanoseconds);
 
@@ -40,7 +42,8 @@ QWidget* remembered_splitter(const QString& name, Qt::Orientation orientation,
 QLabel* plain_label(const char* name, const QString& text = {});
 QLabel* headline_label(const char* name, double scale = 1.5);
 /// Cut off at the window's edge, with all of it in the tooltip.
-QLabel* one_line_label(const char* name, const QString& text);
+QLabel* one_line_label(const char* name, const QString& text = {});
+void set_line(QLabel* label, const QString& text);
 QLabel* caption_label(const QString& text);
 /// For what is said beside the point.
 QLabel* quiet_label(const char* name, const QString& text = {});

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <QSortFilterProxyModel>
 #include <QTableView>
 
 #include "core/report/table.hpp"
@@ -13,11 +12,18 @@ class TableView : public QTableView {
     Q_OBJECT
 
 public:
+    using RowCells = std::function<std::vector<std::string>(std::size_t row)>;
+
     explicit TableView(const char* name);
 
     void show_table(report::Table table);
+    /// For rows that may be millions: each is worded when it is looked at. So many are neither sorted nor
+    /// filtered.
+    void show_rows(std::vector<report::Table::Column> columns, std::size_t count, RowCells cells_of);
+    /// What it says when it has no rows.
+    void set_placeholder(const QString& words);
     /// Keeps the rows that have this text in a cell.
-    void filter(const QString& text) { shown_.setFilterFixedString(text); }
+    void filter(const QString& text);
     /// Without a signal.
     void select(std::optional<std::size_t> row);
     [[nodiscard]] std::optional<std::size_t> selected() const;
@@ -26,14 +32,24 @@ public:
 
 signals:
     void picked(std::size_t row);
+    /// By a double click, or Enter.
+    void opened(std::size_t row);
 
 protected:
     void keyPressEvent(QKeyEvent* event) override;
+    void paintEvent(QPaintEvent* event) override;
+    void resizeEvent(QResizeEvent* event) override;
 
 private:
     class Cells;
+    class Shown;
+
+    void fit_columns();
+
     Cells* cells_;
-    QSortFilterProxyModel shown_;
+    Shown* shown_;
+    std::vector<int> whole_widths_;
+    QString placeholder_;
 };
 
 }  // namespace pinscope::gui

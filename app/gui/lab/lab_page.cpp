@@ -8,6 +8,7 @@
 #include "app/gui/lab/lab_results.hpp"
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
+#include "core/base/text.hpp"
 #include "core/io/native/overwriting.hpp"
 #include "core/io/native/pinscope_file.hpp"
 #include "core/lab/client/measuring_process.hpp"
@@ -33,8 +34,9 @@ LabPage::LabPage(Kernels kernels) : LabPage(std::vector<lab::Run>()) {
     find_sources();
 }
 
-LabPage::LabPage(std::vector<lab::Run> runs)
-    : controls_(new LabControls),
+LabPage::LabPage(std::vector<lab::Run> runs, std::vector<std::string> files)
+    : files_(std::move(files)),
+      controls_(new LabControls),
       provenance_(plain_label("provenance")),
       notes_(notice_label("notes")),
       results_(new LabResults) {
@@ -253,7 +255,42 @@ void LabPage::take(const lab::Message& message, const std::vector<lab::Case>& pl
 
 Page::Results LabPage::results() const {
     if (!can_save()) return {};
-    return [document = format::Document{.runs = {source()->run}}] { return analysis::analyse(document); };
+    return [document = format::Document{.runs = {source()->run}, .files = files_}] {
+        return analysis::analyse(document);
+    };
+}
+
+Page::Reports LabPage::reports() const {
+    const Results analysed = results();
+    if (!analysed) return {};
+    lab::Plan plan;
+    try {
+        plan = controls_->picked();
+    } catch (const InputError&) {
+        return Page::reports();  // A size is being typed.
+    }
+    if (kernels_ == Kernels::own) plan.kernels = {source()->run.points.front().asked.kernel};
+    return [analysed, plan, wants_every_kernel = controls_->wants_every_kernel()] {
+        const analysis::Analysis whole = analysed();
+        std::vector<Report> all;
+        std::set<std::size_t> counts{0};
+        const auto offer = [&](const QString& scope, const auto& test) {
+            analysis::Analysis part = whole;
+            analysis::keep_points(part, test);
+            const std::size_t count = part.labs.front().rows.size();
+            if (counts.insert(count).second)
+                all.push_back(
+                    report_of(std::move(part), scope + qt(": " + counted(count, "point", "points"))));
+        };
+        if (!wants_every_kernel)
+            offer(qt(plan.kernels.front()) + ", in the picked modes and sizes", [&](const lab::Case& it) {
+                return it.kernel == plan.kernels.front() && is_picked(it, plan);
+            });
+        offer("Every kernel, in the picked modes and sizes",
+              [&](const lab::Case& it) { return is_picked(it, plan); });
+        offer("All that was measured", [](const lab::Case& /*point*/) { return true; });
+        return all;
+    };
 }
 
 void LabPage::save(const std::filesystem::path& path) {

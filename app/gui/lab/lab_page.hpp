@@ -19,9 +19,10 @@ public:
     /// The lab itself: this machine's GPUs and, for the built-in kernels, the bundled sweep.
     explicit LabPage(Kernels kernels);
     /// The runs of a file.
-    explicit LabPage(std::vector<lab::Run> runs);
+    explicit LabPage(std::vector<lab::Run> runs, std::vector<std::string> files = {});
 
     [[nodiscard]] Results results() const override;
+    [[nodiscard]] Reports reports() const override;
     [[nodiscard]] bool can_save() const override {
         return source() != nullptr && !source()->run.points.empty();
     }
@@ -67,6 +68,7 @@ private:
     Source& current_source();
     [[nodiscard]] QStringList notes_on(const analysis::LabAnalysis& analysed) const;
 
+    std::vector<std::string> files_;
     std::vector<Source> sources_;
     QString why_no_run_;
     QString problem_;

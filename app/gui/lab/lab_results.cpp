@@ -3,7 +3,7 @@
 #include "app/gui/common/path_player.hpp"
 #include "app/gui/common/style.hpp"
 #include "app/gui/common/table_view.hpp"
-#include "app/gui/common/timeline_view.hpp"
+#include "app/gui/common/timeline/timeline_view.hpp"
 #include "app/gui/lab/point_card.hpp"
 #include "app/gui/lab/sweep_plot.hpp"
 #include "core/base/text.hpp"
@@ -199,8 +199,7 @@ void LabResults::show_trace() {
     const auto traced = selected() != nullptr ? selected()->point.traced : nullptr;
     if (std::exchange(timeline_shows_, traced) == traced) return;
     timeline_->show_timeline(traced ? std::make_shared<analysis::Timeline>(
-                                          std::shared_ptr<const trace::Trace>(traced, &traced->trace),
-                                          analysis::Timeline::Rows::by_role)
+                                          std::shared_ptr<const trace::Trace>(traced, &traced->trace))
                                     : nullptr);
 }
 

@@ -301,15 +301,14 @@ void LessonsPage::blank(bool is_blank) {
     curtain_->setVisible(is_blank);
 }
 
-Page::Renderer LessonsPage::renderer() const {
+Page::Reports LessonsPage::reports() const {
     if (current() == nullptr) return {};
-    return [played = *current(), results = sitting_.results()](const report::Format& format) {
-        if (format.render_outline == nullptr)
-            throw InputError("a lesson exports as text, Markdown, HTML, PDF or SVG");
-        if (results) return format.render_outline(lesson::handout(played, *results));
-        return format.render_outline(lesson::handout(played, played.run_step() < played.steps.size()
-                                                                 ? lesson::recorded_results(played)
-                                                                 : lesson::Results{}));
+    return [played = *current(), results = sitting_.results()]() -> std::vector<Report> {
+        if (results) return {{{}, lesson::handout(played, *results)}};
+        return {{{},
+                 lesson::handout(played, played.run_step() < played.steps.size()
+                                             ? lesson::recorded_results(played)
+                                             : lesson::Results{})}};
     };
 }
 

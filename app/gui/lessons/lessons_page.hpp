@@ -26,7 +26,7 @@ public:
 
     /// From its start.
     void show_lesson(const std::string& name);
-    [[nodiscard]] Renderer renderer() const override;
+    [[nodiscard]] Reports reports() const override;
     [[nodiscard]] bool is_busy() const override { return sitting_.is_busy(); }
 
 protected:

@@ -3,7 +3,6 @@
 #include <QAbstractButton>
 #include <QAbstractTextDocumentLayout>
 #include <QPainter>
-#include <QRegularExpression>
 #include <QTextDocument>
 
 #include "app/gui/common/code_view.hpp"
@@ -277,8 +276,7 @@ std::vector<SlidePiece> pieces_of(const Outline::Block& block, QWidget* slide) {
 
 SlidePiece text_piece(QLabel* label, const std::string& text, double size, bool is_bold, QWidget* slide) {
     label->setParent(slide);
-    static const QRegularExpression before_unit(R"((?<=\d) (?=([nµm]?s|[KMG]i?B|B)\b))");
-    label->setText(qt(printable(text)).replace(before_unit, QChar(QChar::Nbsp)));
+    label->setText(with_units_kept(qt(printable(text))));
     label->setAlignment(Qt::AlignTop);
     label->setTextInteractionFlags(Qt::NoTextInteraction);
     return {

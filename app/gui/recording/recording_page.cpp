@@ -1,237 +1,272 @@
 #include "app/gui/recording/recording_page.hpp"
 
-#include <QShortcut>
+#include <QMouseEvent>
+#include <QVBoxLayout>
 
-#include "app/gui/common/outline_view.hpp"
-#include "app/gui/common/plot.hpp"
 #include "app/gui/common/style.hpp"
-#include "app/gui/common/table_view.hpp"
-#include "app/gui/common/timeline_view.hpp"
-#include "app/gui/recording/share_bars.hpp"
+#include "app/gui/recording/overview.hpp"
+#include "app/gui/recording/recording_tab.hpp"
 #include "app/gui/recording/source_pane.hpp"
+#include "app/gui/recording/timeline_pane.hpp"
 #include "core/base/text.hpp"
-#include "core/report/advice_report.hpp"
-#include "core/report/answer.hpp"
 #include "core/report/budget_outline.hpp"
-#include "core/report/charts.hpp"
-#include "core/report/outlines.hpp"
-#include "core/report/recording_tables.hpp"
+#include "core/report/file_names.hpp"
 
 namespace pinscope::gui {
-namespace {
 
-/// Leaves the selection alone if it is on that line already: a line can have several rows.
-void select_row_at(TableView& view, const auto& rows, trace::Id<trace::Site> site) {
-    if (view.selected() && rows[*view.selected()].site == site) return;
-    const auto row = std::ranges::find_if(rows, [&](const auto& it) { return it.site == site; });
-    view.select(row != rows.end() ? std::optional<std::size_t>(row - rows.begin()) : std::nullopt);
-}
-
-QWidget* chart_or_words(const report::Chart& chart, const QString& if_empty) {
-    if (!chart.is_empty()) return new ChartPlot(chart);
-    QLabel* label = plain_label("empty", if_empty);
-    label->setAlignment(Qt::AlignCenter);
-    return label;
-}
-
-}  // namespace
-
-RecordingPage::RecordingPage(std::shared_ptr<const analysis::Analysis> analysed,
-                             std::shared_ptr<const analysis::Timeline> timeline)
-    : analysis_(std::move(analysed)),
-      headline_(recording().budget ? plain_label("headline") : headline_label("headline", 1.2)),
-      shares_(new ShareBars),
-      findings_(new TableView("findings")),
-      finding_(new OutlineView("finding")),
-      lines_(new TableView("lines")),
-      source_(new SourcePane(recording().recording().trace)),
-      selection_(one_line_label("selection", TimelineView::help)),
-      timeline_(new TimelineView) {
+RecordingPage::RecordingPage(std::shared_ptr<const Exploration> explored)
+    : explored_(std::move(explored)),
+      overview_(new Overview(explored_)),
+      scope_(one_line_label("scope")),
+      source_(new SourcePane(explored_)),
+      timeline_(new TimelinePane(explored_)) {
+    add_tabs();
     lay_out();
-    timeline_->show_timeline(std::move(timeline));
-    if (recording().budget) shares_->show_budget(report::budget_bars(recording()));
-    show_totals(std::nullopt, recording().totals, recording().sites);
+    connect_views();
+    add_keys();
+    const analysis::Breakdown& whole = *explored_->whole_run;
+    const auto& budget = explored_->recording().budget;
+    here().focus =
+        explored_->cards.empty()
+            ? focus_on_cause(*explored_, whole, budget ? budget->bottleneck : analysis::Part::transfers)
+            : focus_on_card(*explored_, 0);
+    if (!here().focus.site && !here().focus.card && !whole.sites.empty())
+        here().focus = focus_on_line(*explored_, whole.sites.front().site, whole.sites.front().stacks);
+    show_figures(explored_->whole_run);
+    show_focus(false);
+}
 
-    connect(findings_, &TableView::picked, this, &RecordingPage::pick_finding);
-    connect(lines_, &TableView::picked, this, [this](std::size_t row) { select(sites_.at(row).site, {}); });
-    connect(filter_, &QLineEdit::textChanged, lines_, &TableView::filter);
-    connect(timeline_, &TimelineView::picked, this, &RecordingPage::pick_item);
-    connect(timeline_, &TimelineView::range_changed, this, &RecordingPage::total_the_range);
-    connect(whole_run_, &QPushButton::clicked, this, [this] { timeline_->set_range(std::nullopt); });
-    connect(new QShortcut(QKeySequence::Find, this), &QShortcut::activated, this, [this] {
-        tabs_->setCurrentWidget(filter_->parentWidget());
-        filter_->setFocus();
-    });
+bool RecordingPage::is_busy() const {
+    return totalling_.is_running() || timeline_->is_busy();
+}
 
-    if (!recording().findings.found.empty()) {
-        findings_->select(0);
-        pick_finding(0);
-    } else if (!sites_.empty()) {
-        select(sites_.front().site, {});
-    } else {
-        show_finding();
+void RecordingPage::add_tabs() {
+    tabs_->setObjectName("views");
+    const std::array<std::pair<QString, RecordingTab* (*)(Explored)>, 8> all{
+        {{QString("Findings (%1)").arg(explored_->cards.size()), findings_tab},
+         {"Lines", lines_tab},
+         {"Buffers", buffers_tab},
+         {"Kernels", kernels_tab},
+         {"Gaps", gaps_tab},
+         {"Steps", steps_tab},
+         {"Charts", charts_tab},
+         {"Totals, notes", totals_tab}}};
+    for (const auto& [title, make] : all) tabs_->addTab(views_.emplace_back(make(explored_)), title);
+    scope_->setAlignment(Qt::AlignRight | Qt::AlignVCenter);
+    scope_->setSizePolicy(QSizePolicy::Fixed, QSizePolicy::Fixed);
+    scope_->setContentsMargins(0, 0, 4, 4);
+    tabs_->setCornerWidget(scope_);
+}
+
+QLayout* RecordingPage::title_bar() {
+    auto* bar = new QHBoxLayout;
+    bar->setSpacing(2);
+    for (QToolButton* button : {back_, forward_}) {
+        const bool is_back = button == back_;
+        button->setObjectName(is_back ? "back" : "forward");
+        button->setAccessibleName(button->objectName());
+        button->setToolTip(is_back ? "Back (Alt+←)" : "Forward (Alt+→)");
+        button->setArrowType(is_back ? Qt::LeftArrow : Qt::RightArrow);
+        button->setShortcut(is_back ? QKeySequence("Alt+Left") : QKeySequence("Alt+Right"));
+        button->setFixedHeight(fontMetrics().height() + 6);
+        connect(button, &QToolButton::clicked, this, [this, is_back] { travel(is_back ? -1 : 1); });
+        bar->addWidget(button);
     }
+    bar->addSpacing(6);
+    const std::string file = report::name_of_files(explored_->analysed->files);
+    bar->addWidget(
+        one_line_label("provenance", qt(printable(file + ". " + explored_->recording().provenance))), 1);
+    return bar;
 }
 
 void RecordingPage::lay_out() {
-    tabs_->setObjectName("views");
-    tabs_->addTab(findings_tab(), QString("Findings (%1)").arg(recording().findings.found.size()));
-    tabs_->addTab(lines_tab(), "By line");
-    add_other_tabs();
-
-    QLabel* warnings = notice_label("warnings");
-    QStringList lines;
-    for (const auto& warning : recording().warnings) lines.append(qt(printable(warning.text)));
-    show_notes(warnings, lines);
-    whole_run_->setObjectName("whole-run");
-    auto* transfers = new QHBoxLayout;
-    transfers->addWidget(headline_, 1);
-    transfers->addWidget(whole_run_);
-
     auto* layout = new QVBoxLayout(this);
-    layout->setSpacing(4);
-    layout->addWidget(warnings);
-    layout->addWidget(one_line_label("provenance", qt(printable(recording().provenance))));
-    if (const std::string words = report::answer_of(recording()); !words.empty()) {
-        QLabel* lead = recording().budget ? headline_label("answer", 1.2) : plain_label("answer");
-        lead->setText(qt(printable(words)));
-        layout->addWidget(lead);
-    }
-    if (recording().budget)
-        layout->addWidget(one_line_label("advice", qt(printable(report::first_advice(recording())))));
-    layout->addLayout(transfers);
-    layout->addWidget(shares_);
-    QWidget* views = remembered_splitter("recording-across", Qt::Horizontal, {tabs_, source_}, {64, 36});
-    layout->addWidget(remembered_splitter("recording-down", Qt::Vertical,
-                                          {views, stacked({timeline_, selection_}, timeline_)}, {66, 34}),
-                      1);
-}
-
-QWidget* RecordingPage::findings_tab() {
-    findings_->show_table(report::finding_table(recording()));
-    findings_->fit_height(4);
-    findings_->setHidden(recording().findings.found.empty());
-    lesson_->setObjectName("lesson");
-    lesson_->setFlat(true);
-    connect(lesson_, &QPushButton::clicked, this, [this] {
-        emit lesson_requested(recording().findings.found.at(findings_->selected().value()).lesson);
+    layout->setContentsMargins(8, 4, 6, 3);
+    layout->setSpacing(2);
+    layout->addLayout(title_bar());
+    layout->addWidget(overview_);
+    QWidget* views = remembered_splitter("recording-across", Qt::Horizontal, {tabs_, source_}, {66, 34});
+    layout->addWidget(remembered_splitter("recording-down", Qt::Vertical, {views, timeline_}, {55, 45}), 1);
+    setFocusProxy(&timeline_->view());
+    connect(&timeline_->expand(), &QToolButton::toggled, this, [this, views](bool is_expanded) {
+        views->setHidden(is_expanded);
+        overview_->setHidden(is_expanded);
+        timeline_->view().setFocus();
+        show_state();
+        emit room_wanted(is_expanded);
     });
-    return stacked({findings_, finding_, lesson_}, finding_);
 }
 
-QWidget* RecordingPage::lines_tab() {
-    filter_->setObjectName("filter");
-    filter_->setPlaceholderText("Filter by file, direction or memory (Ctrl+F)");
-    filter_->setClearButtonEnabled(true);
-    return stacked({filter_, lines_, plain_label("key", qt(report::site_table_key))}, lines_);
-}
-
-void RecordingPage::add_other_tabs() {
-    if (recording().budget) {
-        report::Outline outline;
-        report::add_bottleneck_advice(outline, recording());
-        const bool advice_leads = !outline.blocks.empty() && report::first_fix(recording()) == nullptr;
-        report::add_budget(outline, recording());
-        report::add_time_details(outline, recording());
-        auto* time = new OutlineView("time");
-        time->show_outline(outline);
-        tabs_->addTab(time, "Time");
-        if (advice_leads || recording().findings.found.empty()) tabs_->setCurrentWidget(time);
+void RecordingPage::connect_views() {
+    for (RecordingTab* view : views_) {
+        connect(view, &RecordingTab::picked, this,
+                [this](const Focus& focus, bool goes_there) { pick(focus, goes_there); });
+        connect(view, &RecordingTab::step_picked, this, &RecordingPage::pick_step);
+        connect(view, &RecordingTab::lesson_requested, this, &Page::lesson_requested);
     }
-    const QString no_copies = "No copy of a known size crossed the link.";
-    tabs_->addTab(chart_or_words(report::size_histogram(recording()), no_copies), "Sizes");
-    tabs_->addTab(chart_or_words(report::achieved_bandwidth(recording()), no_copies), "Bandwidth");
-
-    QWidget* locked = chart_or_words(report::locked_memory(recording()),
-                                     recording().recording().is_imported()
-                                         ? "An imported trace does not say what was locked."
-                                         : "No memory was seen to be locked.");
-    auto* ledger = new TableView("ledger");
-    ledger->show_table(report::ledger_table(recording()));
-    ledger->fit_height(3);
-    ledger->setHidden(recording().ledger.rows.empty());
-    connect(ledger, &TableView::picked, this, [this](std::size_t row) {
-        select(recording().ledger.rows.at(row).site, recording().ledger.rows.at(row).stack);
+    connect(tabs_, &QTabWidget::currentChanged, this, &RecordingPage::show_state);
+    connect(overview_, &Overview::part_picked, this, &RecordingPage::pick_part);
+    connect(overview_, &Overview::step_picked, this, &RecordingPage::pick_step);
+    connect(overview_, &Overview::whole_run_picked, this, [this] { pick_range(std::nullopt); });
+    connect(&timeline_->view(), &TimelineView::picked, this, &RecordingPage::pick_item);
+    connect(&timeline_->view(), &TimelineView::range_picked, this, &RecordingPage::pick_range);
+    connect(timeline_, &TimelinePane::stepped_to, this, &RecordingPage::step_to);
+    connect(&timeline_->search(), &QLineEdit::textChanged, this, [this](const QString& text) {
+        for (RecordingTab* view : views_) {
+            view->filter(text);
+            view->show_focus(here().focus);
+        }
+        show_state();
     });
-    tabs_->addTab(stacked({locked, ledger}, locked), "Locked RAM");
-
-    report::Outline rest;
-    rest.table("Transfers", report::transfer_table(recording().totals));
-    rest.table("Failed calls", report::failure_table(recording()));
-    rest.table("By process", report::process_table(recording()));
-    report::add_remarks(rest, recording(), {.all = true});
-    auto* notes = new OutlineView("notes");
-    notes->show_outline(rest);
-    tabs_->addTab(notes, "Totals and notes");
 }
 
-void RecordingPage::pick_finding(std::size_t row) {
-    const analysis::Finding& finding = recording().findings.found.at(row);
-    select(finding.site, finding.stack);
-}
-
-void RecordingPage::pick_item(analysis::TimelineItem item) {
-    const auto& timeline = *timeline_->scene().timeline;
-    if (const auto stack = timeline.stack_of(item)) select(timeline.trace().code.site_of(stack), stack);
-    selection_->setText(qt(printable(timeline.details(item))));
-}
-
-void RecordingPage::select(trace::Id<trace::Site> site, trace::Id<trace::Stack> stack) {
-    select_row_at(*findings_, recording().findings.found, site);
-    select_row_at(*lines_, sites_, site);
-    show_finding();
-    const bool has_row = !stack && lines_->selected();
-    source_->show_stacks(has_row ? sites_.at(*lines_->selected()).stacks : SourcePane::Stacks{{stack, 1}});
-    timeline_->mark(site);
-    selection_->setText(TimelineView::help);
-}
-
-void RecordingPage::show_finding() {
-    report::Outline outline;
-    const auto& found = recording().findings.found;
-    if (const auto row = findings_->selected()) {
-        report::add_finding(outline, recording(), found.at(*row));
-        outline.blocks.pop_back();  // It names the lesson, which has a button here.
-    } else if (found.empty()) {
-        outline.heading(report::findings_sentence(recording()));
-        report::add_remarks(outline, recording());
-    } else {
-        outline.say("The selected line has no finding.", report::Tone::aside);
-    }
-    lesson_->setVisible(findings_->selected().has_value());
-    finding_->show_outline(outline);
-}
-
-void RecordingPage::total_the_range() {
-    if (totalling_.is_running()) return;  // It looks again when it ends.
-    const auto range = timeline_->scene().range;
-    if (!range) return show_totals(range, recording().totals, recording().sites);
-    const auto work = [this, range, subject = recording().subject](const std::stop_token& /*stop*/) {
-        analysis::Totals totals;
-        totals.add(subject->trace(), range);
-        totalling_.post([this, range, totals, sites = analysis::site_table(*subject, range)] {
-            show_totals(range, totals, sites);
-        });
+void RecordingPage::add_keys() {
+    const auto add = [this](const QKeySequence& keys, auto act) {
+        connect(new QShortcut(keys, this), &QShortcut::activated, this, act);
     };
-    totalling_.start(work, [this, range](const QString& problem) {
-        if (!problem.isEmpty()) headline_->setText(problem);
-        if (timeline_->scene().range != range) total_the_range();
+    add(QKeySequence::Find, [this] {
+        timeline_->search().setFocus();
+        timeline_->search().selectAll();
+    });
+    add(Qt::Key_F3, [this] { timeline_->step(true); });
+    add(Qt::SHIFT | Qt::Key_F3, [this] { timeline_->step(false); });
+    add(Qt::Key_F11, [this] { timeline_->expand().toggle(); });
+    connect(escape_, &QShortcut::activated, this, &RecordingPage::escape);
+}
+
+void RecordingPage::mousePressEvent(QMouseEvent* event) {
+    if (event->button() == Qt::BackButton) back_->click();
+    if (event->button() == Qt::ForwardButton) forward_->click();
+}
+
+void RecordingPage::hideEvent(QHideEvent* event) {
+    if (!event->spontaneous()) timeline_->expand().setChecked(false);
+}
+
+void RecordingPage::escape() {
+    QLineEdit& search = timeline_->search();
+    if (!search.text().isEmpty() && (search.hasFocus() || !here().range)) return search.clear();
+    here().range ? pick_range(std::nullopt) : timeline_->expand().setChecked(false);
+}
+
+void RecordingPage::note_view() {
+    here().view = timeline_->view().scene().view;
+    here().tab = tabs_->currentIndex();
+}
+
+void RecordingPage::go(Place place, bool goes_there) {
+    constexpr std::size_t longest_history = 200;
+    note_view();
+    history_.resize(place.is_passing && here().is_passing ? at_ : at_ + 1);
+    if (history_.size() == longest_history) history_.erase(history_.begin());
+    at_ = history_.size();
+    history_.push_back(std::move(place));
+    show_place(goes_there);
+}
+
+void RecordingPage::travel(int by) {
+    note_view();
+    at_ = static_cast<std::size_t>(static_cast<int>(at_) + by);
+    here().is_passing = false;
+    tabs_->setCurrentIndex(here().tab);
+    timeline_->view().set_view(here().view);
+    show_place(false);
+}
+
+void RecordingPage::pick(const Focus& focus, bool goes_there, bool is_passing) {
+    go({.focus = focus, .range = here().range, .is_passing = is_passing}, goes_there);
+}
+
+void RecordingPage::pick_item(analysis::TimelineItem item, bool is_passing) {
+    if (item.kind == analysis::TimelineItem::Kind::step && !is_passing) return pick_step(item.row);
+    pick(focus_on_item(*explored_, item), false, is_passing);
+}
+
+/// What is stepped through stays marked, and its card open.
+void RecordingPage::step_to(analysis::TimelineItem item) {
+    const Focus& from = here().focus;
+    Focus focus = focus_on_item(*explored_, item);
+    if (timeline_->marks_search()) return pick(focus, false, true);
+    std::tie(focus.kind, focus.gap, focus.card) = std::tie(from.kind, from.gap, from.card);
+    if (from.kind == Focus::Kind::buffer) focus.buffer = from.buffer;
+    if (from.kind == Focus::Kind::gap || (!focus.site && from.site))
+        std::tie(focus.site, focus.stacks) = std::tie(from.site, from.stacks);
+    here().focus = focus;
+    show_focus(false);
+}
+
+void RecordingPage::pick_step(std::size_t step) {
+    const trace::Span span = explored_->recording().steps->all.at(step).span;
+    if (span != here().range) {
+        go({.range = span});
+        follows_cause_ = true;
+    }
+    timeline_->view().fit(span);
+}
+
+void RecordingPage::pick_part(analysis::Part part) {
+    pick(focus_on_cause(*explored_, *figures_, part), true);
+    constexpr std::array tabs{Tab::kernels, Tab::lines, Tab::kernels, Tab::gaps, Tab::gaps};
+    tabs_->setCurrentIndex(static_cast<int>(tabs.at(static_cast<std::size_t>(part))));
+}
+
+void RecordingPage::pick_range(std::optional<trace::Span> range) {
+    if (range != here().range) go({.focus = here().focus, .range = range});
+}
+
+void RecordingPage::show_place(bool goes_there) {
+    follows_cause_ = false;
+    timeline_->view().show_range(here().range);
+    if (std::exchange(totalled_, here().range) != here().range) total_range();
+    show_focus(goes_there);
+}
+
+void RecordingPage::show_focus(bool goes_there) {
+    const Focus focus = here().focus;  // Going there selects a bar, and so changes it.
+    for (RecordingTab* view : views_) view->show_focus(focus);
+    source_->show_focus(focus);
+    timeline_->show_focus(focus, goes_there);
+    show_state();
+}
+
+void RecordingPage::total_range() {
+    totalling_.cancel();
+    if (!totalled_) return show_figures(explored_->whole_run);
+    totalling_.start([this, explored = explored_, range = totalled_](const std::stop_token& /*stop*/) {
+        return [this, figures = std::make_shared<analysis::Breakdown>(
+                          analysis::break_down(explored->recording(), range))] {
+            show_figures(figures);
+            if (const auto& parts = figures->parts; std::exchange(follows_cause_, false) && parts)
+                here().focus = focus_on_cause(
+                    *explored_, *figures,
+                    std::ranges::max(analysis::all_parts, {}, [&](auto it) { return (*parts)[it]; }));
+            show_focus(false);
+        };
     });
 }
 
-void RecordingPage::show_totals(std::optional<trace::Span> range, const analysis::Totals& totals,
-                                std::vector<analysis::SiteRow> sites) {
-    sites_ = std::move(sites);
-    QString findings =
-        recording().sites.empty() ? "" : ' ' + qt(report::findings_sentence(recording())) + '.';
-    // A number stays on the line of its unit.
-    if (findings.contains("worth")) findings[findings.lastIndexOf(' ')] = QChar::Nbsp;
-    headline_->setText(range ? qt("In the selected " + format_duration(range->duration()) + ": " +
-                                  analysis::describe(sites_))
-                             : qt(recording().headline) + findings);
-    whole_run_->setVisible(range.has_value());
-    shares_->show_totals(totals);
-    lines_->show_table(report::site_table(recording(), sites_));
+void RecordingPage::show_figures(std::shared_ptr<const analysis::Breakdown> figures) {
+    figures_ = std::move(figures);
+    overview_->show_figures(*figures_);
+    for (RecordingTab* view : views_) view->show_figures(figures_);
+    source_->show_figures(figures_);
+}
+
+void RecordingPage::show_state() {
+    back_->setEnabled(at_ > 0);
+    forward_->setEnabled(at_ + 1 < history_.size());
+    escape_->setEnabled(here().range || !timeline_->search().text().isEmpty() ||
+                        timeline_->expand().isChecked());
+    const bool is_of_the_range =
+        figures_ && figures_->range &&
+        views_.at(static_cast<std::size_t>(tabs_->currentIndex()))->follows_the_range();
+    const std::string range =
+        is_of_the_range ? report::name_of(explored_->recording(), *figures_->range) : "";
+    set_line(scope_, is_of_the_range ? qt("for " + (range.starts_with("step") ? range : "the range"))
+                                     : "for the whole run");
+    QFont font = scope_->font();
+    font.setBold(is_of_the_range);
+    scope_->setFont(font);
 }
 
 }  // namespace pinscope::gui

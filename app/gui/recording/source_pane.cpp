@@ -6,45 +6,80 @@
 #include "core/base/text.hpp"
 
 namespace pinscope::gui {
+namespace {
 
-SourcePane::SourcePane(std::shared_ptr<const trace::Trace> traced)
-    : trace_(std::move(traced)), title_(caption_label({})) {
-    title_->setObjectName("source-title");
-    title_->setWordWrap(false);
-    title_->setSizePolicy(QSizePolicy::Ignored, QSizePolicy::Fixed);
-    source_->setReadOnly(true);
+constexpr std::size_t most_listed_stacks = 50;
+
+/// "12 library frames: save in serialization.py", by the one that the user's code called.
+QString name_of_fold(const trace::Code& code, std::span<const trace::Id<trace::Frame>> frames) {
+    const auto outermost = std::ranges::find_if(frames | std::views::reverse, [&](auto id) {
+        return code.frames[id].owner >= trace::Owner::framework;
+    });
+    const std::string count = counted(frames.size(), "library frame", "library frames");
+    if (outermost == frames.rend()) return qt(count);
+    const trace::Frame& frame = code.frames[*outermost];
+    return qt(
+        printable(count + ": " + std::string(frame.is_python() ? frame.label() : base_name(frame.module))));
+}
+
+}  // namespace
+
+SourcePane::SourcePane(std::shared_ptr<const Exploration> explored)
+    : explored_(std::move(explored)), figures_(explored_->whole_run), title_(one_line_label("source-title")) {
+    QFont bold = font();
+    bold.setBold(true);
+    title_->setFont(bold);
     stacks_->setAccessibleName("stack");
     frames_->setObjectName("frames");
     frames_->setAccessibleName("frames");
+    frames_->setHeaderHidden(true);
+    frames_->setIndentation(12);
     frames_->setHorizontalScrollBarPolicy(Qt::ScrollBarAlwaysOff);
     frames_->setTextElideMode(Qt::ElideMiddle);
     frames_->setMinimumHeight(2 * fontMetrics().height());
+    frames_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+    source_->setSizePolicy(QSizePolicy::Expanding, QSizePolicy::Ignored);
+    source_->setMinimumHeight(4 * fontMetrics().height());
+    auto* head = new QHBoxLayout;
+    head->addWidget(title_, 1);
+    head->addWidget(stacks_);
     auto* layout = new QVBoxLayout(this);
-    layout->setContentsMargins(0, 4, 0, 0);
+    layout->setContentsMargins(0, 2, 0, 0);
     layout->setSpacing(3);
-    layout->addWidget(title_);
-    layout->addWidget(source_, 5);
-    layout->addWidget(stacks_);
+    layout->addLayout(head);
+    layout->addWidget(source_, 7);
     layout->addWidget(frames_, 3);
     connect(stacks_, &QComboBox::currentIndexChanged, this, &SourcePane::list_frames);
-    connect(frames_, &QListWidget::currentRowChanged, this, &SourcePane::show_frame);
-    show_stacks({});
+    connect(frames_, &QTreeWidget::currentItemChanged, this, &SourcePane::show_frame);
+    connect(frames_, &QTreeWidget::itemClicked, this,
+            [](QTreeWidgetItem* item) { item->setExpanded(!item->isExpanded()); });
+    show_focus({});
 }
 
-void SourcePane::show_stacks(const Stacks& stacks) {
-    std::vector<std::pair<trace::Id<trace::Stack>, std::uint64_t>> usual_first(stacks.begin(), stacks.end());
+void SourcePane::show_figures(std::shared_ptr<const analysis::Breakdown> figures) {
+    figures_ = std::move(figures);
+    show_frame();
+}
+
+void SourcePane::show_focus(const Focus& focus) {
+    std::vector<std::pair<trace::Id<trace::Stack>, std::uint64_t>> usual_first(focus.stacks.begin(),
+                                                                               focus.stacks.end());
     std::erase_if(usual_first, [](const auto& entry) { return !entry.first; });
     std::ranges::stable_sort(usual_first, std::greater(), [](const auto& entry) { return entry.second; });
+    wanted_frame_ = focus.frame;
+    const bool has_subject = focus.kind != Focus::Kind::nothing || focus.item;
+    if_none_ = has_subject ? "The trace has no stack for what is selected."
+                           : "Select a finding, a row or a bar to see its line.";
     {
         const QSignalBlocker quiet(stacks_);
         stacks_->clear();
-        for (const auto& [stack, count] : usual_first) {
-            stacks_->addItem(QString("Stack %1 of %2, seen %3")
+        for (const auto& [stack, count] :
+             std::span(usual_first).first(std::min(usual_first.size(), most_listed_stacks)))
+            stacks_->addItem(QString("Stack %1 of %2, seen %3×")
                                  .arg(stacks_->count() + 1)
                                  .arg(usual_first.size())
-                                 .arg(qt(counted(count, "time", "times"))),
+                                 .arg(count),
                              stack.index);
-        }
         stacks_->setVisible(stacks_->count() > 1);
     }
     list_frames();
@@ -52,50 +87,55 @@ void SourcePane::show_stacks(const Stacks& stacks) {
 
 void SourcePane::list_frames() {
     frames_->clear();
-    const auto& code = trace_->code;
+    frames_->setVisible(stacks_->count() > 0);
     if (stacks_->count() == 0) return show_frame();
+    const auto& code = explored_->trace().code;
     const trace::Stack& stack = code.stacks[{stacks_->currentData().toUInt()}];
-    const trace::Site* site = code.sites.find(stack.site);
-    QListWidgetItem* own = nullptr;
-    for (const auto id : stack.frames) {
-        const trace::Frame& frame = code.frames[id];
-        auto* item = new QListWidgetItem(qt(printable(frame.label())), frames_);
-        item->setData(Qt::UserRole, id.index);
-        item->setToolTip(plain_tooltip(qt(frame.file.empty() ? frame.module : frame.file)));
-        if (frame.owner < trace::Owner::library) item->setForeground(colour_of(std::nullopt));
-        if (own == nullptr && site != nullptr && frame.function == site->function && frame.line == site->line)
-            own = item;
+    const std::span frames(stack.frames);
+    const auto is_own = [&](std::size_t depth) {
+        return code.frames[frames[depth]].owner == trace::Owner::user ||
+               (stack.site && depth == stack.site_depth);
+    };
+    QTreeWidgetItem* current = nullptr;
+    QTreeWidgetItem* fold = nullptr;
+    for (std::size_t depth = 0; depth < frames.size(); ++depth) {
+        if (is_own(depth)) {
+            fold = nullptr;
+        } else if (fold == nullptr) {
+            std::size_t end = depth;
+            while (end < frames.size() && !is_own(end)) ++end;
+            fold = new QTreeWidgetItem(frames_, {name_of_fold(code, frames.subspan(depth, end - depth))});
+            fold->setForeground(0, colour_of(std::nullopt));
+        }
+        const trace::Frame& frame = code.frames[frames[depth]];
+        auto* item = new QTreeWidgetItem(fold != nullptr ? fold : frames_->invisibleRootItem(),
+                                         {qt(printable(frame.label()))});
+        item->setData(0, Qt::UserRole, frames[depth].index);
+        item->setToolTip(0, plain_tooltip(qt(frame.file.empty() ? frame.module : frame.file)));
+        if (wanted_frame_ == frames[depth] || (current == nullptr && stack.site && depth == stack.site_depth))
+            current = item;
     }
-    frames_->setCurrentItem(own != nullptr ? own : frames_->item(0));
-    frames_->scrollToItem(frames_->currentItem(), QAbstractItemView::PositionAtCenter);
+    if (current == nullptr) return show_frame();
+    frames_->setCurrentItem(current);
+    frames_->scrollToItem(current, QAbstractItemView::PositionAtCenter);
 }
 
 void SourcePane::show_frame() {
-    source_->clear();
-    source_->mark_lines({});
-    title_->setText("Source");
-    source_->setPlaceholderText("No stack is known. Select a finding, a line or a copy.");
-    if (frames_->currentItem() == nullptr) return;
-
-    const trace::Frame& frame = trace_->code.frames[{frames_->currentItem()->data(Qt::UserRole).toUInt()}];
-    title_->setText(qt(printable(frame.label())));
-    source_->setPlaceholderText("This file does not hold that frame's source.");
-    const auto file = trace_->code.sources.find(frame.file);
-    if (file == trace_->code.sources.end() || !file->second.contains(frame.line)) return;
-
-    QStringList lines;
-    int marked = 0;
-    std::uint32_t last = 0;
-    for (const auto& [number, text] : file->second) {
-        if (std::exchange(last, number) + 1 != number && !lines.isEmpty()) lines.append("    ⋮");
-        const QString spaced = qt(text).replace('\t', "    ");
-        lines.append(QString("%1%2  ").arg(number == frame.line ? "▶" : " ").arg(number, 4) +
-                     qt(printable(spaced.toStdString())));
-        if (number == frame.line) marked = static_cast<int>(lines.size());
-    }
-    source_->setPlainText(lines.join('\n'));
-    source_->mark_lines({{marked, {}}});
-    source_->go_to_line(marked);
+    const QTreeWidgetItem* current = frames_->currentItem();
+    if (current != nullptr && current->childCount() > 0) return;
+    const auto& code = explored_->trace().code;
+    const trace::Frame* frame =
+        current != nullptr ? &code.frames[{current->data(0, Qt::UserRole).toUInt()}] : nullptr;
+    set_line(title_, frame != nullptr ? qt(printable(frame->label())) : "No line");
+    const QString if_no_frame = stacks_->count() > 0 ? "No frame of this stack is yours." : if_none_;
+    source_->setPlaceholderText(frame != nullptr ? "This file does not hold that frame's source."
+                                                 : if_no_frame);
+    const auto file = frame != nullptr ? code.sources.find(frame->file) : code.sources.end();
+    if (file == code.sources.end() || !file->second.contains(frame->line))
+        return source_->show_lines({}, 0, {});
+    const auto costs = figures_->lines.by_file.find(frame->file);
+    source_->show_lines(file->second, frame->line,
+                        costs != figures_->lines.by_file.end() ? costs->second : SourceView::Costs());
 }
 
 }  // namespace pinscope::gui

@@ -2,32 +2,34 @@
 
 #include <QComboBox>
 #include <QLabel>
-#include <QListWidget>
+#include <QTreeWidget>
 
-#include "app/gui/common/code_view.hpp"
-#include "core/model/trace.hpp"
+#include "app/gui/recording/exploration.hpp"
+#include "app/gui/recording/source_view.hpp"
 
 namespace pinscope::gui {
 
-/// The stacks that lead to a line, and the source that the recording kept of any of their frames.
+/// The stacks that lead to the selection, with libraries' frames folded away, and the source that the
+/// recording kept of any frame.
 class SourcePane : public QWidget {
 public:
-    using Stacks = std::map<trace::Id<trace::Stack>, std::uint64_t>;
+    explicit SourcePane(std::shared_ptr<const Exploration> explored);
 
-    explicit SourcePane(std::shared_ptr<const trace::Trace> traced);
-
-    /// Each with how often it was seen.
-    void show_stacks(const Stacks& stacks);
+    void show_focus(const Focus& focus);
+    void show_figures(std::shared_ptr<const analysis::Breakdown> figures);
 
 private:
     void list_frames();
     void show_frame();
 
-    std::shared_ptr<const trace::Trace> trace_;
+    std::shared_ptr<const Exploration> explored_;
+    std::shared_ptr<const analysis::Breakdown> figures_;
+    trace::Id<trace::Frame> wanted_frame_;
+    QString if_none_;
     QLabel* title_;
-    CodeView* source_ = new CodeView("source");
+    SourceView* source_ = new SourceView;
     QComboBox* stacks_ = new QComboBox;
-    QListWidget* frames_ = new QListWidget;
+    QTreeWidget* frames_ = new QTreeWidget;
 };
 
 }  // namespace pinscope::gui

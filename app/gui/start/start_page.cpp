@@ -94,7 +94,7 @@ QLayout* StartPage::ways_in() {
                    &StartPage::measure_clicked);
     add("record", "&Record my program", "Find the line that loses the time, and its fix.",
         &StartPage::record_clicked);
-    add("open", "&Open a trace", "From pinscope, PyTorch, Nsight Systems or nvprof.",
+    add("open", "&Open a trace", "From pinscope, PyTorch, JAX, TensorFlow, Nsight Systems or nvprof.",
         &StartPage::open_clicked);
     return row;
 }

@@ -32,7 +32,9 @@ FindingContext::FindingContext(const Subject& studied, const Schedule& timed,
       // run.
       least_saving_(std::clamp<Nanos>(working_time_ / 1000, 1ms, 10ms)),
       savings_(studied, timed, budget),
-      is_paced_(budget && budget->is_paced()) {}
+      is_paced_(budget && budget->is_paced()),
+      has_pytorch_ranges_(
+          std::ranges::any_of(trace.texts, [](const std::string& it) { return it.starts_with("aten::"); })) {}
 
 std::vector<std::uint32_t> FindingContext::open_copies(const CopyTest& test) const {
     std::vector<std::uint32_t> rows;
@@ -215,7 +217,10 @@ Candidate FindingContext::candidate(std::string id, CopyGroup group) const {
 }
 
 trace::Framework FindingContext::framework_of(Id<trace::Stack> stack) const {
-    return subject.recording.format == "kineto" ? trace::Framework::pytorch : trace.code.framework_of(stack);
+    // With no line to go by, PyTorch's operators among the ranges say whose copies they are.
+    const bool is_pytorch =
+        subject.recording.format == "kineto" || (!trace.code.site_of(stack) && has_pytorch_ranges_);
+    return is_pytorch ? trace::Framework::pytorch : trace.code.framework_of(stack);
 }
 
 void FindingContext::report(Finding finding, const CopyGroup& explained) {

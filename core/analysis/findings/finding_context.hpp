@@ -127,6 +127,7 @@ private:
     Nanos least_saving_;
     Savings savings_;
     bool is_paced_;
+    bool has_pytorch_ranges_;
     mutable std::shared_ptr<const SameData> same_data_;
 };
 

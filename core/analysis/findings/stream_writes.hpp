@@ -1,7 +1,7 @@
 #pragma once
 
 #include "core/analysis/findings/finding_context.hpp"
-#include "core/analysis/timeline_index.hpp"
+#include "core/analysis/timeline/indexes.hpp"
 
 namespace pinscope::analysis {
 

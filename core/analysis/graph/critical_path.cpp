@@ -61,7 +61,8 @@ private:
         const auto take = [&](Nanos time, Part part, bool is_between = false, bool is_tracers = false) {
             const Nanos from = std::max(reached_ - time, start);
             if (from < reached_)
-                (*visit_)({{from, std::exchange(reached_, from)}, part, id, is_between, is_tracers});
+                (*visit_)(
+                    {{from, std::exchange(reached_, from)}, part, id, task.call, is_between, is_tracers});
         };
         if (task.call && (task.is_on_thread() || span.end <= task.span.start)) {
             const auto thread = trace_->calls[task.call].thread;

@@ -16,6 +16,7 @@ struct PathPiece {
     trace::Span span;
     Part part = Part::unknown;
     TaskId task;
+    trace::Id<trace::Call> call;  ///< The task's.
     bool is_between_calls = false;
     bool is_tracers = false;
 };

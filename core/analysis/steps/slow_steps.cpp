@@ -20,14 +20,19 @@ auto middle_of(std::span<const StepFacts> facts, auto key) {
 
 }  // namespace
 
+Nanos slow_from(const Steps& steps) {
+    const Nanos median = steps.median();
+    return median + std::max(median / 2, least_slowness);
+}
+
 void add_slow_steps(const Subject& subject, const Schedule& schedule, std::span<const StepFacts> facts,
                     std::span<const PathPiece> host, TimeBudget& budget) {
     const Steps& steps = *schedule.steps;
-    const Nanos median = steps.median();
+    budget.slow_from = slow_from(steps);
     const auto time_of = [&](std::size_t at) { return steps.steady()[at].span.duration(); };
     std::vector<std::size_t> slow;
     for (std::size_t at = 0; at < facts.size(); ++at) {
-        if (time_of(at) > median + std::max(median / 2, least_slowness)) slow.push_back(at);
+        if (time_of(at) > budget.slow_from) slow.push_back(at);
     }
     budget.slow_step_count = slow.size();
     if (slow.empty()) return;
@@ -56,7 +61,7 @@ void add_slow_steps(const Subject& subject, const Schedule& schedule, std::span<
                      })});
         if (part != Part::host) continue;
         const auto start = [](const PathPiece& piece) { return piece.span.start; };
-        const auto causes = host_causes(subject.trace(), schedule,
+        const auto causes = host_causes(subject.trace(), schedule.activity,
                                         {std::ranges::lower_bound(host, step.span.start, {}, start),
                                          std::ranges::lower_bound(host, step.span.end, {}, start)});
         if (!causes.empty()) row.host = causes.front();

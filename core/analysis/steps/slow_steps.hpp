@@ -15,4 +15,7 @@ struct StepFacts {
 void add_slow_steps(const Subject& subject, const Schedule& schedule, std::span<const StepFacts> facts,
                     std::span<const PathPiece> host, TimeBudget& budget);
 
+/// A steady step that takes longer than this is slow.
+Nanos slow_from(const Steps& steps);
+
 }  // namespace pinscope::analysis

@@ -23,6 +23,9 @@ struct Steps {
     std::size_t warm_up = 0;
 
     [[nodiscard]] std::span<const Step> steady() const { return std::span(all).subspan(warm_up); }
+    [[nodiscard]] trace::Span steady_span() const {
+        return {steady().front().span.start, all.back().span.end};
+    }
     /// Of the steady ones.
     [[nodiscard]] Nanos median() const;
     [[nodiscard]] Nanos mean() const;

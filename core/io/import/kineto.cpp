@@ -112,10 +112,11 @@ private:
             stacks_.add_function(thread_of(event), span, event.name);
         } else if (is("cpu_op", "Operator")) {
             // Before 2022, annotations were operators.
-            if (event.name.starts_with("ProfilerStep#") || event.name.starts_with("enumerate(DataLoader)"))
-                take_range(event, span);
+            const bool is_step = event.name.starts_with("ProfilerStep#");
+            if (is_step || event.name.starts_with("enumerate(DataLoader)")) take_range(event, span);
             limit_.add_host_range(span, event.name);
-            stacks_.add_operator(thread_of(event), span, event.name, event.python_stack);
+            // A step is no place in the program: as one, it would give each step a line of its own.
+            if (!is_step) stacks_.add_operator(thread_of(event), span, event.name, event.python_stack);
         } else if (is("user_annotation")) {
             limit_.add_host_range(span, event.name);
             take_range(event, span);

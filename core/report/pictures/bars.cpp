@@ -25,7 +25,7 @@ void draw_bar(Scene& scene, const Bars::Bar& bar, Scene::Rect rect) {
 }  // namespace
 
 std::string_view Bars::Bar::colour() const {
-    return own_colour.empty() ? colour_of(kind) : own_colour;
+    return colour_of(kind);
 }
 
 double Bars::share_of(const Bar& bar) const {

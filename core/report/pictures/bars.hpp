@@ -12,8 +12,7 @@ struct Bars {
         double amount = 0;
         std::string shown;
         std::optional<trace::HostKind> kind{};
-        std::string_view own_colour{};  ///< For what is no kind of memory.
-        std::vector<double> parts{};    ///< Its shares of what the key names, if it is cut up.
+        std::vector<double> parts{};  ///< Its shares of what the key names, if it is cut up.
         bool is_faint = false;
 
         [[nodiscard]] std::string_view colour() const;

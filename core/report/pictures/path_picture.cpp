@@ -113,6 +113,8 @@ private:
 
     void draw_key() {
         std::string key = "Solid: seen in the trace. Dashed: inferred.";
+        if (!picture_->lanes.empty() && !picture_->lanes.back().foreseen.empty())
+            key.insert(key.size() - 1, ", or foreseen");
         const auto add_if = [&](const char* more, const auto& test) {
             if (any_leg(*picture_, test) &&
                 text_width(key + more, Scene::small_type) < 1.15 * scene_.size.width)
@@ -152,21 +154,23 @@ private:
         }
         const analysis::DataPath& path = lane.path;
         if (path.legs.empty())
-            scene_.write({.at = {(margin + right(link)) / 2, top + row_ / 2},
-                          .text = "The trace shows nothing crossing the link.",
-                          .room = right(link) - margin,
-                          .ink = quiet_ink});
+            scene_.write(
+                {.at = {(margin + right(link)) / 2, top + row_ / 2},
+                 .text = lane.foreseen.empty() ? "The trace shows nothing crossing the link." : lane.foreseen,
+                 .room = right(link) - margin,
+                 .ink = quiet_ink});
         if (path.launches > 0) {
             station(place(kernel, top, rows_in(lane)), kernel_caption(path), {kernel_colour}, &path.kernels);
         } else {
             unlit(kernel, top, "kernel");
         }
         for (std::size_t row = 0; row < path.legs.size(); ++row)
-            draw_leg(path, path.legs[row], top + row_ * static_cast<double>(row));
+            draw_leg(lane, path.legs[row], top + row_ * static_cast<double>(row));
         return top + rows_in(lane) * row_;
     }
 
-    void draw_leg(const analysis::DataPath& path, const Leg& leg, double top) {
+    void draw_leg(const PathPicture::Lane& lane, const Leg& leg, double top) {
+        const analysis::DataPath& path = lane.path;
         const Scene::Ink ink{colour_of(leg.kind)};
         const double y = top + row_ / 2 + 2;
         const bool comes_down = leg.direction == trace::Direction::d2h;
@@ -175,12 +179,12 @@ private:
         if (leg.is_staged()) {
             hop(leg, leg.staging, {right(array), y}, left(buffer), {colour_of(array_kind(leg))});
             label(to_buffer, y, staging_caption(leg));
-            station(place(buffer, top), buffer_caption(leg), ink, &leg.staging, true);
+            station(place(buffer, top), buffer_caption(leg), ink, &leg.staging, leg.staging.is_inferred);
         } else {
             unlit(buffer, top, "staging buffer");
         }
         hop(leg, leg.link, {right(last_on_host), y}, left(leg.is_mapped() ? kernel : memory), ink);
-        label(link, y, link_caption(leg));
+        label(link, y, link_caption(leg, lane.foreseen));
         if (leg.is_mapped()) {
             unlit(engine, top, "copy engine");
             return unlit(memory, top, "memory");

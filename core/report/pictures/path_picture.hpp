@@ -11,6 +11,8 @@ struct PathPicture {
         std::string name;
         analysis::DataPath path;
         std::string remark{};
+        std::string
+            foreseen{};  ///< Of a path that was not traced: what is said at the link, in place of figures.
     };
 
     std::string title;

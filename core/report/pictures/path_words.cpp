@@ -8,18 +8,20 @@
 namespace pinscope::report {
 namespace {
 
-std::string leg_in_words(const analysis::Leg& leg) {
+std::string leg_in_words(const analysis::Leg& leg, const std::string& foreseen) {
     const bool comes_down = leg.direction == trace::Direction::d2h;
     const auto hop = [&](const Caption& caption, bool is_inferred) {
-        return fmt::format("-({}: {}{})->", caption.name, caption.detail, is_inferred ? "; inferred" : "");
+        return fmt::format("-({}{}{}{})->", caption.name, caption.detail.empty() ? "" : ": ", caption.detail,
+                           is_inferred && foreseen.empty() ? "; inferred" : "");
     };
     std::vector<std::string> parts{array_caption(leg).name + " array"};
     if (leg.is_staged()) {
         const Caption buffer = buffer_caption(leg);
-        parts.insert(parts.end(), {hop(staging_caption(leg), true), buffer.name + ' ' + buffer.detail});
+        parts.insert(parts.end(),
+                     {hop(staging_caption(leg), leg.staging.is_inferred), buffer.name + ' ' + buffer.detail});
     }
-    parts.insert(parts.end(),
-                 {hop(link_caption(leg), leg.link.is_inferred), leg.is_mapped() ? "kernel" : "GPU memory"});
+    parts.insert(parts.end(), {hop(link_caption(leg, foreseen), leg.link.is_inferred),
+                               leg.is_mapped() ? "kernel" : "GPU memory"});
     if (comes_down) std::ranges::reverse(parts);
     return join(parts, " ");
 }
@@ -50,11 +52,13 @@ Caption buffer_caption(const analysis::Leg& leg) {
 Caption staging_caption(const analysis::Leg& leg) {
     std::vector<std::string> figures;
     if (leg.staging.bytes) figures.push_back(format_bytes(*leg.staging.bytes));
-    if (leg.staging.time) figures.push_back('~' + format_duration(*leg.staging.time));
+    if (leg.staging.time)
+        figures.push_back((leg.staging.is_inferred ? "~" : "") + format_duration(*leg.staging.time));
     return {"CPU copy", join(figures, ", ")};
 }
 
-Caption link_caption(const analysis::Leg& leg) {
+Caption link_caption(const analysis::Leg& leg, const std::string& foreseen) {
+    if (!foreseen.empty()) return {leg.is_mapped() ? "reads or writes" : "DMA", foreseen};
     const auto& [bytes, time, is_inferred, spans] = leg.link;
     if (!leg.is_mapped()) {
         // The record of a pageable copy includes the waits between its pieces.
@@ -80,8 +84,10 @@ std::vector<std::string> path_in_words(const PathPicture& picture) {
     std::vector<std::string> lines;
     for (const auto& lane : picture.lanes) {
         const std::string start = lane.name.empty() ? "" : lane.name + ": ";
-        for (const auto& leg : lane.path.legs) lines.push_back(start + leg_in_words(leg));
-        if (lane.path.legs.empty()) lines.push_back(start + "the trace shows nothing crossing the link");
+        for (const auto& leg : lane.path.legs) lines.push_back(start + leg_in_words(leg, lane.foreseen));
+        if (lane.path.legs.empty())
+            lines.push_back(start + (lane.foreseen.empty() ? "the trace shows nothing crossing the link"
+                                                           : lane.foreseen));
     }
     return lines;
 }

@@ -17,7 +17,7 @@ trace::HostKind array_kind(const analysis::Leg& leg);
 Caption array_caption(const analysis::Leg& leg);
 Caption buffer_caption(const analysis::Leg& leg);
 Caption staging_caption(const analysis::Leg& leg);
-Caption link_caption(const analysis::Leg& leg);
+Caption link_caption(const analysis::Leg& leg, const std::string& foreseen = {});
 Caption kernel_caption(const analysis::DataPath& path);
 
 }  // namespace pinscope::report

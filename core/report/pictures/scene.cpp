@@ -79,6 +79,10 @@ double text_width(std::string_view text, double size, bool is_bold) {
     return ems * size * (is_bold ? 1.14 : 1);
 }
 
+void Scene::add(Shape shape) {
+    shapes.push_back(std::move(shape));
+}
+
 void Scene::write(Text text) {
     if (text.text.empty() || text.room <= 0) return;
     text.text = printable(text.text);

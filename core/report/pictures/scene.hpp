@@ -84,7 +84,7 @@ struct Scene {
     std::vector<Shape> shapes{};
     std::vector<Target> targets{};
 
-    void add(Shape shape) { shapes.push_back(std::move(shape)); }
+    void add(Shape shape);
     /// Shrinks it a little to fit its room, and then cuts it short.
     void write(Text text);
     /// Its tip is at `to`. It is level.

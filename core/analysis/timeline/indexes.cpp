@@ -1,0 +1,123 @@
+#include "core/analysis/timeline/indexes.hpp"
+
+#include <cmath>
+#include <utility>
+
+#include "core/analysis/near_search.hpp"
+
+namespace pinscope::analysis {
+
+void SpanIndex::finish_unfolded() {
+    trace::sort_by(entries_, [](const Entry& entry) { return entry.span.start; });
+    Nanos reached = Nanos::min();
+    for (Entry& entry : entries_) entry.span.end = reached = std::max(reached, entry.span.end);
+}
+
+void SpanIndex::finish() {
+    finish_unfolded();
+
+    // A level is kept only if it halves the one before, so all of them take no more room than the entries.
+    const std::vector<Entry>* finer = &entries_;
+    for (Nanos gap(64); finer->size() > 64 && gap < Nanos::max() / 4; gap *= 4) {
+        std::size_t count = 1;
+        for (std::size_t at = 1; at < finer->size(); ++at)
+            count += (*finer)[at].span.start - (*finer)[at - 1].span.end >= gap ? 1U : 0U;
+        if (2 * count > finer->size()) continue;
+        // Joining what is wide enough to see would hide it.
+        std::vector<Entry> level;
+        bool may_join = false;
+        for (const Entry& entry : *finer) {
+            const bool is_narrow = entry.number == several || entry.span.duration() < gap;
+            if (may_join && is_narrow && entry.span.start - level.back().span.end < gap) {
+                level.back() = {{level.back().span.start, entry.span.end}, several};
+            } else {
+                level.push_back(entry);
+            }
+            may_join = is_narrow;
+        }
+        if (2 * level.size() <= finer->size()) finer = &(folded_[gap] = std::move(level));
+    }
+}
+
+std::vector<SpanIndex::Piece> SpanIndex::pieces(trace::Span view, Nanos pixel) const {
+    pixel = std::max(pixel, Nanos(1));
+    const auto coarser = folded_.upper_bound(pixel);
+    const auto& level = coarser == folded_.begin() ? entries_ : std::prev(coarser)->second;
+    std::vector<Piece> shown;
+    auto at = std::ranges::partition_point(level, [&](const Entry& it) { return it.span.end < view.start; });
+    while (at != level.end() && at->span.start <= view.end) {
+        const Nanos next_pixel = std::max(at->span.start, view.start) + pixel;
+        auto next = gallop(at + 1, level.end(), [&](const Entry& it) { return it.span.start < next_pixel; });
+        // The last of these may be wide, and then stands alone.
+        if (next - at > 1 && (next - 1)->span.end - (next - 2)->span.end > 2 * pixel) --next;
+        const bool is_one = next - at == 1 && at->number != several;
+        shown.push_back(
+            {{at->span.start, (next - 1)->span.end}, is_one ? std::optional(at->number) : std::nullopt});
+        at = next;
+    }
+    return shown;
+}
+
+std::optional<SpanIndex::Piece> SpanIndex::after(Nanos time) const {
+    const auto next =
+        std::ranges::partition_point(entries_, [&](const Entry& it) { return it.span.start <= time; });
+    return next != entries_.end() ? std::optional(Piece{next->span, next->number}) : std::nullopt;
+}
+
+std::optional<SpanIndex::Piece> SpanIndex::before(Nanos time) const {
+    const auto next =
+        std::ranges::partition_point(entries_, [&](const Entry& it) { return it.span.start < time; });
+    return next != entries_.begin() ? std::optional(Piece{(next - 1)->span, (next - 1)->number})
+                                    : std::nullopt;
+}
+
+bool SpanIndex::overlaps(trace::Span span) const {
+    const auto last = before(span.end);
+    return last && last->span.end > span.start;
+}
+
+void TrafficCurve::add(trace::Span span, Bytes bytes) {
+    const Nanos time = std::max(span.duration(), Nanos(1));
+    const double rate = bytes.as_double() / as_double(time);
+    if (rate > 0) points_.insert(points_.end(), {{span.start, rate}, {span.start + time, -rate}});
+}
+
+void TrafficCurve::finish() {
+    trace::sort_by(points_, &Point::time);
+    double rate = 0;
+    double total = 0;
+    std::int64_t running = 0;
+    Nanos last = points_.empty() ? Nanos() : points_.front().time;
+    for (Point& point : points_) {
+        total += rate * as_double(point.time - std::exchange(last, point.time));
+        running += point.bytes > 0 ? 1 : -1;
+        rate = running > 0 ? rate + point.bytes : 0;  // Rounding must not leave a trickle.
+        point.bytes = total;
+    }
+    for (std::size_t at = stride; at < points_.size(); at += stride) signposts_.push_back(points_[at].time);
+}
+
+std::vector<double> TrafficCurve::rates(trace::Span view, int columns) const {
+    std::vector<double> all;
+    const double width = std::max(as_double(view.duration()), 1.0) / columns;
+    auto signpost = std::ranges::upper_bound(signposts_, view.start);
+    double earlier = 0;
+    for (int edge = 0; edge <= columns; ++edge) {
+        const double offset = edge * width;
+        const auto since_view = [&](const Point& point) { return as_double(point.time - view.start); };
+        signpost = gallop(signpost, signposts_.end(),
+                          [&](Nanos time) { return as_double(time - view.start) <= offset; });
+        const auto first = points_.begin() + stride * (signpost - signposts_.begin());
+        const auto next = std::partition_point(first, first + std::min(stride, points_.end() - first),
+                                               [&](const Point& it) { return since_view(it) <= offset; });
+        double bytes = next == points_.begin() ? 0 : (next - 1)->bytes;
+        if (next != points_.begin() && next != points_.end())
+            bytes = std::lerp(bytes, next->bytes,
+                              (offset - since_view(*(next - 1))) / as_double(next->time - (next - 1)->time));
+        if (edge > 0) all.push_back((bytes - earlier) / width);
+        earlier = bytes;
+    }
+    return all;
+}
+
+}  // namespace pinscope::analysis
