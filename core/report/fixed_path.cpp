@@ -52,6 +52,10 @@ RouteChange change_by(analysis::Stage stage, const analysis::DataPath& path) {
     }
 }
 
+void keep_if_any(std::vector<analysis::Leg>& legs, const auto& test) {
+    if (std::ranges::any_of(legs, test)) std::erase_if(legs, std::not_fn(test));
+}
+
 /// With no figures, since nothing of it was measured.
 analysis::DataPath changed(const analysis::DataPath& path, RouteChange::Route route) {
     using Route = RouteChange::Route;
@@ -77,11 +81,21 @@ PathPicture now_and_fixed(const analysis::RecordingAnalysis& recording, const an
     if (path == recording.paths.end() && finding.site && !finding.related_sites.empty())
         path = recording.paths.find(finding.related_sites.front());
     if (path == recording.paths.end()) return {};
-    const std::string line = path->first == finding.site ? "that line" : recording.label(path->first);
-    const RouteChange change = change_by(analysis::descriptor_of(finding.id).stage, path->second);
-    return {"The data path of " + (path->first ? line : "the copies that have no line"),
-            {{.name = "Now", .path = path->second},
-             {"After the fix", changed(path->second, change.route), change.remark, change.at_the_link}}};
+    const analysis::Stage stage = analysis::descriptor_of(finding.id).stage;
+    analysis::DataPath now = path->second;
+    // The line may make other copies too, which the fix leaves as they are.
+    keep_if_any(now.legs, [&](const analysis::Leg& leg) {
+        return leg.is_mapped() ||
+               (leg.direction == trace::Direction::h2d ? finding.usage.uploads : finding.usage.downloads);
+    });
+    if (change_by(stage, now).route == RouteChange::Route::pinned)
+        keep_if_any(now.legs, &analysis::Leg::is_staged);
+    std::string subject = path->first == finding.site ? "that line" : recording.label(path->first);
+    if (!path->first || now.legs.size() < path->second.legs.size()) subject = "those copies";
+    const RouteChange change = change_by(stage, now);
+    return {"The data path of " + subject,
+            {{.name = "Now", .path = now},
+             {"After the fix", changed(now, change.route), change.remark, change.at_the_link}}};
 }
 
 }  // namespace pinscope::report

@@ -213,7 +213,7 @@ TEST_F(RecordingWindow, ADroppedTraceIsImported) {
     QApplication::sendEvent(window.get(), &enter);
     QApplication::sendEvent(window.get(), &drop);
     wait_until_idle();
-    EXPECT_THAT(text_of("headline"), HasSubstr("no GPU activity"));
+    EXPECT_THAT(text_of("answer"), HasSubstr("no GPU activity"));
     offer_screenshot("recording-empty");
 }
 

@@ -125,7 +125,7 @@ std::string name_of(const Exploration& explored, const Focus& focus) {
         case Focus::Kind::buffer: return "buffer " + std::to_string(focus.buffer.index + 1);
         case Focus::Kind::kernel: return *focus.kernel;
         case Focus::Kind::gap:
-            return focus.site ? "gaps at " + explored.recording().label(focus.site) : "those gaps";
+            return focus.site ? "gaps at " + explored.recording().label(focus.site) : "gaps";
         default: return {};
     }
 }

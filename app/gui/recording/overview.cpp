@@ -86,8 +86,10 @@ QLayout* Overview::pictures() {
 void Overview::show_figures(const analysis::Breakdown& figures) {
     const auto& recording = explored_->recording();
     const auto& range = figures.range;
-    set_line(scope_, qt(printable(range ? report::describe_range(recording, figures)
-                                        : "In the whole run: " + recording.headline)));
+    // With no other answer, the headline stands above.
+    const std::string whole_run =
+        report::answer_of(recording).empty() ? "" : "In the whole run: " + recording.headline;
+    set_line(scope_, qt(printable(range ? report::describe_range(recording, figures) : whole_run)));
     QFont font = scope_->font();
     font.setBold(range.has_value());
     scope_->setFont(font);

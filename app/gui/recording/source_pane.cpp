@@ -25,10 +25,14 @@ QString name_of_fold(const trace::Code& code, std::span<const trace::Id<trace::F
 }  // namespace
 
 SourcePane::SourcePane(std::shared_ptr<const Exploration> explored)
-    : explored_(std::move(explored)), figures_(explored_->whole_run), title_(one_line_label("source-title")) {
+    : explored_(std::move(explored)),
+      figures_(explored_->whole_run),
+      title_(one_line_label("source-title")),
+      line_(one_line_label("marked-line")) {
     QFont bold = font();
     bold.setBold(true);
     title_->setFont(bold);
+    line_->setFont(source_->font());
     stacks_->setAccessibleName("stack");
     frames_->setObjectName("frames");
     frames_->setAccessibleName("frames");
@@ -47,6 +51,7 @@ SourcePane::SourcePane(std::shared_ptr<const Exploration> explored)
     layout->setContentsMargins(0, 2, 0, 0);
     layout->setSpacing(3);
     layout->addLayout(head);
+    layout->addWidget(line_);
     layout->addWidget(source_, 7);
     layout->addWidget(frames_, 3);
     connect(stacks_, &QComboBox::currentIndexChanged, this, &SourcePane::list_frames);
@@ -131,8 +136,10 @@ void SourcePane::show_frame() {
     source_->setPlaceholderText(frame != nullptr ? "This file does not hold that frame's source."
                                                  : if_no_frame);
     const auto file = frame != nullptr ? code.sources.find(frame->file) : code.sources.end();
-    if (file == code.sources.end() || !file->second.contains(frame->line))
-        return source_->show_lines({}, 0, {});
+    const bool has_source = file != code.sources.end() && file->second.contains(frame->line);
+    line_->setVisible(has_source);
+    if (!has_source) return source_->show_lines({}, 0, {});
+    set_line(line_, qt(printable(trim(file->second.at(frame->line)))));
     const auto costs = figures_->lines.by_file.find(frame->file);
     source_->show_lines(file->second, frame->line,
                         costs != figures_->lines.by_file.end() ? costs->second : SourceView::Costs());

@@ -27,6 +27,7 @@ private:
     trace::Id<trace::Frame> wanted_frame_;
     QString if_none_;
     QLabel* title_;
+    QLabel* line_;  ///< The marked one without its indent, which may push it out of the view below.
     SourceView* source_ = new SourceView;
     QComboBox* stacks_ = new QComboBox;
     QTreeWidget* frames_ = new QTreeWidget;

@@ -14,8 +14,6 @@ namespace pinscope::gui {
 
 SourceView::SourceView() : CodeView("source") {
     setReadOnly(true);
-    setLineWrapMode(WidgetWidth);
-    setWordWrapMode(QTextOption::WrapAnywhere);
     gutter_->installEventFilter(this);
     gutter_->setFont(QApplication::font());
     connect(this, &QPlainTextEdit::updateRequest, gutter_, [this] { gutter_->update(); });

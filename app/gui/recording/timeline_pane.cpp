@@ -102,12 +102,17 @@ void TimelinePane::mark(const QString& name,
                         std::function<analysis::TimelineItems(const std::stop_token&)> find) {
     marked_name_ = name;
     once_marked_ = nullptr;
+    // Freeing millions of marks would hold the window up, so the work takes the old ones with it.
+    const auto old = std::make_shared<std::shared_ptr<const analysis::Matches>>(view_->scene().marked);
     view_->show_marks(nullptr);
     marking_.start(
-        [this, find = std::move(find), timeline = explored_->timeline](const std::stop_token& stop) {
+        [this, old, find = std::move(find), timeline = explored_->timeline](const std::stop_token& stop) {
+            old->reset();
             const auto found = find(stop);
-            return [this, marks = std::make_shared<analysis::Matches>(
-                              *timeline, stop.stop_requested() ? analysis::TimelineItems() : found)] {
+            auto marks =
+                stop.stop_requested() ? nullptr : std::make_shared<const analysis::Matches>(*timeline, found);
+            if (stop.stop_requested()) marks.reset();
+            return [this, marks] {
                 view_->show_marks(marks);
                 count();
                 if (once_marked_) std::exchange(once_marked_, nullptr)();
@@ -153,7 +158,29 @@ void TimelinePane::step(bool forwards) {
     emit stepped_to(next);
 }
 
-/// A gap's longest; else the first in the range or the steady state, with the step that holds it.
+/// Of the marks, the first in the range or the steady state; for a finding, the first copy that goes its way.
+analysis::TimelineItem TimelinePane::first_to_show() const {
+    const TimelineScene& scene = view_->scene();
+    const auto& items = scene.marked->items();
+    const auto from = items.begin() + static_cast<std::ptrdiff_t>(scene.marked->first_from(
+                                          scene.range.value_or(scene.timeline->opening_view()).start));
+    const analysis::Finding* finding =
+        focus_.card && focus_.kind == Focus::Kind::line ? explored_->cards[*focus_.card].finding : nullptr;
+    const auto goes_its_way = [&](analysis::TimelineItem item) {
+        if (finding == nullptr || item.kind != analysis::TimelineItem::Kind::copy) return false;
+        const trace::Direction direction = explored_->trace().copies[item.row].direction;
+        return direction == trace::Direction::h2d
+                   ? finding->usage.uploads
+                   : direction == trace::Direction::d2h && finding->usage.downloads;
+    };
+    for (const auto start : {from, items.begin()}) {
+        if (const auto copy = std::find_if(start, items.end(), goes_its_way); copy != items.end())
+            return *copy;
+    }
+    return from != items.end() ? *from : items.front();
+}
+
+/// To the longest of some gaps; else to the first mark, with the step that holds it.
 void TimelinePane::go_to_marks() {
     const TimelineScene& scene = view_->scene();
     if (!scene.marked || scene.marked->items().empty()) return;
@@ -167,8 +194,7 @@ void TimelinePane::go_to_marks() {
         view_->reveal(gap, false);
         return emit stepped_to(gap);
     }
-    const std::size_t first = scene.marked->first_from(scene.range.value_or(timeline.opening_view()).start);
-    const analysis::TimelineItem item = items[first < items.size() ? first : 0];
+    const analysis::TimelineItem item = first_to_show();
     if (const auto& steps = explored_->recording().steps) {
         const Nanos start = timeline.span_of(item).start;
         const auto step =

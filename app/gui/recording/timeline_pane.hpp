@@ -36,6 +36,7 @@ private:
     void mark_focus();
     void mark(const QString& name, std::function<analysis::TimelineItems(const std::stop_token&)> find);
     void go_to_marks();
+    [[nodiscard]] analysis::TimelineItem first_to_show() const;
     void count();
     [[nodiscard]] std::optional<std::size_t> place_of_selected() const;
 

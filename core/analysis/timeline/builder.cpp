@@ -88,6 +88,8 @@ private:
         for (const ProcessWork& work : recording.subject->work) made_->has_work_.push_back(!work.ops.empty());
         has_one_at_work_ = std::ranges::count(made_->has_work_, true) == 1;
         made_->opening_view_ = made_->extent_;
+        if (const auto& copies = trace_->copies; copies.size() > 1)
+            made_->opening_view_ = {copies.front().span.start, copies.back().span.end};
         if (recording.recording().has(trace::Capability::kernels)) add_gpus(*recording.subject);
         if (recording.steps) {
             made_->opening_view_ = recording.steps->steady_span();
@@ -211,7 +213,10 @@ private:
     [[nodiscard]] std::optional<Place> parent_of(Place place) const {
         const bool is_a_threads = place.section == Section::threads || place.section == Section::idle_threads;
         if (is_a_threads && place.part > 2) return Place{place.section, place.process, place.owner, 2};
-        if (place.part > 0) return Place{place.section, place.process, place.owner};
+        // A thread that made no call has no row of its own.
+        if (const Place owner{place.section, place.process, place.owner};
+            place.part > 0 && (!is_a_threads || placed_.contains(owner)))
+            return owner;
         if (is_a_threads && place.owner > 0 && names_its_process(place))
             return Place{place.section, place.process};
         return std::nullopt;

@@ -124,9 +124,11 @@ TimelineItems items_at(const Timeline& timeline, trace::Id<trace::Site> site) {
         return timeline.trace().code.site_of(timeline.stack_of(item)) == site &&
                stands_for_its_line(timeline, item);
     };
-    // Most calls and kernels have no stack, so "no line" is said of copies alone.
-    return site ? items_where(timeline, {copy, launch, memset, call, host}, is_there)
-                : items_where(timeline, {copy}, is_there);
+    if (site) return items_where(timeline, {copy, launch, memset, call, host}, is_there);
+    // Most calls and kernels have no stack, so "no line" is said of transfers alone.
+    return items_where(timeline, {copy}, [&](TimelineItem item) {
+        return crosses_link(timeline.trace().copies[item.row]) && is_there(item);
+    });
 }
 
 TimelineItems launches_named(const Timeline& timeline, std::string_view name) {

@@ -18,6 +18,21 @@ std::string figures_of(const analysis::TimeParts& parts, analysis::Part part) {
                        100 * share_in(parts, part));
 }
 
+std::string words_for(const analysis::TimeParts& parts, analysis::Part part) {
+    return fmt::format("{} {}", analysis::name(part), figures_of(parts, part));
+}
+
+/// The shares, which the bar has too, give way if the key would need a second line.
+Key key_of(const analysis::TimeParts& parts, double width) {
+    Key key;
+    for (const auto part : analysis::all_parts) {
+        if (parts[part] > Nanos::zero()) key.emplace_back(analysis::role_of(part), words_for(parts, part));
+    }
+    if (width_of(key) <= width) return key;
+    for (auto& [role, words] : key) words.erase(words.rfind(','));
+    return key;
+}
+
 void draw_budget_row(Scene& scene, const BudgetPicture::Row& row, Nanos longest, double bar) {
     double top = scene.size.height;
     if (!row.name.empty()) {
@@ -32,11 +47,10 @@ void draw_budget_row(Scene& scene, const BudgetPicture::Row& row, Nanos longest,
     const double length =
         (scene.size.width - 4) * as_double(row.parts.total()) / std::max(as_double(longest), 1.0);
     double x = 2;
-    std::vector<std::pair<analysis::Role, std::string>> key;
     for (const auto part : analysis::all_parts) {
         const RoleLook look = look_of(analysis::role_of(part));
         const std::string name(analysis::name(part));
-        const std::string spoken = name + ' ' + figures_of(row.parts, part);
+        const std::string spoken = words_for(row.parts, part);
         const Scene::Rect rect{x, top + 1, length * share_in(row.parts, part), bar};
         x = rect.right();
         if (rect.width > 0) scene.add(Scene::Box{rect, Scene::Ink{look.colour}});
@@ -48,16 +62,13 @@ void draw_budget_row(Scene& scene, const BudgetPicture::Row& row, Nanos longest,
         }
         scene.targets.push_back({rect, spoken});
         scene.spoken += ". " + spoken;
-        key.emplace_back(analysis::role_of(part), spoken);
     }
     // A part of no time has a key of no size, so that the targets keep their order.
-    auto shown = key;
-    std::erase_if(shown, [](const auto& it) { return it.second.ends_with(" 0, 0%"); });
-    const auto places = draw_key(scene, shown, {3, top + bar + 3});
-    for (const auto& entry : key) {
-        const auto at = static_cast<std::size_t>(std::ranges::find(shown, entry) - shown.begin());
-        scene.targets.push_back({at < places.size() ? places[at] : Scene::Rect{}, entry.second});
-    }
+    const auto places = draw_key(scene, key_of(row.parts, scene.size.width), {3, top + bar + 3});
+    auto place = places.begin();
+    for (const auto part : analysis::all_parts)
+        scene.targets.push_back(
+            {row.parts[part] > Nanos::zero() ? *place++ : Scene::Rect{}, words_for(row.parts, part)});
 }
 
 }  // namespace

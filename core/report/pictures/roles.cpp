@@ -29,9 +29,13 @@ RoleLook look_of(analysis::Role role) {
     }
 }
 
-std::vector<Scene::Rect> draw_key(Scene& scene,
-                                  const std::vector<std::pair<analysis::Role, std::string>>& entries,
-                                  Scene::Point top) {
+double width_of(const Key& key) {
+    double width = 0;
+    for (const auto& [role, words] : key) width += text_width(words, Scene::small_type) + 26;
+    return width;
+}
+
+std::vector<Scene::Rect> draw_key(Scene& scene, const Key& entries, Scene::Point top) {
     constexpr double line = 17;
     std::vector<Scene::Rect> places;
     Scene::Point at = top;

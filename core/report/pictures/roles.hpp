@@ -16,9 +16,12 @@ struct RoleLook {
 
 RoleLook look_of(analysis::Role role);
 
-/// Swatches with their words, in as many lines as they need from `top`. Returns where each went.
-std::vector<Scene::Rect> draw_key(Scene& scene,
-                                  const std::vector<std::pair<analysis::Role, std::string>>& entries,
-                                  Scene::Point top);
+/// Swatches, each with its words.
+using Key = std::vector<std::pair<analysis::Role, std::string>>;
+
+/// In one line.
+double width_of(const Key& key);
+/// In as many lines as it needs, from `top`. Returns where each entry went.
+std::vector<Scene::Rect> draw_key(Scene& scene, const Key& entries, Scene::Point top);
 
 }  // namespace pinscope::report

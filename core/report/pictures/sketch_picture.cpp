@@ -20,7 +20,7 @@ public:
         for (const auto& panel : picture.panels) longest_ = std::max(longest_, panel.sketch.length);
         for (const auto& panel : picture.panels) draw_panel(panel);
         draw_axis();
-        std::vector<std::pair<analysis::Role, std::string>> key;
+        Key key;
         key.reserve(roles_.size());
         for (const auto role : roles_) key.emplace_back(role, look_of(role).name);
         draw_key(scene_, key, {lane_names_width, scene_.size.height});
