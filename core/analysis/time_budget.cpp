@@ -18,7 +18,9 @@ public:
           steps_(schedule.steady.size()),
           left_(schedule.steady.size()),
           by_kernel_(trace_->texts.size()),
-          by_site_(trace_->code.sites.size()) {}
+          by_site_(trace_->code.sites.size()) {
+        runs_.reserve(schedule.graph.tasks.size());
+    }
 
     void add(const PathPiece& piece) {
         const auto& steady = schedule_->steady;

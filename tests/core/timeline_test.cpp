@@ -61,6 +61,17 @@ TEST(TrafficCurve, SpreadsEachTransferOverItsSpan) {
     EXPECT_THAT(curve.rates({0ns, 400ns}, 4), ElementsAre(0, 2, 3, 0));
 }
 
+TEST(TrafficCurve, AWideViewOfManyTransfersKeepsItsQuietStretchesEmpty) {
+    analysis::TrafficCurve curve;
+    for (const Nanos burst : {0ms, 30ms}) {
+        for (Nanos start = burst; start < burst + 10ms; start += 1us)
+            curve.add({start, start + 500ns}, 2000_B);
+    }
+    curve.finish();
+    EXPECT_THAT(curve.rates({0ms, 40ms}, 8),
+                testing::Pointwise(testing::DoubleNear(1e-3), {2, 2, 0, 0, 0, 0, 2, 2}));
+}
+
 using Item = analysis::TimelineItem;
 
 analysis::Timeline timeline_of(const analysis::Analysis& analysed) {

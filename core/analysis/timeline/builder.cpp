@@ -15,6 +15,7 @@ constexpr std::uint8_t deepest_range_row = 7;
 
 Spans united(const Spans& some, const Spans& others) {
     Spans all;
+    all.reserve(some.size() + others.size());
     auto other = others.begin();
     for (const trace::Span span : some) {
         for (; other != others.end() && other->start < span.start; ++other) trace::append_merged(all, *other);
@@ -26,6 +27,7 @@ Spans united(const Spans& some, const Spans& others) {
 
 Spans without(const Spans& some, const Spans& holes) {
     Spans rest;
+    rest.reserve(some.size());
     auto hole = holes.begin();
     for (trace::Span span : some) {
         while (hole != holes.end() && hole->end <= span.start) ++hole;
@@ -41,6 +43,13 @@ Spans without(const Spans& some, const Spans& holes) {
 /// At a rate of 1, so that the curve gives shares of the time.
 void add_time(TrafficCurve& curve, trace::Span span) {
     if (span.end > span.start) curve.add(span, {static_cast<std::uint64_t>(span.duration().count())});
+}
+
+TrafficCurve share_in(const Spans& spans) {
+    TrafficCurve curve;
+    curve.reserve(spans.size());
+    for (const trace::Span span : spans) add_time(curve, span);
+    return curve;
 }
 
 }  // namespace
@@ -99,6 +108,11 @@ private:
         if (recording.budget && !recording.budget->path->runs.empty()) {
             const auto& runs = recording.budget->path->runs;
             TimelineRow& row = placed_[{Section::critical_path}];
+            for (const Part part : all_parts) {
+                const auto count =
+                    static_cast<std::size_t>(std::ranges::count(runs, part, &CriticalPath::Run::part));
+                if (count > 0) row.curves[role_of(part)].reserve(count);
+            }
             for (const auto& run : runs) add_time(row.curves[role_of(run.part)], run.span);
             if (!recording.steps) made_->opening_view_ = {runs.front().span.start, runs.back().span.end};
         }
@@ -131,9 +145,8 @@ private:
         for (const auto& [place, work] : gpus) {
             const Spans busy = united(work.kernels, united(work.fills, work.copies_on_it));
             TimelineRow& row = placed_[place];
-            for (const trace::Span span : busy) add_time(row.curves[Role::kernel], span);
-            for (const trace::Span span : without(work.transfers, busy))
-                add_time(row.curves[Role::transfer], span);
+            row.curves[Role::kernel] = share_in(busy);
+            row.curves[Role::transfer] = share_in(without(work.transfers, busy));
             add_gaps(place, united(busy, work.transfers), subject.work[place.process]);
         }
     }

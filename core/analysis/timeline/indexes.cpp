@@ -79,7 +79,9 @@ bool SpanIndex::overlaps(trace::Span span) const {
 void TrafficCurve::add(trace::Span span, Bytes bytes) {
     const Nanos time = std::max(span.duration(), Nanos(1));
     const double rate = bytes.as_double() / as_double(time);
-    if (rate > 0) points_.insert(points_.end(), {{span.start, rate}, {span.start + time, -rate}});
+    if (rate <= 0) return;
+    points_.push_back({span.start, rate});
+    points_.push_back({span.start + time, -rate});
 }
 
 void TrafficCurve::finish() {
@@ -94,24 +96,29 @@ void TrafficCurve::finish() {
         rate = running > 0 ? rate + point.bytes : 0;  // Rounding must not leave a trickle.
         point.bytes = total;
     }
-    for (std::size_t at = stride; at < points_.size(); at += stride) signposts_.push_back(points_[at].time);
+    for (std::size_t at = stride; at < points_.size(); at += stride) signposts_.push_back(points_[at]);
 }
 
 std::vector<double> TrafficCurve::rates(trace::Span view, int columns) const {
     std::vector<double> all;
     const double width = std::max(as_double(view.duration()), 1.0) / columns;
-    auto signpost = std::ranges::upper_bound(signposts_, view.start);
+    auto signpost = std::ranges::upper_bound(signposts_, view.start, {}, &Point::time);
     double earlier = 0;
     for (int edge = 0; edge <= columns; ++edge) {
         const double offset = edge * width;
         const auto since_view = [&](const Point& point) { return as_double(point.time - view.start); };
-        signpost = gallop(signpost, signposts_.end(),
-                          [&](Nanos time) { return as_double(time - view.start) <= offset; });
+        const auto is_passed = [&](const Point& point) { return since_view(point) <= offset; };
+        signpost = gallop(signpost, signposts_.end(), is_passed);
+        // Where the signposts are close enough, the points between them stay out of the cache.
+        const bool is_dense = signpost != signposts_.begin() && signpost != signposts_.end() &&
+                              10 * as_double(signpost->time - (signpost - 1)->time) < width;
         const auto first = points_.begin() + stride * (signpost - signposts_.begin());
-        const auto next = std::partition_point(first, first + std::min(stride, points_.end() - first),
-                                               [&](const Point& it) { return since_view(it) <= offset; });
-        double bytes = next == points_.begin() ? 0 : (next - 1)->bytes;
-        if (next != points_.begin() && next != points_.end())
+        const auto next = is_dense ? signpost
+                                   : std::partition_point(
+                                         first, first + std::min(stride, points_.end() - first), is_passed);
+        const bool has_earlier = is_dense || next != points_.begin();
+        double bytes = has_earlier ? (next - 1)->bytes : 0;
+        if (is_dense || (has_earlier && next != points_.end()))
             bytes = std::lerp(bytes, next->bytes,
                               (offset - since_view(*(next - 1))) / as_double(next->time - (next - 1)->time));
         if (edge > 0) all.push_back((bytes - earlier) / width);

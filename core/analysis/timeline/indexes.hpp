@@ -42,10 +42,11 @@ private:
 /// Bytes moved by any time, each transfer's spread evenly over its span.
 class TrafficCurve {
 public:
+    void reserve(std::size_t spans) { points_.reserve(2 * spans); }
     void add(trace::Span span, Bytes bytes);
     void finish();
 
-    /// GB/s in each of `columns` equal parts of the view.
+    /// GB/s in each of `columns` equal parts of the view. Their edges may be off by a tenth of one.
     [[nodiscard]] std::vector<double> rates(trace::Span view, int columns) const;
 
 private:
@@ -56,7 +57,7 @@ private:
     static constexpr std::ptrdiff_t stride = 64;
 
     std::vector<Point> points_;
-    std::vector<Nanos> signposts_;  ///< The time of every stride-th point, which fits in the cache.
+    std::vector<Point> signposts_;  ///< Every stride-th point, which together fit in the cache.
 };
 
 }  // namespace pinscope::analysis
