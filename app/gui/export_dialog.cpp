@@ -31,7 +31,8 @@ void name_control(QWidget* control, const char* name) {
 
 }  // namespace
 
-ExportDialog::ExportDialog(std::vector<Page::Report> reports, QWidget* parent)
+ExportDialog::ExportDialog(std::vector<Page::Report> reports, const report::Tailoring& earlier,
+                           QWidget* parent)
     : QDialog(parent),
       reports_(std::move(reports)),
       problem_(notice_label("problem")),
@@ -45,8 +46,11 @@ ExportDialog::ExportDialog(std::vector<Page::Report> reports, QWidget* parent)
     }
     const auto& outline = report().outline;
     format_->setCurrentIndex(format_->findData("html"));
+    if (const int last = format_->findData(QSettings().value("export-format")); last >= 0)
+        format_->setCurrentIndex(last);
     const QDir folder(QSettings().value("export-folder").toString());
-    file_->setText((folder.exists() ? folder : QDir()).absoluteFilePath(qt(outline.file_stem) + ".html"));
+    file_->setText(
+        (folder.exists() ? folder : QDir()).absoluteFilePath(qt(outline.file_stem) + qt(format().extension)));
     title_->setPlaceholderText(qt(outline.title));
 
     auto* buttons = new QDialogButtonBox(QDialogButtonBox::Cancel);
@@ -68,6 +72,10 @@ ExportDialog::ExportDialog(std::vector<Page::Report> reports, QWidget* parent)
     layout->addLayout(target, 2, 0, 1, 2);
     layout->setColumnStretch(1, 1);
     layout->setRowStretch(0, 1);
+    title_->setText(qt(earlier.title));
+    note_->setPlainText(qt(earlier.note));
+    for (const auto& [section, box] : sections_)
+        box->setChecked(!earlier.sections || earlier.sections->contains(section));
     resize(parent->size() * 0.92);
 
     refresh_soon_.setSingleShot(true);
@@ -172,6 +180,8 @@ QString ExportDialog::objection() const {
     if (format_ending(path()) != &format())
         return "A lesson has no figures for programs to read. End the name with .html, .pdf, .md, .svg or "
                ".txt.";
+    if (format().render_outline != nullptr && !sections_.empty() && tailoring().sections->empty())
+        return "Tick at least one section.";
     return file.dir().exists() ? "" : "There is no folder " + file.path() + '.';
 }
 
@@ -205,6 +215,7 @@ void ExportDialog::accept() {
         if (question.exec() != QMessageBox::Yes) return;
     }
     QSettings().setValue("export-folder", QFileInfo(path()).path());
+    QSettings().setValue("export-format", format_->currentData());
     QDialog::accept();
 }
 

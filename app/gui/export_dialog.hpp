@@ -17,10 +17,11 @@ class OutlineView;
 /// Asks what a report is to hold, and where it goes, beside a preview.
 class ExportDialog : public QDialog {
 public:
-    /// There is at least one report.
-    ExportDialog(std::vector<Page::Report> reports, QWidget* parent);
+    /// There is at least one report. It starts from the choices that were last made for it.
+    ExportDialog(std::vector<Page::Report> reports, const report::Tailoring& earlier, QWidget* parent);
 
     [[nodiscard]] QString path() const;
+    [[nodiscard]] report::Tailoring tailoring() const;
     /// For any thread, also after the dialog has gone.
     [[nodiscard]] std::function<std::string()> renderer() const;
 
@@ -36,7 +37,6 @@ private:
         return reports_.at(static_cast<std::size_t>(scope_->currentIndex()));
     }
     [[nodiscard]] const report::Format& format() const;
-    [[nodiscard]] report::Tailoring tailoring() const;
     /// Empty if the report can be written.
     [[nodiscard]] QString objection() const;
 

@@ -29,6 +29,10 @@ QString name_of_files(const QStringList& paths) {
     return qt(report::name_of_files(native_names(paths)));
 }
 
+std::ptrdiff_t likeness_of(const QString& one, const QString& other) {
+    return std::ranges::mismatch(one, other).in1 - one.begin();
+}
+
 bool is_for_the_editor(const QString& path) {
     if (QStringList{"cu", "ptx", "cubin", "fatbin"}.contains(QFileInfo(path).suffix())) return true;
     QFile file(path);
@@ -213,9 +217,10 @@ void MainWindow::ask_to_export() {
 }
 
 void MainWindow::export_report(const std::vector<Page::Report>& reports) {
-    auto* dialog = new ExportDialog(reports, this);
+    auto* dialog = new ExportDialog(reports, tailorings_[reports.front().outline.file_stem], this);
     dialog->setAttribute(Qt::WA_DeleteOnClose);
-    connect(dialog, &QDialog::accepted, this, [this, dialog] {
+    connect(dialog, &QDialog::accepted, this, [this, dialog, stem = reports.front().outline.file_stem] {
+        tailorings_[stem] = dialog->tailoring();
         const auto recent = native_names(QSettings().value("recent").toStringList());
         const QString path = dialog->path();
         tasks_->add("Exporting " + QFileInfo(path).fileName(),
@@ -236,7 +241,7 @@ std::vector<ComparisonPage::Source> MainWindow::comparable() const {
         const Page* page = page_at(index);
         if (Page::Results results = page->results())
             sources.push_back({sidebar_->name_at(index), std::move(results),
-                               dynamic_cast<const RecordingPage*>(page) != nullptr});
+                               dynamic_cast<const RecordingPage*>(page) != nullptr, page->origin()});
     }
     return sources;
 }
@@ -255,6 +260,8 @@ void MainWindow::ask_to_compare() {
         if (paths.isEmpty()) return;
         sources.push_back(ComparisonPage::source_in(paths, after.is_a_recording));
     }
+    std::ranges::stable_sort(sources, {},
+                             [&](const auto& it) { return likeness_of(it.origin, after.origin); });
     add_page("Compare", new ComparisonPage(sources.back(), after, [this] { return comparable(); }));
 }
 

@@ -75,6 +75,7 @@ private:
     KernelPage* kernel_page_;
     LessonsPage* lessons_page_;
     int fixed_pages_ = 0;
+    std::map<std::string, report::Tailoring> tailorings_;  ///< Of each report that was exported, by its name.
     QAction* save_ = nullptr;
     QAction* export_ = nullptr;
     QAction* compare_ = nullptr;

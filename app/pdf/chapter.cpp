@@ -139,6 +139,8 @@ void Chapter::keep_together() {
         QTextBlockFormat on_a_new_page;
         on_a_new_page.setPageBreakPolicy(QTextFormat::PageBreak_AlwaysBefore);
         QTextCursor(block).mergeBlockFormat(on_a_new_page);
+        // Qt lays out only what changed, and leaves what follows where it was, to be lost or painted over.
+        setPageSize(pageSize());
         block = last;
     }
 }

@@ -327,7 +327,7 @@ void compare_recordings(Comparison& comparison) {
         unproven > 0 ? fmt::format(", {} not shown to be fixed", unproven) : "",
         unseen_before > 0 ? fmt::format(", {} that the earlier run could not show", unseen_before) : "");
     if (!comparison.time) return;
-    comparison.headline = describe_change(comparison) + ' ' + comparison.headline;
+    comparison.headline = describe_change(comparison) + " Findings: " + comparison.headline;
     explain_pinning(comparison);
     // Two runs show what all the changes gained together, and nothing of each one's share.
     if (std::ranges::count_if(comparison.findings, has_gained) == 1)

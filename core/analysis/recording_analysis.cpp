@@ -149,7 +149,8 @@ std::string describe(const std::vector<SiteRow>& sites) {
     if (held) text += ", and held the CPU for " + format_duration(held->total());
     // Less is not worth the words.
     if (held && 20 * hidden > held->total())
-        text += fmt::format(", with {} for a framework's own staging", format_duration(hidden));
+        text +=
+            fmt::format(", with {} in a framework's own copies of pageable arrays", format_duration(hidden));
     return text + (has_mapped ? ". Kernels were also given mapped host memory." : ".");
 }
 

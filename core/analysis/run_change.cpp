@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "core/analysis/steps/slow_steps.hpp"
+
 namespace pinscope::analysis {
 namespace {
 
@@ -12,20 +14,43 @@ constexpr int between_runs = 30;
 constexpr std::size_t most_blocks = 8;
 constexpr double standard_errors = 2.5;
 
-double squared_error_of_mean(const Steps& steps) {
+/// How much of the mean step is what steps took beyond `most`.
+Nanos mean_beyond(const Steps& steps, Nanos most) {
+    Nanos beyond{};
+    for (const Step& step : steps.steady())
+        beyond += step.span.duration() - std::min(step.span.duration(), most);
+    return beyond / std::ssize(steps.steady());
+}
+
+/// With every step cut to `most`.
+double squared_error_of_mean(const Steps& steps, Nanos most) {
     const auto steady = steps.steady();
     const std::size_t blocks = std::min(steady.size(), most_blocks);
     if (blocks < 2) return 0;
-    const double mean = as_double(steps.mean());
+    const double mean = as_double(steps.mean() - mean_beyond(steps, most));
     double squares = 0;
     for (std::size_t block = 0; block < blocks; ++block) {
         const std::size_t first = steady.size() * block / blocks;
         const std::size_t count = steady.size() * (block + 1) / blocks - first;
         double sum = 0;
-        for (const Step& step : steady.subspan(first, count)) sum += as_double(step.span.duration());
+        for (const Step& step : steady.subspan(first, count))
+            sum += as_double(std::min(step.span.duration(), most));
         squares += std::pow(sum / static_cast<double>(count) - mean, 2);
     }
     return squares / static_cast<double>(blocks * (blocks - 1));
+}
+
+/// A save that both runs make is no noise, though it looks like it. So the slow steps may instead be set
+/// apart, with all of the difference between their shares taken for noise.
+Nanos noise_between(const Steps& before, const Steps& after) {
+    const auto noise_up_to = [&](Nanos most_before, Nanos most_after) {
+        const double error =
+            std::sqrt(squared_error_of_mean(before, most_before) + squared_error_of_mean(after, most_after));
+        return Nanos(std::llround(standard_errors * error)) +
+               std::chrono::abs(mean_beyond(before, most_before) - mean_beyond(after, most_after));
+    };
+    return std::min(noise_up_to(Nanos::max(), Nanos::max()),
+                    noise_up_to(slow_from(before), slow_from(after)));
 }
 
 /// A fix may change the pattern, so that another loop is taken for the step. The steps' kernels then tell.
@@ -73,17 +98,19 @@ std::optional<RunChange> change_between(const RecordingAnalysis& before, const R
                      .before = before.steps->mean(),
                      .after = after.steps->mean(),
                      .steps = before.steps->all.size()};
-    const double error =
-        std::sqrt(squared_error_of_mean(*before.steps) + squared_error_of_mean(*after.steps));
-    change.noise = std::max(Nanos(std::llround(standard_errors * error)),
+    change.noise = std::max(noise_between(*before.steps, *after.steps),
                             std::max(change.before, change.after) / between_runs);
     const auto steps = std::ssize(before.steps->all);
     // What a run does once, such as compiling, varies by seconds. So it counts only if that is what was
     // fixed.
-    change.saved = hold_like_work && fixed_outside_steps
-                       ? earlier - later + change.after * (std::ssize(after.steps->all) - steps)
-                       : (change.before - change.after) * steps + pinning_outside_steps(before) -
-                             pinning_outside_steps(after);
+    if (hold_like_work && fixed_outside_steps) {
+        change.saved = earlier - later + change.after * (std::ssize(after.steps->all) - steps);
+        change.outside_steps = change.saved - (change.before - change.after) * steps;
+    } else {
+        change.outside_steps = pinning_outside_steps(before) - pinning_outside_steps(after);
+        change.is_outside_pinning = true;
+        change.saved = (change.before - change.after) * steps + change.outside_steps;
+    }
     return change;
 }
 

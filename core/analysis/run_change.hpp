@@ -13,7 +13,9 @@ struct RunChange {
     Nanos noise{};  ///< A smaller difference is no change.
     /// In a run as long as the earlier one, less what the later one spent on pinning.
     Nanos saved{};
-    std::size_t steps = 1;  ///< Of the earlier run.
+    Nanos outside_steps{};            ///< Of that.
+    bool is_outside_pinning = false;  ///< Nothing but pinning was counted there.
+    std::size_t steps = 1;            ///< Of the earlier run.
 
     [[nodiscard]] bool is_level() const { return std::chrono::abs(before - after) <= noise; }
     [[nodiscard]] bool is_slower() const { return after > before + noise; }

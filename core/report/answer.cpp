@@ -54,6 +54,10 @@ std::pair<std::string, Nanos> subject_of(const RecordingAnalysis& recording, Par
     return {std::string(part_in_words(part)), budget.programs_own(part)};
 }
 
+bool is_mean_unlike_median(const analysis::Steps& steps) {
+    return std::chrono::abs(steps.mean() - steps.median()) > steps.mean() / 10;
+}
+
 std::string length_of(const RecordingAnalysis& recording) {
     const auto& selection = recording.recording().selection;
     if (!recording.steps)
@@ -65,7 +69,7 @@ std::string length_of(const RecordingAnalysis& recording) {
     if (selection && recording.steps->all.size() == 1)
         return fmt::format("Step {} takes {}.", recording.steps->first_number, format_duration(mean));
     const std::string step = selection ? fmt::format("In {}, a step", selection->label) : "A step";
-    return std::chrono::abs(mean - median) > mean / 10
+    return is_mean_unlike_median(*recording.steps)
                ? fmt::format("{} takes {} on average, and the median one {}.", step, format_duration(mean),
                              format_duration(median))
                : fmt::format("{} takes {}.", step, format_duration(mean));
@@ -117,8 +121,8 @@ std::string kernel_advice(const RecordingAnalysis& recording) {
     if (!budget.longest_kernel)
         return "do less work on the GPU: its copies and fills within its own memory take most of the time.";
     return fmt::format(
-        "look at {:.70} in a kernel profiler, such as Nsight Compute. It takes {:.0f}% of the time.",
-        short_function_name(std::string(recording.trace().text(budget.longest_kernel))),
+        "look at {} in a kernel profiler, such as Nsight Compute. It takes {:.0f}% of the time.",
+        shortened(short_function_name(std::string(recording.trace().text(budget.longest_kernel))), 70),
         100 * as_double(budget.in_longest_kernel) / as_double(budget.parts.total()));
 }
 
@@ -197,11 +201,11 @@ std::string lost_time_of(const RecordingAnalysis& recording) {
 
 std::string cause_name(const RecordingAnalysis& recording, const analysis::HostCause& cause) {
     if (cause.loader != Loader::none) return "the data loader";
-    if (cause.range) return fmt::format("the range '{:.50}'", recording.trace().text(cause.range));
+    if (cause.range) return fmt::format("the range '{}'", shortened(recording.trace().text(cause.range), 50));
     if (!cause.site) return "host work";
     const auto* inside = recording.trace().code.frames.find(cause.inside);
     return inside != nullptr && inside->is_python()
-               ? fmt::format("{:.50}() at {}", inside->function, recording.label(cause.site))
+               ? fmt::format("{}() at {}", shortened(inside->function, 50), recording.label(cause.site))
                : "host work at " + recording.label(cause.site);
 }
 
@@ -227,8 +231,9 @@ std::string answer_of(const RecordingAnalysis& recording) {
                            time(transfers), name, time(other_time));
     const bool is_unclear = other == Part::unknown || (other == Part::kernels && may_be_the_link(budget));
     std::string split = fmt::format(
-        "{} Of that, {} goes on {}, and {} on {}.", length_of(recording), time(other_time), name,
-        transfers > Nanos::zero() ? time(transfers) : "none", is_unclear ? "copies" : "transfers");
+        "{} Of {}, {} goes on {}, and {} on {}.", length_of(recording),
+        recording.steps && is_mean_unlike_median(*recording.steps) ? "the average" : "that", time(other_time),
+        name, transfers > Nanos::zero() ? time(transfers) : "none", is_unclear ? "copies" : "transfers");
     if (is_unclear || first_fix(recording) != nullptr) return split;
     const bool has_savings = std::ranges::any_of(
         recording.findings.found, [](const auto& it) { return it.saving_per_step.has_value(); });

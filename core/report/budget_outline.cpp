@@ -100,6 +100,16 @@ std::string budget_title(const analysis::RecordingAnalysis& recording, const ana
                              format_duration(part.parts->total()), name);
 }
 
+std::string budget_key(const analysis::RecordingAnalysis& recording) {
+    const analysis::TimeBudget& budget = *recording.budget;
+    const std::string key =
+        "The parts lie along the critical path, so work that ran beside it is in none of them.";
+    if (20 * (budget.kernels_ran - budget.parts[Part::kernels]) < budget.parts.total()) return key;
+    return fmt::format(
+        "{} With those beside it, kernels ran for {:.0f}% of the time.", key,
+        std::min(100.0, 100 * as_double(budget.kernels_ran) / as_double(budget.parts.total())));
+}
+
 void add_steps(Outline& outline, const analysis::RecordingAnalysis& recording) {
     auto sketch = analysis::typical_sketch(recording);
     if (recording.steps) {
@@ -167,7 +177,7 @@ std::vector<std::string> step_cells(const analysis::RecordingAnalysis& recording
 }
 
 std::string gap_table_key(const analysis::RecordingAnalysis& recording) {
-    return fmt::format("This is what the host did in gaps of {} or more, {}.",
+    return fmt::format("This is each line's share of the gaps of {} or more, {}.",
                        format_duration(analysis::shortest_gap),
                        analysis::has_steady_gaps(recording.steps) ? "in the steady steps"
                                                                   : "from the GPU's first work to its last");
@@ -201,8 +211,14 @@ std::string describe_range(const analysis::RecordingAnalysis& recording, const a
     }
     // The budget covers only the steady state.
     const bool has_budget = part.parts && 2 * part.parts->total() > range.duration();
-    return fmt::format("{}: {}{}", text, has_budget ? main_part_of(recording, part) + ' ' : "",
-                       analysis::describe(part.sites));
+    const auto steps = steps_of(recording, range);
+    const auto early = steps.size() == 1 ? analysis::transfers_ahead_of(recording.trace(), steps.front()) : 0;
+    return fmt::format(
+        "{}: {}{}{}", text, has_budget ? main_part_of(recording, part) + ' ' : "",
+        early > 0 ? fmt::format("The host ran ahead, so {} crossed before it. ",
+                                counted(early, "transfer of this step's", "transfers of this step's"))
+                  : "",
+        analysis::describe(part.sites));
 }
 
 }  // namespace pinscope::report

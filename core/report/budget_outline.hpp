@@ -12,8 +12,7 @@ BudgetPicture budget_picture(const analysis::RecordingAnalysis& recording);
 /// What a budget is of: "A step's 70.5 ms, as the mean of 40 steady steps".
 std::string budget_title(const analysis::RecordingAnalysis& recording, const analysis::Breakdown& part);
 
-inline constexpr std::string_view budget_key =
-    "The parts lie along the critical path, so work that ran beside it is in none of them.";
+std::string budget_key(const analysis::RecordingAnalysis& recording);
 
 /// How the steps were found, a typical one's timeline, and the slow ones.
 void add_steps(Outline& outline, const analysis::RecordingAnalysis& recording);

@@ -15,8 +15,8 @@ bool is_a_staging_buffer(const HostBuffer& buffer) {
 }
 
 std::string memory_of(const analysis::Buffers& buffers, const HostBuffer& buffer) {
-    if (buffer.replaced_by) return fmt::format("pinned, dropped for {}", buffer.replaced_by.index + 1);
-    if (buffer.replaces) return fmt::format("pageable, in place of {}", buffer.replaces.index + 1);
+    if (buffer.replaced_by) return fmt::format("pinned, unused: see {}", buffer.replaced_by.index + 1);
+    if (buffer.replaces) return fmt::format("pageable, instead of {}", buffer.replaces.index + 1);
     if (!buffer.is_used())
         return fmt::format("{}, {}", trace::name(buffer.kind),
                            buffers.saw_every_use ? "never used" : "no use seen");

@@ -18,7 +18,7 @@ bool gives_wrong_results(const Card& card) {
 }
 
 Card card_of(const analysis::RecordingAnalysis& recording, advice::BottleneckAdvice held) {
-    Card card{.gain = "saves at most " + format_duration(held.time), .site = held.site};
+    Card card{.gain = "saves at most " + format_duration(held.time) + " in all", .site = held.site};
     const std::string at = held.site ? " at " + recording.label(held.site) : "";
     if (held.part == analysis::Part::launches) {
         card.title = "launching work" + at;
@@ -38,19 +38,29 @@ Card card_of(const analysis::RecordingAnalysis& recording, advice::BottleneckAdv
     return card;
 }
 
-/// What a thing to do adds to its name and its saving.
-std::string worth_of(const analysis::RecordingAnalysis& recording, const Card& card) {
-    const auto percent = [](Nanos part, Nanos whole) {
-        const double share = 100 * as_double(part) / std::max(as_double(whole), 1.0);
-        return share < 1 ? "under 1%" : fmt::format("{:.0f}%", std::min(share, 100.0));
-    };
-    if (card.held)
-        return fmt::format("That saves at most {}, or {} of the time.", format_duration(card.held->time),
-                           percent(card.held->time, recording.budget->parts.total()));
-    const auto& each_step = card.finding->saving_per_step;
-    if (!each_step || !recording.steps) return cause_of(recording, card);
-    return fmt::format("{} The fix takes {}{} off a step.", cause_of(recording, card),
-                       card.finding->limit ? "at most " : "", percent(*each_step, recording.steps->mean()));
+/// "719 ms: 51% of the 1.41 s that the 81 steps take". All shares are of one whole, so they are in the
+/// savings' order.
+std::string gain_in_words(const analysis::RecordingAnalysis& recording, const Card& card) {
+    const Nanos saving = card.held ? card.held->time : *card.finding->saving;
+    const std::string amount = (card.held || card.finding->limit ? "at most " : "") + format_duration(saving);
+    if (!recording.steps) return amount + " over the run";
+    if (card.finding != nullptr && !card.finding->saving_per_step)
+        return amount + " once, outside the steady steps";
+    Nanos whole{1};
+    for (const analysis::Step& step : recording.steps->all) whole += step.span.duration();
+    const double share = std::min(100 * as_double(saving) / as_double(whole), 100.0);
+    return fmt::format("{}, {} of the {} that the run's {} take", amount,
+                       share < 1 ? "under 1%" : fmt::format("{:.0f}%", share), format_duration(whole),
+                       counted(recording.steps->all.size(), "step", "steps"));
+}
+
+std::string thing_to_do(const analysis::RecordingAnalysis& recording, const Card& card) {
+    if (card.held) return fmt::format("see to {}, to save {}.", card.title, gain_in_words(recording, card));
+    std::string purpose = card.finding->saving ? ", to save " + gain_in_words(recording, card) : "";
+    if (gives_wrong_results(card)) purpose = ", which can give wrong results";
+    return fmt::format("change {}{}. {} The finding is {}.",
+                       card.site ? recording.label(card.site) : "copies that have no line", purpose,
+                       cause_of(recording, card), card.finding->id);
 }
 
 }  // namespace
@@ -58,9 +68,10 @@ std::string worth_of(const analysis::RecordingAnalysis& recording, const Card& c
 std::vector<Card> cards_of(const analysis::RecordingAnalysis& recording) {
     std::vector<Card> cards;
     for (const analysis::Finding& finding : recording.findings.found) {
-        Card& card = cards.emplace_back(
-            Card{finding.id + (finding.site ? " at " + recording.label(finding.site) : ""),
-                 finding.saving ? "saves " + saving_of(finding) : "", finding.site, finding.stack, &finding});
+        Card& card =
+            cards.emplace_back(Card{finding.id + (finding.site ? " at " + recording.label(finding.site) : ""),
+                                    finding.saving ? "saves " + saving_of(finding) + " in all" : "",
+                                    finding.site, finding.stack, &finding});
         if (gives_wrong_results(card)) card.gain = "can give wrong results";
     }
     if (!recording.budget) return cards;
@@ -92,19 +103,16 @@ std::vector<std::string> things_to_do(const analysis::RecordingAnalysis& recordi
     const auto cards = cards_of(recording);
     auto next = cards.begin();
     std::vector<std::string> things;
-    if (recording.budget) {
+    const bool starts_with_a_finding =
+        next != cards.end() && next->finding != nullptr &&
+        (!recording.budget || gives_wrong_results(*next) || next->finding == first_fix(recording));
+    if (recording.budget && !starts_with_a_finding) {
         things.push_back(first_advice(recording));
-        const bool is_of_that_card =
-            next != cards.end() &&
-            (gives_wrong_results(*next) || (next->held ? next->held->part == recording.budget->bottleneck
-                                                       : next->finding == first_fix(recording)));
-        if (is_of_that_card) things.back() += ' ' + worth_of(recording, *next++);
+        if (next != cards.end() && next->held && next->held->part == recording.budget->bottleneck)
+            things.back() += " That saves " + gain_in_words(recording, *next++) + '.';
     }
-    for (; next != cards.end() && things.size() < most_things; ++next) {
-        things.push_back(fmt::format(
-            "{} {} {}{}. {}", things.empty() ? "First," : "Then", next->held ? "see to" : "fix", next->title,
-            next->held || next->gain.empty() ? "" : ", which " + next->gain, worth_of(recording, *next)));
-    }
+    for (; next != cards.end() && things.size() < most_things; ++next)
+        things.push_back((things.empty() ? "First, " : "Then ") + thing_to_do(recording, *next));
     return things;
 }
 

@@ -8,7 +8,7 @@ namespace pinscope::report {
 
 struct Card {
     std::string title;  ///< "pageable-transfer at train.py:12".
-    std::string gain;   ///< "saves 44.0 ms"; empty if none is known.
+    std::string gain;   ///< "saves 44.0 ms in all"; empty if none is known.
     trace::Id<trace::Site> site;
     trace::Id<trace::Stack> stack;
     // It has one of these. The finding is the recording's.

@@ -34,6 +34,15 @@ void add_ratio(Outline& outline, const Comparison& comparison) {
                 time.is_slower() ? Tone::loss : Tone::gain);
 }
 
+/// Why the saving is not simply the change in a step, times the steps. Empty if it nearly is.
+std::string sum_of(const analysis::RunChange& time) {
+    const Nanos in_steps = time.saved - time.outside_steps;
+    if (time.is_level() || 20 * std::chrono::abs(time.outside_steps) <= std::chrono::abs(in_steps)) return {};
+    return fmt::format("The total is {} in the steps, and {} {}.", change_in_words(in_steps),
+                       change_in_words(time.outside_steps),
+                       time.is_outside_pinning ? "on pinning outside them" : "outside them");
+}
+
 Table finding_changes(const Comparison& comparison) {
     constexpr auto left = Table::Align::left;
     Table table{.columns = {{"status", left},
@@ -144,6 +153,7 @@ Outline outline_of(const Comparison& comparison) {
     outline.begin(Section::summary);
     if (comparison.time) add_ratio(outline, comparison);
     outline.say(comparison.headline, comparison.time ? Tone::plain : Tone::lead);
+    if (comparison.time) outline.say(sum_of(*comparison.time));
     outline.begin(std::nullopt);
     for (const auto& warning : comparison.warnings) outline.say(warning, Tone::warning);
     for (const auto& [when, name, side] :

@@ -65,6 +65,9 @@ void add_finding_body(Outline& outline, const analysis::RecordingAnalysis& recor
             fmt::format("Counts, bytes and held times are summed over {} processes. The saving is wall time, "
                         "in which they run side by side.",
                         count));
+    if (finding.site && code.sites[finding.site].has_line() && recording.recording().sites_are_functions)
+        evidence.items.emplace_back(
+            "That line is where the function begins: this trace does not say which of its lines copies.");
     if (code.is_inferred(finding.stack))
         evidence.items.emplace_back(
             "The line is inferred: a thread of the framework's made the call, and this is where your own "

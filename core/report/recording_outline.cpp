@@ -18,18 +18,24 @@ void add_first_page(Outline& outline, const RecordingAnalysis& recording, const 
     const std::string answer = answer_of(recording);
     outline.begin(Section::summary);
     outline.say(answer.empty() ? recording.headline : answer, Tone::lead);
-    outline.say(lost_time_of(recording));
+    outline.say(lost_time_of(recording), Tone::lead);
     outline.begin(std::nullopt);
     for (const auto& warning : recording.warnings) outline.say(warning.text, Tone::warning);
     outline.begin(Section::summary);
     if (auto things = things_to_do(recording); !things.empty()) {
         outline.heading("What to do");
         outline.blocks.emplace_back(Outline::List{std::move(things), true});
+        if (std::ranges::any_of(recording.findings.found,
+                                [](const auto& it) { return it.saving.has_value(); }))
+            outline.say(
+                "A finding's saving is predicted for the whole run, less what its fix costs, such as "
+                "pinning.",
+                Tone::aside);
     }
     if (recording.budget) {
         outline.heading("Where the time goes");
         outline.blocks.emplace_back(budget_picture(recording));
-        outline.say(std::string(budget_key), Tone::aside);
+        outline.say(budget_key(recording), Tone::aside);
     }
     outline.begin(std::nullopt);
     outline.heading("What ran");

@@ -93,8 +93,7 @@ Table kernel_table(const analysis::RecordingAnalysis& recording, std::span<const
         const auto usual = std::ranges::max_element(row.sites, {}, [](const auto& it) { return it.second; });
         const std::string more = row.sites.size() > 1 ? fmt::format(" +{}", row.sites.size() - 1) : "";
         table.rows.push_back(
-            {display_width(row.name) > most_letters ? fmt::format("{:.{}}…", row.name, most_letters - 1)
-                                                    : row.name,
+            {shortened(row.name, most_letters),
              usual != row.sites.end() ? recording.label(usual->first) + more : "", std::to_string(row.count),
              time_cell(row.time), fmt::format("{:.1f}%", 100 * as_double(row.time) / as_double(all)),
              time_cell(row.time / static_cast<std::int64_t>(row.count)), time_cell(row.longest)});
@@ -151,11 +150,11 @@ Table process_table(const analysis::RecordingAnalysis& recording) {
 
 Table gap_table(const analysis::RecordingAnalysis& recording, std::span<const analysis::GapRow> rows) {
     const trace::Code& code = recording.trace().code;
-    Table table{.columns = {{"line", to_left}, {"inside", to_left}, {"gaps"}, {"idle"}, {"longest"}}};
+    Table table{.columns = {{"line", to_left}, {"inside", to_left}, {"gaps"}, {"idle"}, {"most in one"}}};
     for (const auto& row : rows) {
         const auto* frame = code.frames.find(row.inside);
-        std::string inside = frame != nullptr ? fmt::format("{:.50}", frame->function)
-                                              : fmt::format("{:.70}", recording.trace().text(row.range));
+        std::string inside = frame != nullptr ? shortened(frame->function, 50)
+                                              : shortened(recording.trace().text(row.range), 70);
         if (frame != nullptr && frame->is_python()) inside += fmt::format(" in {}", base_name(frame->file));
         table.rows.push_back({row.site ? recording.label(row.site) : "(not known)", inside,
                               std::to_string(row.gaps.size()), time_cell(row.idle), time_cell(row.longest)});

@@ -23,6 +23,7 @@ Table main_gap_table(const analysis::RecordingAnalysis& recording);
 Table failure_table(const analysis::RecordingAnalysis& recording);
 
 inline constexpr std::string_view site_table_key =
+    "The costliest come first, leaving waiting aside. "
     "Held is the time that the copies kept their thread, with a wait that followed at once. Of that, waiting "
     "was "
     "for earlier GPU work, and staging is inferred: the CPU's part of a pageable copy, or a framework's copy "

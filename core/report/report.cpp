@@ -64,6 +64,13 @@ std::string as_text(const Analysis& analysis) {
 }
 
 std::string render(const Format& format, const Outline& whole, const Tailoring& wanted) {
+    const auto held = whole.sections();
+    if (wanted.sections && !held.empty() &&
+        std::ranges::none_of(held, [&](Section it) { return wanted.sections->contains(it); })) {
+        std::vector<std::string> names;
+        for (const Section section : held) names.emplace_back(name(section));
+        throw InputError("this report has none of those sections: choose from " + join(names, ", "));
+    }
     // Text has no title of its own, so that a terminal shows the answer first.
     const bool lacks_title = format.name == "text" && !trim(wanted.title).empty();
     return (lacks_title ? paragraph(wanted.title) + '\n' : "") +

@@ -32,7 +32,7 @@ const Format& format_named(std::string_view name);
 /// By the file's extension; text if it says nothing.
 const Format& format_for(std::string_view path);
 
-/// For a format that people read.
+/// For a format that people read. Throws InputError if it has none of the sections that are wanted.
 std::string render(const Format& format, const Outline& whole, const Tailoring& wanted);
 
 /// Replaces an earlier report, never measurements. A failure leaves the earlier file whole.

@@ -1,5 +1,7 @@
 #include "core/report/table.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "core/base/text.hpp"
@@ -28,6 +30,10 @@ std::string Table::as_text() const {
         text += written.erase(written.find_last_not_of(' ') + 1) + '\n';
     }
     return text;
+}
+
+std::string shortened(std::string_view text, std::size_t most) {
+    return display_width(text) > most ? fmt::format("{:.{}}…", text, most - 1) : std::string(text);
 }
 
 std::string paragraph(std::string_view text, std::string_view first_indent, std::string_view indent) {

@@ -21,6 +21,9 @@ struct Table {
     [[nodiscard]] std::string as_text() const;
 };
 
+/// Cut to so many letters, with a mark that says so.
+std::string shortened(std::string_view text, std::size_t most);
+
 /// Breaks a paragraph into lines for a terminal, with control characters made harmless.
 std::string paragraph(std::string_view text, std::string_view first_indent = "",
                       std::string_view indent = "");

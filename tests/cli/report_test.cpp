@@ -20,8 +20,8 @@ TEST(Report, ItsFirstPageStandsAloneAndItsTablesComeLast) {
     const std::string first = html.substr(0, html.find("<hr class"));
     EXPECT_THAT(first,
                 AllOf(HasSubstr("denoise-1.pinscope. Recorded"), HasSubstr("97% of the time is lost"),
-                      HasSubstr("<ol><li>First, fix hidden-staging at denoise.py:19, which saves 719 ms"),
-                      HasSubstr("takes 27% off a step"), Not(HasSubstr("<table"))));
+                      HasSubstr("<ol><li>First, change denoise.py:19, to save 719 ms, 51% of the 1.41 s"),
+                      HasSubstr("to save 367 ms, 26% of the 1.41 s"), Not(HasSubstr("<table"))));
     EXPECT_EQ(first.find("<figure"), first.rfind("<figure"));
     std::size_t at = first.size();
     for (const char* next : {"A typical step: step ", "1. hidden-staging", "After the fix",
@@ -31,8 +31,8 @@ TEST(Report, ItsFirstPageStandsAloneAndItsTablesComeLast) {
 
 TEST(Report, WhatHoldsTheRunUpComesBeforeALesserFinding) {
     EXPECT_THAT(markdown_of({"report", recording_path("ordinary/ckpt")}),
-                testing::ContainsRegex(
-                    "1. First, move save.* at most 1.55 s, or 55% of the time.\n2. Then fix hidden-staging"));
+                testing::ContainsRegex("1. First, move save.* at most 1.55 s, 45% of .*\n2. Then change "
+                                       "ckpt.py:28, to save 93.0 ms once"));
 }
 
 TEST(Report, TakesATitleANoteAndSectionsButNeverDropsWhereItIsFrom) {
@@ -53,6 +53,11 @@ TEST(Report, TakesATitleANoteAndSectionsButNeverDropsWhereItIsFrom) {
     }
     EXPECT_THAT(run_pinscope({"report", denoise(1), "--title", "x", "--format", "json"}).err,
                 HasSubstr("json always holds everything"));
+}
+
+TEST(Report, RefusesToBeEmpty) {
+    EXPECT_THAT(run_pinscope({"compare", denoise(1), denoise(3), "--sections", "notes"}).err,
+                HasSubstr("none of those sections: choose from summary"));
 }
 
 TEST(Report, GoesIntoAFolderUnderASuggestedName) {
@@ -85,13 +90,52 @@ TEST(Report, NamesFilesSoThatTheyCanBeToldApart) {
     EXPECT_EQ(report::stem_of("vm.trace.json.gz +3"), "vm +3");
 }
 
+std::string why_no_pdf_text() {
+    return std::filesystem::exists(helper_path("pinscope-pdf")) &&
+                   std::filesystem::exists("/usr/bin/pdftotext")
+               ? ""
+               : "it needs Qt and pdftotext";
+}
+
 /// Poppler reads it, so this is what a reader would see.
-TEST(Report, APdfNumbersItsPagesAndEndsNoneWithAHeading) {
-    SKIP_IF(std::filesystem::exists(helper_path("pinscope-pdf")) &&
-                    std::filesystem::exists("/usr/bin/pdftotext")
-                ? ""
-                : "it needs Qt and pdftotext");
+std::string pdf_text_of(std::vector<std::string> words, const char* order) {
     const Scratch scratch;
+    words.insert(words.end(), {"-o", scratch / "r.pdf"});
+    run_pinscope(words);
+    std::string text = Running({.arguments = {"pdftotext", order, scratch / "r.pdf", "-"}}).finish().out;
+    for (std::size_t at = 0; (at = text.find("\u00A0", at)) != std::string::npos;) text.replace(at, 2, " ");
+    return text;
+}
+
+TEST(Report, APdfLosesNoParagraph) {
+    SKIP_IF(why_no_pdf_text());
+    // Not f, i or l, which a font may join.
+    const auto letters_in = [](std::string_view text) {
+        std::string letters;
+        std::ranges::copy_if(text, std::back_inserter(letters), [](char it) {
+            return contains("abcdeghkmnoprstuvwy", std::string_view(&it, 1));
+        });
+        return letters;
+    };
+    for (const std::vector<std::string>& words : {std::vector<std::string>{"lesson", "basics", "--recorded"},
+                                                  {"lesson", "early-return", "--recorded"},
+                                                  {"lesson", "cost-of-pinning", "--recorded"},
+                                                  {"report", recording_path("p02_pycuda_pooled_scale")},
+                                                  {"compare", denoise(3), denoise(1)}}) {
+        const std::string printed = letters_in(pdf_text_of(words, "-raw"));
+        const std::string markdown = markdown_of(words);
+        bool is_fenced = false;
+        for (const auto line : split(markdown, '\n')) {
+            is_fenced = is_fenced != line.starts_with("```");
+            // Its start, since a page's footer may come within it.
+            if (is_fenced || line.starts_with('|')) continue;
+            EXPECT_TRUE(contains(printed, letters_in(line).substr(0, 24))) << line;
+        }
+    }
+}
+
+TEST(Report, APdfNumbersItsPagesAndEndsNoneWithAHeading) {
+    SKIP_IF(why_no_pdf_text());
     std::set<std::string> headings{"The data path of that line", "Achieved bandwidth", "Locked RAM",
                                    "Transfer sizes"};
     const std::string markdown = markdown_of({"report", denoise(1)});
@@ -100,13 +144,10 @@ TEST(Report, APdfNumbersItsPagesAndEndsNoneWithAHeading) {
     }
     // Each longer note moves every heading down the page.
     for (std::string note; note.size() < 60; note += "x\nx\nx\nx\n") {
-        run_pinscope({"report", denoise(1), "--note", note, "--sections",
-                      "steps,findings,tables,charts,notes", "-o", scratch / "r.pdf"});
-        std::string text =
-            Running({.arguments = {"pdftotext", "-layout", scratch / "r.pdf", "-"}}).finish().out;
-        for (std::size_t at = 0; (at = text.find("\u00A0", at)) != std::string::npos;)
-            text.replace(at, 2, " ");
-        const auto pages = split(trim(text.substr(0, text.rfind('\f'))), '\f');
+        const std::string text = pdf_text_of(
+            {"report", denoise(1), "--note", note, "--sections", "steps,findings,tables,charts,notes"},
+            "-layout");
+        const auto pages = split(std::string_view(text).substr(0, text.rfind('\f')), '\f');
         for (std::size_t page = 0; page < pages.size(); ++page) {
             const auto lines = split(pages[page], '\n');
             const std::string number =

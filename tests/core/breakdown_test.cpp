@@ -40,7 +40,7 @@ TEST(Breakdown, StartUpHasNoBudget) {
 TEST(Breakdown, ALinesFiguresAgreeWithItsFinding) {
     const auto recording = kept_analysis(source_path("docs/examples/denoise-1.pinscope"));
     EXPECT_THAT(recording.headline,
-                HasSubstr("held the CPU for 1.18 s, with 719 ms for a framework's own staging"));
+                HasSubstr("held the CPU for 1.18 s, with 719 ms in a framework's own copies"));
     const auto rows = report::site_table(recording, recording.sites).rows;
     EXPECT_THAT(rows.at(0), ElementsAre("denoise.py:19", "upload", "pinned", "80", "2.47 GiB", "3.42",
                                         "727 ms", "0", "719 ms"));

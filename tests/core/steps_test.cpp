@@ -1,5 +1,6 @@
 #include "core/analysis/comparison.hpp"
 #include "core/base/error.hpp"
+#include "core/report/budget_outline.hpp"
 #include "core/report/report.hpp"
 #include "tests/support/program.hpp"
 #include "tests/support/simulated.hpp"
@@ -242,6 +243,28 @@ TEST(Comparison, GivesNoFindingAShareOfWhatSeveralFixesGained) {
                                        "main: 100*(up 32M pinned, kernel 2ms, down 32M pinned)");
     EXPECT_GT(change["realised_ns"], 0);
     for (const Json& finding : change["findings"]) EXPECT_EQ(finding["realised_ns"], nullptr);
+}
+
+TEST(Steps, ASaveThatBothRunsMakeIsNotTakenForNoise) {
+    const auto with_steps_of = [](const std::string& kernel, const std::string& save) {
+        const std::string step = "(up 1M pinned, kernel " + kernel + ", sync)";
+        return Simulated("main: 17*" + step + ", work " + save + ", 13*" + step).analysed();
+    };
+    EXPECT_FALSE(analysis::compare(with_steps_of("20ms", "150ms"), with_steps_of("10ms", "140ms"))
+                     .time.value()
+                     .is_level());
+    // One stall in one run alone may be chance.
+    EXPECT_TRUE(analysis::compare(with_steps_of("20ms", "150ms"), with_steps_of("20ms", "1ms"))
+                    .time.value()
+                    .is_level());
+}
+
+TEST(Steps, OneWhoseUploadCrossedEarlierSaysSo) {
+    const auto recording =
+        Simulated("main: 20*(up 1M pinned async on=1, kernel 5ms on=2), sync").analysed().recording.value();
+    EXPECT_THAT(
+        report::describe_range(recording, analysis::break_down(recording, recording.steps->all.at(12).span)),
+        HasSubstr("1 transfer of this step's crossed before it"));
 }
 
 }  // namespace

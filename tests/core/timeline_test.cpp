@@ -94,7 +94,7 @@ TEST(Timeline, HasRowsForTrafficStreamsThreadsAndRangesAndLinksACallToItsCopy) {
         .range("outer");
     const auto timeline = timeline_of(program.analysed());
     EXPECT_THAT(names_in(timeline),
-                ElementsAre("critical path", "GPU 0", " GPU 0 stream 7", "link up", "thread 1",
+                ElementsAre("critical path", "GPU 0", " GPU 0 stream 7", "link: uploads", "thread 1",
                             " thread 1 ranges", "  thread 1 ranges, level 2"));
     const Item copy{Item::Kind::copy, 0};
     EXPECT_EQ(timeline.partner(timeline.partner(copy).value()), copy);

@@ -24,6 +24,13 @@ TEST_F(RecordingWindow, TheExportDialogSuggestsANamePreviewsAndSaysWhenItIsDone)
                       Not(HasSubstr("Fix, in"))));
     EXPECT_TRUE(find("task")->isVisible());
     EXPECT_EQ(text_of("task"), "Exported to " + scratch / "r.html");
+
+    ask_to_export();
+    EXPECT_EQ(find<QLineEdit>("title")->text(), "<b>Monday</b>");
+    for (const char* section : {"summary", "steps", "charts", "tables", "notes"})
+        click((std::string(section) + "-section").c_str());
+    export_to(scratch / "empty.html");
+    EXPECT_EQ(text_of("problem"), "Tick at least one section.");
 }
 
 TEST_F(RecordingWindow, TheExportDialogObjectsBeforeItWritesAnything) {
@@ -71,6 +78,7 @@ TEST_F(RecordingWindow, ComparesWithAnEarlierFile) {
 TEST_F(RecordingWindow, ComparesOpenFilesTellsALossFromAGainAndSwaps) {
     show(source_path("docs/examples/denoise-2.pinscope"));
     add(source_path("docs/examples/denoise-3.pinscope"));
+    add(recording_path("pin-churn-fixed"));
     add(source_path("docs/examples/denoise-1.pinscope"));
     EXPECT_EQ(window->windowTitle(), "denoise-1 – pinscope");
     press_key(Qt::Key_D, Qt::ControlModifier);

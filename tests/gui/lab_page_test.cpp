@@ -56,7 +56,12 @@ protected:
 
 TEST_F(LabWindow, ItsReportHoldsWhatWasPickedUnlessMoreIsAskedFor) {
     open_lab(fake_gpu("no-device"));
+    ask_to_export();
+    EXPECT_EQ(find("scope")->property("currentText").toString().toStdString(),
+              "Every kernel, in the picked modes and sizes: 297 points");
+    QTest::keyClick(QApplication::activeModalWidget(), Qt::Key_Escape);
     choose("kernel", "gather");
+    click_tab("One pass");
     ask_to_export();
     offer_screenshot("export-lab");
     export_to(scratch / "picked.html");

@@ -51,7 +51,7 @@ TEST_F(RecordWindow, TheProgramGetsItsFolderAndEnvironment) {
     start(R"(GREETING='two words' sh -c 'echo "$GREETING $PYTHONUNBUFFERED"; pwd')");
     wait_until_idle();
     EXPECT_EQ(output(), "two words 1\n" + scratch.folder().string() + '\n');
-    EXPECT_THAT(text_of("headline"), HasSubstr("never used CUDA"));
+    EXPECT_THAT(text_of("answer"), HasSubstr("never used CUDA"));
 }
 
 TEST_F(RecordWindow, CapturesARangeByName) {

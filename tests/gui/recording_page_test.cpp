@@ -56,8 +56,8 @@ TEST_F(RecordingWindow, AClickOnASlowStepNamesItsLineAndNarrowsEveryTable) {
 TEST_F(RecordingWindow, ADroppedPinnedBufferSitsBesideTheArrayThatTookItsPlace) {
     show(recording_path("p02_pycuda_pooled_scale"));
     click_tab("Buffers");
-    EXPECT_EQ(cell_of("buffers", 0, 1), "pinned, dropped for 2");
-    EXPECT_EQ(cell_of("buffers", 1, 1), "pageable, in place of 1");
+    EXPECT_EQ(cell_of("buffers", 0, 1), "pinned, unused: see 2");
+    EXPECT_EQ(cell_of("buffers", 1, 1), "pageable, instead of 1");
     click_row("buffers", 0);
     EXPECT_THAT(marked_source(), HasSubstr("GUILTY pinned-unused"));
     EXPECT_THAT(text_of("verdict"), HasSubstr("p02_pycuda_pooled_scale.py:13 copied buffer 2"));
@@ -73,7 +73,7 @@ TEST_F(RecordingWindow, ADroppedPinnedBufferSitsBesideTheArrayThatTookItsPlace) 
 
 TEST_F(RecordingWindow, ACardShowsBothPathsCopiesItsFixAndGoesToItsCopies) {
     show(recording_path("p02_pycuda_pooled_scale"));
-    EXPECT_EQ(open_card(), "pageable-transfer at p02_pycuda_pooled_scale.py:15, saves at most 169 ms");
+    EXPECT_EQ(open_card(), "pageable-transfer at p02_pycuda_pooled_scale.py:15, saves at most 169 ms in all");
     EXPECT_THAT(find("picture")->accessibleName().toStdString(),
                 testing::ContainsRegex("Now: .*pageable array. After the fix: .*pinned array"));
     click("copy");
@@ -84,6 +84,9 @@ TEST_F(RecordingWindow, ACardShowsBothPathsCopiesItsFixAndGoesToItsCopies) {
     EXPECT_THAT(text_of("selection"), AllOf(HasSubstr("to download"), HasSubstr(".py:15")));
     EXPECT_LT(timeline().scene().view.duration(), 70ms);
     EXPECT_THAT(open_card(), HasSubstr(".py:15"));
+    click("next-card");
+    EXPECT_THAT(open_card(), HasSubstr(".py:13"));
+    QTest::qWait(20);
     click("lesson");
     EXPECT_TRUE(find("step")->isVisible());
 }
@@ -150,7 +153,7 @@ TEST_F(RecordingWindow, TheMarkedLineIsInViewWithItsCostAndLibrariesAreFoldedAwa
     }
     EXPECT_EQ(dynamic_cast<gui::SourceView&>(*find("source")).cost_at(41), "idle 1.55 s");
     const QTreeWidgetItem* fold = find<QTreeWidget>("frames")->topLevelItem(0);
-    EXPECT_THAT(fold->text(0).toStdString(), HasSubstr("library frames: torch/serialization.py"));
+    EXPECT_THAT(fold->text(0).toStdString(), HasSubstr("library frames: serialization.py"));
     EXPECT_FALSE(fold->isExpanded());
 }
 
@@ -189,6 +192,8 @@ TEST_F(RecordingWindow, TheTableSortsByAmountAndFilters) {
     type_into("search", "PAGEABLE");
     EXPECT_EQ(rows_in("lines"), 1);
     EXPECT_EQ(cell_of("lines", 0, 0), "<i>train.py:9");
+    type_into("search", "y.cpu");
+    EXPECT_EQ(cell_of("lines", 0, 0), "<i>train.py:10");
 }
 
 TEST_F(RecordingWindow, ASelectedRangeHasItsOwnTotals) {

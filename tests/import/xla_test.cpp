@@ -82,10 +82,9 @@ TEST_P(JaxProfile, AllWorkHasItsCallAndTheRunReplays) {
 TEST_P(JaxProfile, NumPysBatchIsStagedAndTheParkedArrayIsNot) {
     const Finished run =
         run_pinscope({"report", source_path("tests/import/fixtures/" + GetParam() + ".xplane.pb")});
-    EXPECT_THAT(run.out,
-                AllOf(HasSubstr("12 steps, from the profiler's own"), HasSubstr("First, fix hidden-staging"),
-                      HasSubstr("JAX passes 12 uploads (96 MiB)"), HasSubstr("Fix, in JAX: A NumPy array"),
-                      Not(HasSubstr("PyTorch"))));
+    EXPECT_THAT(run.out, AllOf(HasSubstr("12 steps, from the profiler's own"), HasSubstr("1. hidden-staging"),
+                               HasSubstr("JAX passes 12 uploads (96 MiB)"),
+                               HasSubstr("Fix, in JAX: A NumPy array"), Not(HasSubstr("PyTorch"))));
 }
 
 TEST(Xla, TheSiteIsTheUsersFunctionOrElseTheSpan) {

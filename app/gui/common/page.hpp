@@ -31,6 +31,8 @@ public:
     [[nodiscard]] virtual Results results() const { return {}; }
     /// Empty if there is nothing to export.
     [[nodiscard]] virtual Reports reports() const;
+    /// What made its results. Those of runs of one program begin alike.
+    [[nodiscard]] virtual QString origin() const { return {}; }
     /// Empty for one that goes by the name of its files.
     [[nodiscard]] virtual QString title() const { return {}; }
 

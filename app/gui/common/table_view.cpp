@@ -145,7 +145,9 @@ TableView::TableView(const char* name) : cells_(new Cells(this)), shown_(new Sho
     });
 }
 
-void TableView::show_table(report::Table table) {
+void TableView::show_table(report::Table table, const std::vector<std::string>& keywords) {
+    // A cell beyond the last column is never shown.
+    for (std::size_t row = 0; row < keywords.size(); ++row) table.rows.at(row).push_back(keywords[row]);
     const std::size_t count = table.rows.size();
     show_rows(std::move(table.columns), count,
               [rows = std::move(table.rows)](std::size_t row) { return rows.at(row); });
@@ -248,7 +250,8 @@ void TableView::keyPressEvent(QKeyEvent* event) {
     } else if (event->matches(QKeySequence::Copy)) {
         report::Table copied{.columns = cells_->columns};
         for (int row = 0; row < shown_->rowCount(); ++row)
-            copied.rows.push_back(cells_->cells(shown_->mapToSource(shown_->index(row, 0)).row()));
+            copied.rows.emplace_back(cells_->cells(shown_->mapToSource(shown_->index(row, 0)).row()))
+                .resize(copied.columns.size());
         QGuiApplication::clipboard()->setText(qt(copied.as_text()));
     } else {
         QTableView::keyPressEvent(event);

@@ -16,7 +16,8 @@ public:
 
     explicit TableView(const char* name);
 
-    void show_table(report::Table table);
+    /// A filter finds a row by its keywords too.
+    void show_table(report::Table table, const std::vector<std::string>& keywords = {});
     /// For rows that may be millions: each is worded when it is looked at. So many are neither sorted nor
     /// filtered.
     void show_rows(std::vector<report::Table::Column> columns, std::size_t count, RowCells cells_of);

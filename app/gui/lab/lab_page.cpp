@@ -270,7 +270,7 @@ Page::Reports LabPage::reports() const {
         return Page::reports();  // A size is being typed.
     }
     if (kernels_ == Kernels::own) plan.kernels = {source()->run.points.front().asked.kernel};
-    return [analysed, plan, wants_every_kernel = controls_->wants_every_kernel()] {
+    return [analysed, plan, shows_map = results_->shows_map()] {
         const analysis::Analysis whole = analysed();
         std::vector<Report> all;
         std::set<std::size_t> counts{0};
@@ -282,12 +282,14 @@ Page::Reports LabPage::reports() const {
                 all.push_back(
                     report_of(std::move(part), scope + qt(": " + counted(count, "point", "points"))));
         };
-        if (!wants_every_kernel)
-            offer(qt(plan.kernels.front()) + ", in the picked modes and sizes", [&](const lab::Case& it) {
-                return it.kernel == plan.kernels.front() && is_picked(it, plan);
-            });
-        offer("Every kernel, in the picked modes and sizes",
-              [&](const lab::Case& it) { return is_picked(it, plan); });
+        const auto offer_the_map = [&] {
+            offer("Every kernel, in the picked modes and sizes",
+                  [&](const lab::Case& it) { return is_picked(it, plan); });
+        };
+        if (shows_map) offer_the_map();
+        offer(qt(plan.kernels.front()) + ", in the picked modes and sizes",
+              [&](const lab::Case& it) { return it.kernel == plan.kernels.front() && is_picked(it, plan); });
+        offer_the_map();
         offer("All that was measured", [](const lab::Case& /*point*/) { return true; });
         return all;
     };

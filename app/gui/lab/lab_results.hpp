@@ -39,6 +39,7 @@ public:
     void open(const lab::Case& point, View view);
     void open_map();
     void drop_map();
+    [[nodiscard]] bool shows_map() const { return view() == View::map; }
 
 signals:
     void kernel_picked(const std::string& kernel);

@@ -19,9 +19,9 @@ public:
         column().insertWidget(
             0, remembered_splitter("buffers-down", Qt::Vertical, {&table(), details_}, {46, 54}), 1);
         const std::size_t count = explored().buffers ? explored().buffers->all.size() : 0;
-        set_line(key(),
-                 (count > most_listed_buffers ? QString("These are the busiest of %1. ").arg(count) : "") +
-                     qt(report::buffer_table_key));
+        show_key((count > most_listed_buffers ? QString("These are the busiest of %1. ").arg(count) : "") +
+                     "A pageable buffer's size and life are those seen in its copies.",
+                 report::buffer_table_key);
         connect(uses_, &TableView::picked, this, [this](std::size_t row) {
             Focus focus = focus_on_item(explored(), listed_.at(row));
             focus.kind = Focus::Kind::buffer;

@@ -23,7 +23,7 @@ analysis::Analysis analysis_of(const ComparisonPage::Source& source, const std::
 
 ComparisonPage::Source ComparisonPage::source_in(const QStringList& paths, bool is_a_recording) {
     const auto files = native_names(paths);
-    return {qt(report::stem_of(report::name_of_files(files))), {}, is_a_recording, files};
+    return {qt(report::stem_of(report::name_of_files(files))), {}, is_a_recording, {}, files};
 }
 
 ComparisonPage::ComparisonPage(Source before, Source after, std::function<std::vector<Source>()> open)

@@ -16,6 +16,7 @@ public:
         QString name;
         Results results;  ///< Empty until its files have been read.
         bool is_a_recording = false;
+        QString origin{};
         std::vector<std::string> files{};
     };
 

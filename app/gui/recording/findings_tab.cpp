@@ -16,7 +16,8 @@ namespace {
 /// A card's title on the left and its gain on the right. A click opens or closes the card.
 class CardHead : public QAbstractButton {
 public:
-    explicit CardHead(const report::Card& card) : title_(qt(printable(card.title))), gain_(qt(card.gain)) {
+    CardHead(const report::Card& card, QString place)
+        : place_(std::move(place)), title_(qt(printable(card.title))), gain_(qt(card.gain)) {
         setObjectName("card-head");
         setAccessibleName(title_ + (gain_.isEmpty() ? "" : ", " + gain_));
         setCheckable(true);
@@ -36,12 +37,13 @@ protected:
         const int room = inside.width() - fontMetrics().horizontalAdvance(gain_) - 16;
         painter.drawText(
             inside, Qt::AlignVCenter,
-            fontMetrics().elidedText((isChecked() ? "▾ " : "▸ ") + title_, Qt::ElideMiddle, room));
+            fontMetrics().elidedText((isChecked() ? "▾ " : "▸ ") + place_ + title_, Qt::ElideMiddle, room));
         painter.drawText(inside, Qt::AlignVCenter | Qt::AlignRight, gain_);
         if (hasFocus()) painter.drawRect(rect().adjusted(1, 1, -2, -2));
     }
 
 private:
+    QString place_;  ///< Among the cards, which an open one may push out of view.
     QString title_;
     QString gain_;
 };
@@ -101,7 +103,10 @@ private:
     void list_up_to(std::size_t count) {
         const auto& all = explored().cards;
         for (std::size_t at = cards_.size(); at < std::min(count, all.size()); ++at) {
-            const Shown& card = cards_.emplace_back(Shown{new QFrame, new CardHead(all[at])});
+            const Shown& card = cards_.emplace_back(
+                Shown{new QFrame,
+                      new CardHead(all[at],
+                                   all.size() > 1 ? QString("%1 of %2: ").arg(at + 1).arg(all.size()) : "")});
             card.frame->setObjectName("card");
             card.frame->setFrameShape(QFrame::StyledPanel);
             QLabel* cause = plain_label("cause", qt(printable(report::cause_of(recording(), all[at]))));
@@ -145,6 +150,9 @@ private:
             add_button("lesson", qt("Lesson: " + card.finding->lesson),
                        [this, name = card.finding->lesson] { emit lesson_requested(name); });
         row->addStretch(1);
+        if (at + 1 < explored().cards.size())
+            add_button("next-card", "Next Finding ↓",
+                       [this, at] { emit picked(focus_on_card(explored(), at + 1), false); });
         QWidget* details = outline_widget(outline, font());
         details->layout()->setContentsMargins(8, 2, 8, 2);
         QWidget* body = stacked({buttons, details}, details);

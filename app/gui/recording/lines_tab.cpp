@@ -29,7 +29,6 @@ public:
         foot->addWidget(key(), 1);
         column().addWidget(tree_, 1);
         column().addLayout(foot);
-        set_line(key(), qt(report::site_table_key));
         connect(as_tree_, &QCheckBox::toggled, this, [this](bool is_tree) {
             table().setHidden(is_tree);
             tree_->setVisible(is_tree);
@@ -55,7 +54,7 @@ public:
 
 protected:
     void refill() override {
-        table().show_table(report::site_table(recording(), figures().sites));
+        table().show_table(report::site_table(recording(), figures().sites), keywords_in(figures().sites));
         table().set_placeholder("Nothing was copied in this time.");
         grow_tree();
     }
@@ -71,7 +70,7 @@ private:
         const QSignalBlocker quiet(tree_);
         tree_->clear();
         nodes_.clear();
-        if (!as_tree_->isChecked()) return;
+        if (!as_tree_->isChecked()) return hide_unwanted();
         const trace::Code& code = explored().trace().code;
         using Branch = std::pair<QTreeWidgetItem*, const std::vector<analysis::CallerNode>*>;
         for (std::vector<Branch> left{{tree_->invisibleRootItem(), &figures().lines.tree}}; !left.empty();) {
@@ -99,10 +98,16 @@ private:
         for (const auto& [item, node] : nodes_) {
             const QTreeWidgetItem* root = item;
             while (root->parent() != nullptr) root = root->parent();
-            if (item->text(0).contains(wanted_, Qt::CaseInsensitive)) wanted.insert(root);
+            if ((item->text(0) + qt(keywords_of(node->site))).contains(wanted_, Qt::CaseInsensitive))
+                wanted.insert(root);
         }
         for (int row = 0; row < tree_->topLevelItemCount(); ++row)
             tree_->topLevelItem(row)->setHidden(!wanted.contains(tree_->topLevelItem(row)));
+        const bool has_no_match = wanted.empty() && !nodes_.empty();
+        show_key(has_no_match
+                     ? "No match for '" + wanted_ + "' in this tree."
+                     : "Held: how long the copies kept the CPU. The order leaves waiting for the GPU aside.",
+                 report::site_table_key);
     }
 
     void select_root() {

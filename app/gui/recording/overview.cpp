@@ -31,6 +31,9 @@ Overview::Overview(std::shared_ptr<const Exploration> explored)
 
     whole_run_->setObjectName("whole-run");
     whole_run_->setFixedHeight(fontMetrics().height() + 6);
+    QPalette tinted;
+    tinted.setColor(QPalette::Window, QColor(230, 159, 0, 60));
+    scope_->setPalette(tinted);
     scope_->setFixedHeight(whole_run_->height());
     connect(whole_run_, &QPushButton::clicked, this, &Overview::whole_run_picked);
     auto* scope = new QHBoxLayout;
@@ -90,9 +93,7 @@ void Overview::show_figures(const analysis::Breakdown& figures) {
     const std::string whole_run =
         report::answer_of(recording).empty() ? "" : "In the whole run: " + recording.headline;
     set_line(scope_, qt(printable(range ? report::describe_range(recording, figures) : whole_run)));
-    QFont font = scope_->font();
-    font.setBold(range.has_value());
-    scope_->setFont(font);
+    scope_->setAutoFillBackground(range.has_value());
     whole_run_->setVisible(range.has_value());
     if (strip_) {
         const auto columns = report::columns_of(*strip_, steps_->scene().size.width);

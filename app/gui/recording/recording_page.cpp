@@ -36,14 +36,19 @@ RecordingPage::RecordingPage(std::shared_ptr<const Exploration> explored)
     show_focus(false);
 }
 
+QString RecordingPage::origin() const {
+    const format::Recording& recording = explored_->recording().recording();
+    return qt(recording.format + ' ' + join(recording.start.command, " "));
+}
+
 bool RecordingPage::is_busy() const {
     return totalling_.is_running() || timeline_->is_busy();
 }
 
 void RecordingPage::add_tabs() {
     tabs_->setObjectName("views");
-    const std::array<std::pair<QString, RecordingTab* (*)(Explored)>, 8> all{
-        {{QString("Findings (%1)").arg(explored_->cards.size()), findings_tab},
+    const std::array<std::pair<const char*, RecordingTab* (*)(Explored)>, 8> all{
+        {{"Findings", findings_tab},
          {"Lines", lines_tab},
          {"Buffers", buffers_tab},
          {"Kernels", kernels_tab},

@@ -29,6 +29,7 @@ public:
     [[nodiscard]] Results results() const override {
         return [analysed = explored_->analysed] { return *analysed; };
     }
+    [[nodiscard]] QString origin() const override;
     [[nodiscard]] bool is_busy() const override;
 
 protected:

@@ -10,7 +10,13 @@ namespace {
 
 constexpr std::size_t most_listed_stacks = 50;
 
-/// "12 library frames: save in serialization.py", by the one that the user's code called.
+/// Without its folders, which would push its line out of view.
+std::string short_label(trace::Frame frame) {
+    frame.file = std::string(base_name(frame.file));
+    return frame.label();
+}
+
+/// "12 library frames: serialization.py:1003 in save", by the one that the user's code called.
 QString name_of_fold(const trace::Code& code, std::span<const trace::Id<trace::Frame>> frames) {
     const auto outermost = std::ranges::find_if(frames | std::views::reverse, [&](auto id) {
         return code.frames[id].owner >= trace::Owner::framework;
@@ -18,8 +24,8 @@ QString name_of_fold(const trace::Code& code, std::span<const trace::Id<trace::F
     const std::string count = counted(frames.size(), "library frame", "library frames");
     if (outermost == frames.rend()) return qt(count);
     const trace::Frame& frame = code.frames[*outermost];
-    return qt(
-        printable(count + ": " + std::string(frame.is_python() ? frame.label() : base_name(frame.module))));
+    return qt(printable(count + ": " +
+                        (frame.is_python() ? short_label(frame) : std::string(base_name(frame.module)))));
 }
 
 }  // namespace
@@ -131,7 +137,7 @@ void SourcePane::show_frame() {
     const auto& code = explored_->trace().code;
     const trace::Frame* frame =
         current != nullptr ? &code.frames[{current->data(0, Qt::UserRole).toUInt()}] : nullptr;
-    set_line(title_, frame != nullptr ? qt(printable(frame->label())) : "No line");
+    set_line(title_, frame != nullptr ? qt(printable(short_label(*frame))) : "No line");
     const QString if_no_frame = stacks_->count() > 0 ? "No frame of this stack is yours." : if_none_;
     source_->setPlaceholderText(frame != nullptr ? "This file does not hold that frame's source."
                                                  : if_no_frame);

@@ -35,6 +35,24 @@ protected:
         table_->select(row != rows.end() ? std::optional<std::size_t>(row - rows.begin()) : std::nullopt);
     }
 
+    /// What a search finds a line by, beside its name.
+    [[nodiscard]] std::string keywords_of(trace::Id<trace::Site> site) const {
+        const trace::Code& code = explored().trace().code;
+        return site ? code.sites[site].function + ' ' + std::string(code.source_at(code.sites[site])) : "";
+    }
+    [[nodiscard]] std::vector<std::string> keywords_in(const auto& rows) const {
+        std::vector<std::string> all;
+        all.reserve(rows.size());
+        for (const auto& row : rows) all.push_back(keywords_of(row.site));
+        return all;
+    }
+
+    /// With the whole of it in the tooltip.
+    void show_key(const QString& brief, std::string_view whole) const {
+        key_->setText(brief);
+        key_->setToolTip(plain_tooltip(qt(whole)));
+    }
+
     [[nodiscard]] TableView& table() const { return *table_; }
     [[nodiscard]] QLabel* key() const { return key_; }
     [[nodiscard]] QVBoxLayout& column() const { return *column_; }

@@ -57,7 +57,8 @@ public:
 
 protected:
     void refill() override {
-        table().show_table(report::gap_table(recording(), rows_if_known(figures().gaps)));
+        table().show_table(report::gap_table(recording(), rows_if_known(figures().gaps)),
+                           keywords_in(rows_if_known(figures().gaps)));
         table().set_placeholder(
             figures().gaps
                 ? "The GPU was never idle for long in this time."

@@ -42,6 +42,18 @@ struct Steps {
     }
 };
 
+/// How many of the transfers that a step asked for began before the GPU came to that step.
+inline std::uint64_t transfers_ahead_of(const trace::Trace& trace, const Step& step) {
+    if (step.span.start <= step.issued.start) return 0;
+    return static_cast<std::uint64_t>(std::ranges::count_if(
+        trace::starting_in(trace.copies, trace::Span{step.issued.start, step.span.start - Nanos(1)}),
+        [&](const trace::Copy& copy) {
+            const Nanos asked = copy.call ? trace.calls[copy.call].span.start : Nanos::min();
+            return trace::crosses_link(copy.direction) && asked >= step.issued.start &&
+                   asked < step.issued.end;
+        }));
+}
+
 struct TimeApart {
     Nanos start_up{};
     Nanos warm_up{};

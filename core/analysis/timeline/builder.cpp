@@ -237,8 +237,8 @@ private:
 
     [[nodiscard]] std::string name_of(const Place& place, bool is_link) const {
         if (is_link)
-            return std::array{"link up", "link down", "PCIe up, measured", "PCIe down, measured"}.at(
-                place.owner);
+            return std::array{"link: uploads", "link: downloads", "PCIe up, measured", "PCIe down, measured"}
+                .at(place.owner);
         if (place.section == Section::of_a_pass)
             return std::array{"CPU calls", "uploads", "kernels", "downloads"}.at(place.owner);
         if (place.section == Section::steps) return "steps";

@@ -1,11 +1,32 @@
 #include "core/analysis/timeline/indexes.hpp"
 
+#include <array>
+#include <bit>
 #include <cmath>
 #include <utility>
 
 #include "core/analysis/near_search.hpp"
 
 namespace pinscope::analysis {
+
+namespace {
+
+/// By the number of bits in a gap's length.
+using GapCounts = std::array<std::size_t, 64>;
+
+std::ptrdiff_t bits_in(Nanos gap) {
+    return static_cast<std::ptrdiff_t>(
+        std::bit_width(static_cast<std::uint64_t>(std::max(gap, Nanos::zero()).count())));
+}
+
+GapCounts count_gaps(const auto& entries) {
+    GapCounts counts{};
+    for (std::size_t at = 1; at < entries.size(); ++at)
+        ++*(counts.begin() + bits_in(entries[at].span.start - entries[at - 1].span.end));
+    return counts;
+}
+
+}  // namespace
 
 void SpanIndex::finish_unfolded() {
     trace::sort_by(entries_, [](const Entry& entry) { return entry.span.start; });
@@ -18,11 +39,11 @@ void SpanIndex::finish() {
 
     // A level is kept only if it halves the one before, so all of them take no more room than the entries.
     const std::vector<Entry>* finer = &entries_;
+    GapCounts gaps = count_gaps(entries_);
     for (Nanos gap(64); finer->size() > 64 && gap < Nanos::max() / 4; gap *= 4) {
-        std::size_t count = 1;
-        for (std::size_t at = 1; at < finer->size(); ++at)
-            count += (*finer)[at].span.start - (*finer)[at - 1].span.end >= gap ? 1U : 0U;
-        if (2 * count > finer->size()) continue;
+        if (2 * (1 + std::accumulate(gaps.begin() + bits_in(gap), gaps.end(), std::size_t{0})) >
+            finer->size())
+            continue;
         // Joining what is wide enough to see would hide it.
         std::vector<Entry> level;
         bool may_join = false;
@@ -35,7 +56,9 @@ void SpanIndex::finish() {
             }
             may_join = is_narrow;
         }
-        if (2 * level.size() <= finer->size()) finer = &(folded_[gap] = std::move(level));
+        if (2 * level.size() > finer->size()) continue;
+        finer = &(folded_[gap] = std::move(level));
+        gaps = count_gaps(*finer);
     }
 }
 

@@ -102,9 +102,11 @@ private:
 
 Sketch sketch_of(const RecordingAnalysis& recording, const Step& step) {
     const Steps& steps = *recording.steps;
-    return Sketcher(recording, step.span,
-                    steps.first_number + static_cast<std::size_t>(&step - steps.all.data()))
-        .draw();
+    Sketch sketch = Sketcher(recording, step.span,
+                             steps.first_number + static_cast<std::size_t>(&step - steps.all.data()))
+                        .draw();
+    sketch.transfers_ahead = transfers_ahead_of(recording.trace(), step);
+    return sketch;
 }
 
 }  // namespace

@@ -16,6 +16,7 @@ struct Sketch {
 
     std::optional<std::size_t> step;  ///< Its number; none if nothing repeats.
     Nanos length{};
+    std::uint64_t transfers_ahead = 0;  ///< Its own, which crossed before it.
     std::map<Lane, std::vector<Bar>> lanes{};
 };
 

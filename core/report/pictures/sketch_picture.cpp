@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "core/base/text.hpp"
 #include "core/report/chart.hpp"
 #include "core/report/pictures/roles.hpp"
 
@@ -102,8 +103,12 @@ private:
 }  // namespace
 
 std::string title_of(const analysis::Sketch& sketch) {
-    return fmt::format("{}, {}", sketch.step ? fmt::format("step {}", *sketch.step) : "all the work",
-                       format_duration(sketch.length));
+    return fmt::format(
+        "{}, {}{}", sketch.step ? fmt::format("step {}", *sketch.step) : "all the work",
+        format_duration(sketch.length),
+        sketch.transfers_ahead > 0
+            ? fmt::format(" ({} crossed earlier)", counted(sketch.transfers_ahead, "transfer", "transfers"))
+            : "");
 }
 
 Scene scene_of(const SketchPicture& picture, Scene::Size room) {
