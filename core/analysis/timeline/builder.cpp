@@ -162,26 +162,30 @@ private:
         }
     }
 
-    /// The items' rows, with each stream's or thread's together and in order. With thousands of those,
-    /// filling the timeline in order of time would miss the cache at every item.
-    [[nodiscard]] std::vector<std::uint32_t> lane_by_lane(TimelineItem::Kind kind) const {
-        const auto lane_of = [&](std::uint32_t row) {
-            using enum TimelineItem::Kind;
-            switch (kind) {
-                case call: return trace_->calls[{row}].thread.index;
-                case copy: return trace_->copies[row].stream.index;
-                case launch: return trace_->launches[row].stream.index;
-                case memset: return trace_->memsets[row].stream.index;
-                case range: return trace_->ranges[row].thread.index;
-                default: return 0U;
-            }
-        };
-        std::vector<std::uint32_t> next(std::max(trace_->streams.size(), trace_->threads.size()) + 1);
-        std::vector<std::uint32_t> rows(made_->count_of(kind));
-        for (std::uint32_t row = 0; row < rows.size(); ++row) ++next[lane_of(row)];
-        std::exclusive_scan(next.begin(), next.end(), next.begin(), 0U);
-        for (std::uint32_t row = 0; row < rows.size(); ++row) rows[next[lane_of(row)]++] = row;
-        return rows;
+    struct Bar {
+        trace::Span span;
+        std::uint32_t row = 0;
+        Role role{};
+    };
+
+    /// Items of one kind and lane have one place.
+    [[nodiscard]] std::uint32_t lane_of(TimelineItem item) const {
+        using enum TimelineItem::Kind;
+        switch (item.kind) {
+            case call: return trace_->calls[{item.row}].thread.index;
+            case copy:
+                // A pass of the lab has a row for each direction.
+                return made_->recording_ ? trace_->copies[item.row].stream.index
+                                         : static_cast<std::uint32_t>(trace_->copies[item.row].direction);
+            case launch: return trace_->launches[item.row].stream.index;
+            case memset: return trace_->memsets[item.row].stream.index;
+            case range:
+                return trace_->ranges[item.row].thread.index * (deepest_range_row + 1U) +
+                       made_->range_depths_[item.row];
+            case host: return made_->host_[item.row].thread.index;
+            case gap: return item.row;
+            default: return 0U;
+        }
     }
 
     void add_items(TimelineItem::Kind kind) {
@@ -191,12 +195,35 @@ private:
             if (call && made_->first_work_[call.index].kind == TimelineItem::Kind::call)
                 made_->first_work_[call.index] = item;
         }
-        std::optional<std::pair<Place, TimelineRow*>> last;
-        for (const std::uint32_t row : lane_by_lane(kind)) {
-            const TimelineItem item{kind, row};
-            if (const Place place = made_->place_of(item); !last || last->first != place)
-                last.emplace(place, &placed_[place]);
-            last->second->layers[{made_->role_of_item(item), kind}].add(made_->span_of(item), row);
+        // Read in order of time and written lane by lane: with thousands of lanes, either order alone would
+        // miss the cache at every item.
+        std::vector<Bar> bars(made_->count_of(kind));
+        std::vector<std::uint32_t> ends;
+        for (TimelineItem item{kind}; item.row < bars.size(); ++item.row) {
+            const std::size_t lane = lane_of(item);
+            if (lane >= ends.size()) ends.resize(lane + 1);
+            ++ends[lane];
+        }
+        std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
+        for (TimelineItem item{kind}; item.row < bars.size(); ++item.row)
+            bars[ends[lane_of(item)]++] = {made_->span_of(item), item.row, made_->role_of_item(item)};
+        std::uint32_t start = 0;
+        for (const std::uint32_t end : ends) {
+            if (end > start) add_lane(kind, std::span(bars).subspan(start, end - start));
+            start = end;
+        }
+    }
+
+    void add_lane(TimelineItem::Kind kind, std::span<const Bar> bars) {
+        auto& layers = placed_[made_->place_of({kind, bars.front().row})].layers;
+        std::map<Role, std::size_t> counts;
+        for (const Bar& bar : bars) ++counts[bar.role];
+        for (const auto& [role, count] : counts) {
+            SpanIndex& index = layers[{role, kind}];
+            index.reserve(count);
+            for (const Bar& bar : bars) {
+                if (bar.role == role) index.add(bar.span, bar.row);
+            }
         }
     }
 

@@ -13,6 +13,7 @@ public:
         std::optional<std::uint32_t> number;  ///< None for several, folded.
     };
 
+    void reserve(std::size_t spans) { entries_.reserve(spans); }
     void add(trace::Span span, std::uint32_t number = 0) { entries_.push_back({span, number}); }
     /// After the last add().
     void finish();
