@@ -46,7 +46,10 @@ public:
             for (; next != issued.work.end() && !next->call && next->given <= until; ++next)
                 add_work(*next, {}, false);
         };
-        for (const auto call : issued.calls) {
+        for (std::size_t at = 0; at < issued.calls.size(); ++at) {
+            const auto call = issued.calls[at];
+            if (at + fetch_ahead < issued.calls.size()) fetch_cause_of(issued.calls[at + fetch_ahead]);
+            if (issued.work.end() - next > fetch_ahead) fetch_cause_of(next[fetch_ahead]);
             add_work_with_no_call(trace_->calls[call].span.start - 1ns);
             const auto first = next;
             while (next != issued.work.end() && next->call == call) ++next;
@@ -68,6 +71,15 @@ private:
         TaskId last_call;
         TaskId last_long_call;
     };
+
+    // With thousands of threads or streams, each one's last task has left the cache by its next.
+    static constexpr std::uint8_t fetch_ahead = 6;
+    void fetch_cause_of(Id<trace::Call> call) const {
+        graph_.prefetch(threads_[trace_->calls[call].thread.index].last);
+    }
+    void fetch_cause_of(const IssueOrder::Work& work) const {
+        graph_.prefetch(order_.last_in(stream_of(*trace_, subject_->work[work.process.index].ops[work.op])));
+    }
 
     void number_gpus() {
         std::vector<bool> works(trace_->streams.size());

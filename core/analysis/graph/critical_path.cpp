@@ -43,6 +43,7 @@ public:
 private:
     void walk_tasks(const ThreadGroups::Team& team) {
         for (TaskId id = team.last; reached_ > team.life.start;) {
+            fetch_causes_before(id);
             const Task& task = (*graph_)[id];
             add_back_to(task.span.start, id, false, [&](Nanos time) { return part_in(task, time); });
             const Edge* edge = graph_->deciding_edge(id);
@@ -52,6 +53,16 @@ private:
                         [&](Nanos time) { return part_before(task, *edge, time); });
             id = edge->from;
         }
+    }
+
+    /// With thousands of streams or threads, a task's causes lie far back, and each would miss the cache.
+    void fetch_causes_before(TaskId id) {
+        constexpr std::size_t ahead = 48;
+        const std::size_t last = (*graph_)[id].first_edge;
+        const std::size_t first = last - std::min(last, ahead);
+        const std::size_t end = first <= fetched_ && fetched_ <= last ? fetched_ : last;
+        for (std::size_t edge = first; edge < end; ++edge) graph_->prefetch(graph_->edges[edge].from);
+        fetched_ = first;
     }
 
     void add_back_to(Nanos start, TaskId id, bool is_between_calls, const auto& part_for) {
@@ -107,6 +118,7 @@ private:
     ThreadSpans pauses_;
     ThreadSpans staging_;
     std::vector<bool> is_transfer_;  ///< By call.
+    std::size_t fetched_ = 0;        ///< The first edge whose cause was prefetched.
     Nanos reached_{};
 };
 

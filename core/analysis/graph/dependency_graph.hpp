@@ -76,6 +76,7 @@ struct DependencyGraph {
     std::vector<bool> is_shared;               ///< For each GPU, whether several streams work on it.
 
     [[nodiscard]] const Task& operator[](TaskId id) const { return tasks[id.index]; }
+    void prefetch(TaskId id) const { __builtin_prefetch(id ? &tasks[id.index] : nullptr); }
     [[nodiscard]] std::span<const Edge> edges_into(TaskId id) const {
         const std::size_t end = id.index + 1 < tasks.size() ? tasks[id.index + 1].first_edge : edges.size();
         return {edges.data() + tasks[id.index].first_edge, edges.data() + end};

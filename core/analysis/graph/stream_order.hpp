@@ -14,6 +14,7 @@ public:
     /// Appends what the stream's next work, which began at `start`, comes after.
     void add_causes(StreamId id, Nanos start, std::vector<Edge>& causes);
     void put(StreamId id, TaskId work);
+    [[nodiscard]] TaskId last_in(StreamId id) const { return queues_[id.index].tail; }
 
     void record_event(trace::Id<trace::Call> record, StreamId id);
     void wait_for_event(StreamId id, trace::Id<trace::Call> record);

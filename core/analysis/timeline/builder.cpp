@@ -205,8 +205,12 @@ private:
             ++ends[lane];
         }
         std::exclusive_scan(ends.begin(), ends.end(), ends.begin(), 0U);
-        for (TimelineItem item{kind}; item.row < bars.size(); ++item.row)
-            bars[ends[lane_of(item)]++] = {made_->span_of(item), item.row, made_->role_of_item(item)};
+        for (TimelineItem item{kind}; item.row < bars.size(); ++item.row) {
+            Bar& bar = bars[ends[lane_of(item)]++];
+            bar.span = made_->span_of(item);
+            bar.row = item.row;
+            bar.role = made_->role_of_item(item);
+        }
         std::uint32_t start = 0;
         for (const std::uint32_t end : ends) {
             if (end > start) add_lane(kind, std::span(bars).subspan(start, end - start));
