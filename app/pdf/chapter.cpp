@@ -35,6 +35,13 @@ QString image_name_in(const QTextBlock& block) {
     return block.begin().atEnd() ? QString() : block.begin().fragment().charFormat().toImageFormat().name();
 }
 
+/// Whether it belongs with what follows. A sentence in bold does, as a heading does.
+bool leads_on(const QTextBlock& block) {
+    if (block.text().isEmpty() || block.text().endsWith(':')) return true;
+    return QTextCursor(block).currentTable() == nullptr &&
+           block.begin().fragment().charFormat().fontWeight() >= QFont::Bold;
+}
+
 }  // namespace
 
 Chapter::Chapter(QString html) {
@@ -106,20 +113,28 @@ QRectF Chapter::place_of(const QTextBlock& block, int line) const {
     return lines.lineAt(line < 0 ? lines.lineCount() - 1 : line).rect().translated(whole.topLeft());
 }
 
+int Chapter::page_of(const QTextBlock& block, int line) const {
+    return static_cast<int>(place_of(block, line).center().y() / pageSize().height());
+}
+
+std::set<int> Chapter::filled_pages() const {
+    std::set<int> pages;
+    for (QTextBlock block = begin(); block.isValid(); block = block.next()) {
+        if (block.text().isEmpty()) continue;
+        for (int page = page_of(block, 0); page <= page_of(block, -1); ++page) pages.insert(page);
+    }
+    return pages;
+}
+
 /// Starts a page at a heading that would end one, and at a short table or piece of code that would be parted.
 void Chapter::keep_together() {
-    const auto page_of = [&](const QTextBlock& block, int line) {
-        return static_cast<int>(place_of(block, line).center().y() / pageSize().height());
-    };
     const auto is_code = [](const QTextBlock& block) {
         return block.isValid() && block.blockFormat().background().color() == QColor(0xF3, 0xF4, 0xF6);
     };
     for (QTextBlock block = begin(); block.isValid(); block = block.next()) {
         if (QTextCursor(block).currentTable() != nullptr) continue;
         QTextBlock last = block;
-        while (last.next().isValid() &&
-               (last.blockFormat().headingLevel() > 0 || last.text().isEmpty() || last.text().endsWith(':')))
-            last = last.next();
+        while (last.next().isValid() && leads_on(last)) last = last.next();
         const QTextBlock first_of_the_body = last;
         if (const QTextTable* table = QTextCursor(last).currentTable()) {
             const QTextBlock end = table->cellAt(table->rows() - 1, 0).firstCursorPosition().block();

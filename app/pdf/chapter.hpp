@@ -3,6 +3,7 @@
 #include <QPageLayout>
 #include <QPainter>
 #include <QTextDocument>
+#include <set>
 
 namespace pinscope::pdf {
 
@@ -16,6 +17,8 @@ public:
 
     [[nodiscard]] const QPageLayout& paper() const { return paper_; }
     /// Leaves room under it for a footer.
+    /// Not one that has only the edge of a table, which filled the page before.
+    [[nodiscard]] std::set<int> filled_pages() const;
     void paint_page(QPainter& painter, int page);
 
 protected:
@@ -30,6 +33,7 @@ private:
     QString add_figure(const QString& figure);
     void use_paper(QPageLayout::Orientation orientation);
     [[nodiscard]] bool has_too_wide_a_table() const;
+    [[nodiscard]] int page_of(const QTextBlock& block, int line) const;
     void keep_together();
     [[nodiscard]] QRectF place_of(const QTextBlock& block, int line) const;
 

@@ -29,10 +29,10 @@ QByteArray pdf_of(const QString& html) {
     const QString title =
         QTextDocumentFragment::fromHtml(html.section("<title>", 1).section("</title>", 0, 0)).toPlainText();
     std::deque<Chapter> chapters;
-    int pages = 0;
+    std::size_t pages = 0;
     for (const QString& part :
          html.section("<body>", 1).section("</body>", 0, 0).split(R"(<hr class="page">)"))
-        pages += chapters.emplace_back(part).pageCount();
+        pages += chapters.emplace_back(part).filled_pages().size();
 
     QBuffer pdf;
     pdf.open(QIODevice::WriteOnly);
@@ -45,7 +45,7 @@ QByteArray pdf_of(const QString& html) {
     painter.setRenderHint(QPainter::LosslessImageRendering);
     int done = 0;
     for (Chapter& chapter : chapters) {
-        for (int page = 0; page < chapter.pageCount(); ++page) {
+        for (const int page : chapter.filled_pages()) {
             if (done > 0) {
                 writer.setPageLayout(chapter.paper());
                 writer.newPage();

@@ -134,6 +134,21 @@ TEST(Report, APdfLosesNoParagraph) {
     }
 }
 
+TEST(Report, ALabsPdfHasNoEmptyPageAndEndsNoneWithAKernelsVerdict) {
+    SKIP_IF(why_no_pdf_text());
+    const Scratch scratch;
+    run_pinscope({"lab", "--recorded", "--kernel", "all", "-o", scratch / "all.pinscope"});
+    const std::string text = pdf_text_of({"report", scratch / "all.pinscope"}, "-layout");
+    const auto pages = split(std::string_view(text).substr(0, text.rfind('\f')), '\f');
+    ASSERT_GT(pages.size(), 11U);
+    for (const auto page : pages) {
+        auto lines = split(page, '\n');
+        std::erase_if(lines, [](std::string_view line) { return trim(line).empty(); });
+        ASSERT_GT(lines.size(), 1U) << page;
+        EXPECT_FALSE(trim(lines.end()[-2]).starts_with("At 256 MiB")) << page;
+    }
+}
+
 TEST(Report, APdfNumbersItsPagesAndEndsNoneWithAHeading) {
     SKIP_IF(why_no_pdf_text());
     std::set<std::string> headings{"The data path of that line", "Achieved bandwidth", "Locked RAM",
