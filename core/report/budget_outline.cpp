@@ -102,7 +102,7 @@ std::string budget_title(const analysis::RecordingAnalysis& recording, const ana
 
 std::string budget_key(const analysis::RecordingAnalysis& recording) {
     const analysis::TimeBudget& budget = *recording.budget;
-    const std::string key =
+    const char* const key =
         "The parts lie along the critical path, so work that ran beside it is in none of them.";
     if (20 * (budget.kernels_ran - budget.parts[Part::kernels]) < budget.parts.total()) return key;
     return fmt::format(

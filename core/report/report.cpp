@@ -68,6 +68,7 @@ std::string render(const Format& format, const Outline& whole, const Tailoring& 
     if (wanted.sections && !held.empty() &&
         std::ranges::none_of(held, [&](Section it) { return wanted.sections->contains(it); })) {
         std::vector<std::string> names;
+        names.reserve(held.size());
         for (const Section section : held) names.emplace_back(name(section));
         throw InputError("this report has none of those sections: choose from " + join(names, ", "));
     }

@@ -42,7 +42,7 @@ bool read_anything(std::string_view input) {
         if (analysed.recording) {
             const analysis::Timeline timeline(
                 std::make_shared<const analysis::RecordingAnalysis>(*analysed.recording));
-            analysis::Matches(timeline, analysis::search(timeline, nullptr, "a"));
+            const analysis::Matches matches(timeline, analysis::search(timeline, nullptr, "a"));
             analysis::break_down(*analysed.recording, timeline.opening_view());
         }
         return true;

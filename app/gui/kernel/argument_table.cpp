@@ -10,7 +10,7 @@
 namespace pinscope::gui {
 namespace {
 
-using Role = lab::Argument::Role;
+using ArgumentRole = lab::Argument::Role;
 
 enum Column : std::uint8_t {
     role_column,
@@ -50,8 +50,8 @@ ArgumentTable::ArgumentTable() : QTableWidget(0, column_count) {
 }
 
 void ArgumentTable::add_argument(const lab::Argument& argument) {
-    QString amount = qt(argument.role == Role::scalar ? argument.value : argument.length.text());
-    if (argument.role == Role::structure)
+    QString amount = qt(argument.role == ArgumentRole::scalar ? argument.value : argument.length.text());
+    if (argument.role == ArgumentRole::structure)
         amount = qt(argument.text()).section('{', 1).chopped(1).replace(",", ", ");
     add_row({qt(lab::Argument::role_names.at(static_cast<std::size_t>(argument.role))),
              qt(argument.type->name), amount, argument.mode ? qt(lab::name(*argument.mode)) : "swept",
@@ -92,12 +92,12 @@ void ArgumentTable::match_roles() {
     clearSpans();
     for (int row = 0; row < rowCount(); ++row) {
         const auto role =
-            static_cast<Role>(qobject_cast<QComboBox*>(cellWidget(row, role_column))->currentIndex());
-        cellWidget(row, type_column)->setEnabled(role != Role::structure);
+            static_cast<ArgumentRole>(qobject_cast<QComboBox*>(cellWidget(row, role_column))->currentIndex());
+        cellWidget(row, type_column)->setEnabled(role != ArgumentRole::structure);
         for (const Column column : {mode_column, global_column})
-            cellWidget(row, column)->setEnabled(role <= Role::inout);
+            cellWidget(row, column)->setEnabled(role <= ArgumentRole::inout);
         // A struct's fields take the room of the cells that it has no use for.
-        if (role == Role::structure) setSpan(row, amount_column, 1, column_count - amount_column);
+        if (role == ArgumentRole::structure) setSpan(row, amount_column, 1, column_count - amount_column);
         cellWidget(row, amount_column)->raise();
     }
     updateEditorGeometries();

@@ -136,7 +136,7 @@ private:
         const auto add_button = [&](const char* name, const QString& title, auto act) {
             auto* button = new QPushButton(title);
             button->setObjectName(name);
-            connect(button, &QPushButton::clicked, this, act);
+            connect(button, &QPushButton::clicked, this, std::move(act));
             row->addWidget(button);
         };
         add_button("show-in-timeline", "Show in Timeline",

@@ -171,7 +171,7 @@ void RecordingPage::go(Place place, bool goes_there) {
 
 void RecordingPage::travel(int by) {
     note_view();
-    at_ = static_cast<std::size_t>(static_cast<int>(at_) + by);
+    at_ = static_cast<std::size_t>(static_cast<std::ptrdiff_t>(at_) + by);
     here().is_passing = false;
     tabs_->setCurrentIndex(here().tab);
     timeline_->view().set_view(here().view);

@@ -73,7 +73,8 @@ void TimelinePane::show_focus(const Focus& focus, bool goes_there) {
     set_line(details_,
              focus.item ? qt(printable(explored_->timeline->details(*focus.item))) : TimelineView::help);
     // A search stays marked while its matches, or any other bars, are looked at.
-    if (is_new && !(marks_search_ && (focus.item || focus.kind == Focus::Kind::nothing))) mark_focus();
+    const bool keeps_search = marks_search_ && (focus.item || focus.kind == Focus::Kind::nothing);
+    if (is_new && !keeps_search) mark_focus();
     once_marked_ = nullptr;
     if (goes_there && focus.item) view_->reveal(*focus.item, true);
     if (goes_there && !focus.item) is_busy() ? void(once_marked_ = [this] { go_to_marks(); }) : go_to_marks();

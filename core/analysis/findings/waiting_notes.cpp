@@ -5,12 +5,12 @@ namespace {
 
 constexpr std::size_t most_names = 3;
 
-struct Awaited {
+struct AwaitedKernels {
     std::vector<NamedTime> longest;
     Nanos kernel_time{};
 };
 
-Awaited kernels_awaited(const FindingContext& context, const CopyGroup& group) {
+AwaitedKernels kernels_awaited(const FindingContext& context, const CopyGroup& group) {
     std::map<trace::TextId, Nanos> times;
     for (const std::uint32_t row : group.rows) {
         const CopyFacts& facts = context.subject.copies[row];
@@ -26,7 +26,7 @@ Awaited kernels_awaited(const FindingContext& context, const CopyGroup& group) {
         by_name[short_function_name(std::string(context.trace.text(name)))] += time;
     std::vector<std::pair<std::string, Nanos>> longest(by_name.begin(), by_name.end());
     std::ranges::stable_sort(longest, std::greater(), &std::pair<std::string, Nanos>::second);
-    Awaited awaited;
+    AwaitedKernels awaited;
     for (const auto& [name, time] : longest) awaited.kernel_time += time;
     for (const auto& [name, time] : std::span(longest).first(std::min(longest.size(), most_names)))
         awaited.longest.push_back({name, time});

@@ -87,7 +87,7 @@ void TimelineView::fold_by_key() {
     }
     const auto& rows = scene_.timeline->rows();
     std::size_t row = scene_.shown[scene_.line_of[scene_.timeline->row_of(*scene_.selected)]];
-    for (const int depth = rows[row].depth; depth > 0 && !(scene_.can_fold(row) && rows[row].depth <= depth);)
+    for (const int depth = rows[row].depth; depth > 0 && (!scene_.can_fold(row) || rows[row].depth > depth);)
         --row;
     toggle_fold(row);
 }
