@@ -16,7 +16,7 @@ TEST(KeptEarlyRead, NamesTheReadingLineAndComesBeforeAnyAdviceOnTime) {
     EXPECT_THAT(finding["evidence"].dump(),
                 AllOf(HasSubstr("r03_torch_message_unpack.py:28"), HasSubstr("had not yet ended")));
     EXPECT_THAT(run_pinscope({"report", recording_path("r03_torch_message_unpack")}).out,
-                HasSubstr("which can give wrong results"));
+                HasSubstr("First, change r03_torch_message_unpack.py:25, which can give wrong results"));
 }
 
 TEST(KeptEarlyRead, AWaitOnAFlagInHostMemoryGetsANote) {

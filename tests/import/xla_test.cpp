@@ -85,6 +85,8 @@ TEST_P(JaxProfile, NumPysBatchIsStagedAndTheParkedArrayIsNot) {
     EXPECT_THAT(run.out, AllOf(HasSubstr("12 steps, from the profiler's own"), HasSubstr("1. hidden-staging"),
                                HasSubstr("JAX passes 12 uploads (96 MiB)"),
                                HasSubstr("Fix, in JAX: A NumPy array"), Not(HasSubstr("PyTorch"))));
+    const std::size_t first = run.out.find("1. First, change");
+    EXPECT_THAT(run.out.substr(first, run.out.find("2. Then") - first), HasSubstr("hidden-staging"));
 }
 
 TEST(Xla, TheSiteIsTheUsersFunctionOrElseTheSpan) {
