@@ -16,9 +16,9 @@ public:
     explicit Chapter(QString html);
 
     [[nodiscard]] const QPageLayout& paper() const { return paper_; }
-    /// Leaves room under it for a footer.
     /// Not one that has only the edge of a table, which filled the page before.
     [[nodiscard]] std::set<int> filled_pages() const;
+    /// Leaves room under it for a footer.
     void paint_page(QPainter& painter, int page);
 
 protected:

@@ -103,14 +103,12 @@ std::optional<RunChange> change_between(const RecordingAnalysis& before, const R
     const auto steps = std::ssize(before.steps->all);
     // What a run does once, such as compiling, varies by seconds. So it counts only if that is what was
     // fixed.
-    if (hold_like_work && fixed_outside_steps) {
-        change.saved = earlier - later + change.after * (std::ssize(after.steps->all) - steps);
-        change.outside_steps = change.saved - (change.before - change.after) * steps;
-    } else {
-        change.outside_steps = pinning_outside_steps(before) - pinning_outside_steps(after);
-        change.is_outside_pinning = true;
-        change.saved = (change.before - change.after) * steps + change.outside_steps;
-    }
+    const Nanos in_steps = (change.before - change.after) * steps;
+    change.is_outside_pinning = !hold_like_work || !fixed_outside_steps;
+    change.saved = change.is_outside_pinning
+                       ? in_steps + pinning_outside_steps(before) - pinning_outside_steps(after)
+                       : earlier - later + change.after * (std::ssize(after.steps->all) - steps);
+    change.outside_steps = change.saved - in_steps;
     return change;
 }
 

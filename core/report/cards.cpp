@@ -38,11 +38,11 @@ Card card_of(const analysis::RecordingAnalysis& recording, advice::BottleneckAdv
     return card;
 }
 
-/// "719 ms: 51% of the 1.41 s that the 81 steps take". All shares are of one whole, so they are in the
+/// "719 ms, 51% of the 1.41 s that the run's 81 steps take". All shares are of one whole, so they are in the
 /// savings' order.
 std::string gain_in_words(const analysis::RecordingAnalysis& recording, const Card& card) {
     const Nanos saving = card.held ? card.held->time : *card.finding->saving;
-    const std::string amount = (card.held || card.finding->limit ? "at most " : "") + format_duration(saving);
+    const std::string amount = card.held ? "at most " + format_duration(saving) : saving_of(*card.finding);
     if (!recording.steps) return amount + " over the run";
     if (card.finding != nullptr && !card.finding->saving_per_step)
         return amount + " once, outside the steady steps";

@@ -127,8 +127,8 @@ TEST(Report, APdfLosesNoParagraph) {
         bool is_fenced = false;
         for (const auto line : split(markdown, '\n')) {
             is_fenced = is_fenced != line.starts_with("```");
-            // Its start, since a page's footer may come within it.
             if (is_fenced || line.starts_with('|')) continue;
+            // Its start, since a page's footer may come within it.
             EXPECT_TRUE(contains(printed, letters_in(line).substr(0, 24))) << line;
         }
     }

@@ -289,7 +289,7 @@ Page::Reports LabPage::reports() const {
         if (shows_map) offer_the_map();
         offer(qt(plan.kernels.front()) + ", in the picked modes and sizes",
               [&](const lab::Case& it) { return it.kernel == plan.kernels.front() && is_picked(it, plan); });
-        offer_the_map();
+        if (!shows_map) offer_the_map();
         offer("All that was measured", [](const lab::Case& /*point*/) { return true; });
         return all;
     };

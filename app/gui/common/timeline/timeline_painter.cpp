@@ -176,7 +176,7 @@ private:
         const QRect bars = scene_->bars;
         const QRect box = scene_->box_of(*scene_->range, 0);
         // What lies outside is dimmed, so that the colours inside stay true.
-        const QColor veil = QColor(128, 128, 128, 105);
+        const QColor veil(128, 128, 128, 105);
         painter_->fillRect(QRect(bars.topLeft(), QPoint(box.left(), bars.bottom())), veil);
         painter_->fillRect(QRect(QPoint(box.right() + 1, bars.top()), bars.bottomRight()), veil);
         for (const auto& [time, x] :
