@@ -5,9 +5,11 @@ if(PINSCOPE_GUI)
     add_subdirectory(pdf)
 endif()
 if(PINSCOPE_MEASURING)
+    add_subdirectory(boost)
     add_subdirectory(measure)
 else()
     # One left by an earlier configuration would be found and run.
     set(helpers ${PROJECT_BINARY_DIR}/${PINSCOPE_HELPER_DIR})
-    file(REMOVE ${helpers}/pinscope-measure ${helpers}/libpinscope-inject.so ${helpers}/libpinscope-guard.so)
+    file(REMOVE ${helpers}/pinscope-measure ${helpers}/libpinscope-inject.so ${helpers}/libpinscope-guard.so
+        ${helpers}/libpinscope-boost.so ${helpers}/libpinscope-boost-engine.so)
 endif()

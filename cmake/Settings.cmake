@@ -73,6 +73,23 @@ function(pinscope_program name)
     install(TARGETS ${name} DESTINATION ${arg_FOLDER} COMPONENT ${arg_COMPONENT})
 endfunction()
 
+# A library that is loaded by its path.
+function(pinscope_helper_library name)
+    set_target_properties(${name} PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${PINSCOPE_HELPER_DIR})
+    add_dependencies(programs ${name})
+    install(TARGETS ${name} DESTINATION ${PINSCOPE_HELPER_DIR})
+endfunction()
+
+# One that enters other people's processes, and so brings its own C++ runtime and exports only its exports.map.
+function(pinscope_guest_library name)
+    if(NOT PINSCOPE_SANITIZE)
+        target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
+    endif()
+    target_link_options(${name} PRIVATE LINKER:--as-needed,--gc-sections,-z,nodelete
+        LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    pinscope_helper_library(${name})
+endfunction()
+
 # Puts files, named from the current source folder, under share/pinscope/<folder>.
 function(pinscope_data folder)
     foreach(file ${ARGN})

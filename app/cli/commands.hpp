@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "core/boost/trial.hpp"
 #include "core/model/lab/plan.hpp"
 #include "core/recorder/session.hpp"
 #include "core/report/outline.hpp"
@@ -119,9 +120,41 @@ struct CheckOptions {
 };
 int run_check(const CheckOptions& options);
 
+struct ProgramWords {
+    std::vector<std::string> before_dashes;
+    std::vector<std::string> after_dashes;
+
+    [[nodiscard]] std::vector<std::string> all() const;
+};
+
+struct BoostTuning {
+    std::optional<std::string> min_size;
+    std::optional<std::string> max_locked;
+    std::optional<int> threads;
+
+    /// Throws InputError.
+    [[nodiscard]] boost::Options parse() const;
+};
+
+struct BoostOptions {
+    BoostTuning tuning;
+    ProgramWords program;
+    bool is_quiet = false;
+};
+int run_boost(const BoostOptions& options);
+
+struct TryOptions {
+    BoostTuning tuning;
+    ProgramWords program;
+    ReportOptions report;
+    int rounds = boost::TrialPlan().rounds;
+    bool predicts_nothing = false;
+};
+int run_try(const TryOptions& options);
+
 struct RecordOptions {
     record::Options session;
-    std::vector<std::string> program;  ///< The words after --.
+    ProgramWords program;
     std::string delay = "0";
     std::optional<std::string> capture;
     std::optional<std::string> duration;

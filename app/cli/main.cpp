@@ -81,6 +81,50 @@ void add_lab(CLI::App& app, LabOptions& options, int& status) {
     lab->callback([&] { status = run_lab(options); });
 }
 
+void add_program(CLI::App& command, ProgramWords& words) {
+    command.add_option("program", words.before_dashes, "The program and its arguments")->type_name("WORD");
+    command.positionals_at_end();
+}
+
+void add_boost_tuning(CLI::App& command, BoostTuning& tuning) {
+    command
+        .add_option("--min-size", tuning.min_size,
+                    "Take over copies from this size; by default, the calibration's")
+        ->type_name("SIZE");
+    command
+        .add_option("--max-locked", tuning.max_locked, "The most RAM that a process locks; by default 128M")
+        ->type_name("SIZE");
+    command
+        .add_option("--threads", tuning.threads, "For one copy; by default, its share of the cores, up to 16")
+        ->type_name("N");
+}
+
+void add_boost(CLI::App& app, BoostOptions& options, int& status) {
+    auto* boost = app.add_subcommand("boost", "Run a program, unchanged, with faster pageable copies");
+    add_boost_tuning(*boost, options.tuning);
+    boost->add_flag("-q,--quiet", options.is_quiet, "Leave out the closing line");
+    add_program(*boost, options.program);
+    boost->callback([&] { status = run_boost(options); });
+}
+
+void add_try(CLI::App& app, TryOptions& options, int& status) {
+    auto* trial =
+        app.add_subcommand("try", "Run a program plain and boosted, several times, and measure the gain");
+    trial->add_option("--rounds", options.rounds, "Each runs it once in each way")
+        ->type_name("N")
+        ->capture_default_str();
+    trial->add_flag("--no-predict", options.predicts_nothing,
+                    "Leave out the recorded run, which predicts what an edit would save");
+    add_boost_tuning(*trial, options.tuning);
+    trial->add_option("--format", options.report.format,
+                      "text, json, md or html; by default, what -o ends with, or text");
+    trial->add_option("-o,--output", options.report.output, "Write the report here, not to standard output")
+        ->type_name("FILE");
+    add_tailoring(*trial, options.report.tailoring, false);
+    add_program(*trial, options.program);
+    trial->callback([&] { status = run_try(options); });
+}
+
 void add_record(CLI::App& app, RecordOptions& options, int& status) {
     auto* record =
         app.add_subcommand("record", "Trace a program, unchanged: pinscope record -- python train.py");
@@ -112,9 +156,7 @@ void add_record(CLI::App& app, RecordOptions& options, int& status) {
         "--no-calibrate", [&] { session.calibrates = false; },
         "Neither measure nor store this machine's curves");
     record->add_flag("-q,--quiet", options.is_quiet, "Print no summary; losses and failures are still told");
-    record->add_option("program", session.command.arguments, "The program and its arguments")
-        ->type_name("WORD");
-    record->positionals_at_end();
+    add_program(*record, options.program);
     record->callback([&] { status = run_record(options); });
 }
 
@@ -246,6 +288,8 @@ int run(int count, char** arguments) {
     int status = exit_status::done;
     LabOptions lab;
     RecordOptions record;
+    BoostOptions boost;
+    TryOptions trial;
     ReportOptions report;
     CheckOptions check;
     LessonOptions lesson;
@@ -253,6 +297,8 @@ int run(int count, char** arguments) {
     std::string doctor_format = "text";
     add_lab(app, lab, status);
     add_record(app, record, status);
+    add_boost(app, boost, status);
+    add_try(app, trial, status);
     add_report(app, report, status);
     add_check(app, check, status);
     add_lesson(app, lesson, status);
@@ -270,9 +316,11 @@ int run(int count, char** arguments) {
     }
     reject_unknown_command(app, arguments[1]);
     // What follows -- is the program's, word for word: CLI11 would read [a,b] as a list.
-    if (std::string_view(arguments[1]) == "record") {
+    const std::map<std::string_view, ProgramWords*> launchers{
+        {"record", &record.program}, {"boost", &boost.program}, {"try", &trial.program}};
+    if (const auto launcher = launchers.find(arguments[1]); launcher != launchers.end()) {
         char** dashes = std::find(arguments, arguments + count, std::string_view("--"));
-        if (dashes != arguments + count) record.program.assign(dashes + 1, arguments + count);
+        if (dashes != arguments + count) launcher->second->after_dashes.assign(dashes + 1, arguments + count);
         count = static_cast<int>(dashes - arguments);
     }
     try {

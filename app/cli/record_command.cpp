@@ -81,9 +81,7 @@ ExitStatus record_standing_in(const record::Options& asked, bool is_quiet) {
 
 int run_record(const RecordOptions& options) {
     record::Options asked = options.session;
-    auto& words = asked.command.arguments;
-    if (!words.empty() && !options.program.empty()) words.emplace_back("--");
-    words.insert(words.end(), options.program.begin(), options.program.end());
+    asked.command.arguments = options.program.all();
     if (options.capture)
         asked.capture = trace::CaptureTrigger::parse(options.capture->empty() ? " " : *options.capture);
     asked.delay = parse_duration(options.delay);

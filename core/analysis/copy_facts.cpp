@@ -92,6 +92,7 @@ TimeSplit split_of(const Subject& subject, const trace::Copy& copy, const CopyFa
 Subject::Subject(format::Recording recorded)
     : recording(std::move(recorded)),
       costs(recording),
+      boost_from(boost_thresholds(recording.calibration)),
       work(work_by_process(trace())),
       extent(trace().extent().value_or(trace::Span{})) {
     const auto& traced = trace();

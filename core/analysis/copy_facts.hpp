@@ -1,5 +1,6 @@
 #pragma once
 
+#include "core/analysis/boost_thresholds.hpp"
 #include "core/analysis/cost_model.hpp"
 #include "core/analysis/process_work.hpp"
 
@@ -70,6 +71,7 @@ struct Subject {
 
     format::Recording recording;
     CostModel costs;
+    boost::Thresholds boost_from;
     std::vector<ProcessWork> work;
     std::vector<CopyFacts> copies;  ///< Row for row with the trace's.
     trace::Span extent;

@@ -173,7 +173,7 @@ void add_plain_copy(PathBuilder& builder, const trace::Trace& trace, const trace
     if (copy.host_kind != HostKind::pageable) return builder.add_copy(copy, Stager::none, {});
     const trace::Span call = copy.call ? trace.calls[copy.call].span : copy.span;
     builder.add_copy(
-        copy, Stager::driver,
+        copy, trace.was_boosted(copy) ? Stager::boost : Stager::driver,
         {std::max(call.start, copy.direction == Direction::h2d ? ready : copy.span.start), call.end});
 }
 

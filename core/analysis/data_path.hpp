@@ -24,7 +24,7 @@ struct Hop {
 /// All that went one way by one route.
 struct Leg {
     /// Whose pinned buffer the CPU copies an ordinary array through.
-    enum class Stager : std::uint8_t { none, driver, program, framework };
+    enum class Stager : std::uint8_t { none, driver, program, framework, boost };
 
     trace::Direction direction = trace::Direction::unknown;  ///< Unknown if a kernel only got a pointer.
     trace::HostKind kind = trace::HostKind::unknown;

@@ -28,6 +28,7 @@ struct CopyUsage {
     bool blocks = false;          ///< Most of them, by the program's choice.
     bool goes_back_up = false;    ///< What comes down is, as a rule, the memory that goes up next.
     bool repeats_source = false;  ///< The same arrays go up step after step; they may have changed.
+    std::uint64_t boostable = 0;  ///< The copies that boost would take over, if they hold most of the bytes.
     trace::TextId call{};         ///< The driver's function that made most of them.
 };
 
@@ -48,6 +49,9 @@ struct Finding {
     std::vector<trace::Id<trace::Site>> related_sites{};  ///< Other lines with a part in it.
     std::vector<trace::Id<trace::Stack>> other_stacks{};  ///< Of its other lines and direction.
     CopyUsage usage{};
+
+    /// Whether `pinscope boost` would gain a part of its saving.
+    [[nodiscard]] bool suits_boost() const { return saving && usage.boostable > 0; }
 };
 
 /// Explains, and accuses nobody.

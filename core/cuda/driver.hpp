@@ -8,6 +8,9 @@
 namespace pinscope::cuda {
 
 #define PINSCOPE_DRIVER_FUNCTIONS(X) \
+    X(cuCtxGetCurrent)               \
+    X(cuCtxGetDevice)                \
+    X(cuCtxGetId)                    \
     X(cuCtxSetCurrent)               \
     X(cuCtxSynchronize)              \
     X(cuDeviceGet)                   \
@@ -37,6 +40,7 @@ namespace pinscope::cuda {
     X(cuMemAlloc)                    \
     X(cuMemFree)                     \
     X(cuMemFreeHost)                 \
+    X(cuMemGetAddressRange)          \
     X(cuMemGetInfo)                  \
     X(cuMemHostAlloc)                \
     X(cuMemHostGetDevicePointer)     \
@@ -49,10 +53,14 @@ namespace pinscope::cuda {
     X(cuModuleGetGlobal)             \
     X(cuModuleLoadData)              \
     X(cuModuleUnload)                \
+    X(cuPointerGetAttributes)        \
     X(cuStreamCreate)                \
     X(cuStreamDestroy)               \
+    X(cuStreamGetCtx)                \
+    X(cuStreamIsCapturing)           \
     X(cuStreamSynchronize)           \
-    X(cuStreamWaitEvent)
+    X(cuStreamWaitEvent)             \
+    X(cuThreadExchangeStreamCaptureMode)
 
 /// The driver's entry points. cuda.h renames many to a versioned symbol, and the members follow.
 struct Driver {

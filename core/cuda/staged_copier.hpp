@@ -7,7 +7,7 @@
 namespace pinscope::cuda {
 
 struct StagingOptions {
-    /// Helpers beside the calling thread. Negative: as many as the cores allow, up to 15.
+    /// Helpers beside the calling thread. Negative: as many as the cores and their quota allow, up to 15.
     int threads = -1;
     unsigned slots = 8;
     Bytes slot_size = 4_MiB;

@@ -1,3 +1,3 @@
 pinscope_library(pinscope_lesson
     SOURCES expression.cpp lesson.cpp library.cpp live_run.cpp results.cpp steps.cpp
-    PUBLIC pinscope_report pinscope_record pinscope_own)
+    PUBLIC pinscope_boost pinscope_own)

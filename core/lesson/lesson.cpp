@@ -24,6 +24,8 @@ void apply_setting(Lesson& lesson, std::string_view line) {
             throw InputError("the order must be a number");
     } else if (key == "link") {
         lesson.measures_link = lower(value) == "yes";
+    } else if (key == "boost") {
+        lesson.boosts = lower(value) == "yes";
     } else if (key == "lab") {
         const auto lists = split(value, ';');
         if (lists.size() != 3) throw InputError("write it as lab: KERNELS; MODES; SIZES");
@@ -31,7 +33,8 @@ void apply_setting(Lesson& lesson, std::string_view line) {
                       .modes = lab::parse_modes(lists[1]),
                       .sizes = lab::parse_sizes(lists[2])};
     } else {
-        throw InputError("before the first ## step, only order:, link: and lab: may follow the # question");
+        throw InputError(
+            "before the first ## step, only order:, link:, boost: and lab: may follow the # question");
     }
 }
 

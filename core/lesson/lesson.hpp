@@ -34,6 +34,7 @@ struct Lesson {
     std::string question{};
     int order = 1000;
     bool measures_link = false;
+    bool boosts = false;  ///< Its right program runs under boost.
     std::optional<lab::Plan> lab{};
     std::vector<Step> steps{};
 

@@ -9,6 +9,7 @@
 #include "core/base/progress.hpp"
 #include "core/base/temporary_folder.hpp"
 #include "core/base/text.hpp"
+#include "core/boost/launch.hpp"
 #include "core/io/native/pinscope_file.hpp"
 #include "core/lab/user_kernel/source.hpp"
 #include "core/recorder/session.hpp"
@@ -85,12 +86,15 @@ public:
             if (is_cancelled()) session.send(SIGKILL);
             return true;
         };
-        record::Session session({.command = {.arguments = words,
-                                             .environment = python_environment(),
-                                             .folder = work_.path(),
-                                             .descriptors = {{STDOUT_FILENO, output.descriptor()},
-                                                             {STDERR_FILENO, errors.descriptor()}},
-                                             .own_process_group = true},
+        Command command{
+            .arguments = words,
+            .environment = python_environment(),
+            .folder = work_.path(),
+            .descriptors = {{STDOUT_FILENO, output.descriptor()}, {STDERR_FILENO, errors.descriptor()}},
+            .own_process_group = true};
+        std::optional<boost::Launch> boosted;
+        if (lesson_->boosts && variant == "right") boosted.emplace(boost::Options()).apply_to(command);
+        record::Session session({.command = command,
                                  .output = "results/" + variant + ".pinscope",
                                  .link = lesson_->measures_link,
                                  .is_private = true,

@@ -71,6 +71,7 @@ void add_traced_values(Values& values, const std::string& prefix,
     const auto [up, down] = link_bytes(*recording.subject);
     const std::initializer_list<std::pair<const char*, Value>> named{
         {"copies", as_count(pageable.count + pinned.count)},
+        {"boosted", as_count(std::ranges::count(recording.trace().calls, true, &trace::Call::is_boosted))},
         {"copy_time", as_time(pageable.duration + pinned.duration)},
         {"copied", as_size(pageable.bytes.value_or(0_B) + pinned.bytes.value_or(0_B))},
         {"pageable", as_size(pageable.bytes.value_or(0_B))},

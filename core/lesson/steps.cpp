@@ -88,6 +88,11 @@ private:
         return found->second;
     }
 
+    [[nodiscard]] std::string label_of(std::string_view variant) const {
+        if (!lesson_->boosts) return std::string(variant);
+        return variant == "right" ? "boosted" : "plain";
+    }
+
     // Every branch is filled in, so that a mistake in one shows on any machine.
     void add_branch(const Item& item) {
         const auto [condition, text] = halves(item.text);
@@ -119,8 +124,15 @@ private:
             if (path.empty() || (language_ && lesson_->language_for(*language_) != language)) continue;
             outline.heading(language == Language::cpp ? "C++" : "PyCUDA", 3);
             outline.code(shown_code(path, "both"));
-            outline.blocks.emplace_back(Outline::SideBySide{
-                {{{"wrong", shown_code(path, "wrong")}, {"right", shown_code(path, "right")}}}});
+            Outline::SideBySide both{{{{label_of("wrong"), shown_code(path, "wrong")},
+                                       {label_of("right"), shown_code(path, "right")}}}};
+            if (lesson_->boosts) {
+                const std::string command = language == Language::cpp ? "./program" : "python3 program.py";
+                both.sides[0].code += (both.sides[0].code.empty() ? "" : "\n\n") + command;
+                both.sides[1].code +=
+                    (both.sides[1].code.empty() ? "" : "\n\n") + ("pinscope boost -- " + command);
+            }
+            outline.blocks.emplace_back(std::move(both));
         }
     }
 
@@ -190,7 +202,7 @@ private:
         for (const auto variant : words) {
             if (!variant.empty())
                 picture.lanes.push_back(
-                    {std::string(variant), analysis::path_of(*program(variant).recording.subject)});
+                    {label_of(variant), analysis::path_of(*program(variant).recording.subject)});
         }
         outline.path(std::move(picture));
     }

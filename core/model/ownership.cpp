@@ -76,7 +76,8 @@ Owner owner_of_python_file(std::string_view path) {
 
 Owner owner_of_native_code(std::string_view module, std::string_view source) {
     const auto name = base_name(module);
-    if (holds_any(name, {"libcuda.so", "libcupti", "libpinscope-inject", "libpinscope-guard"}))
+    if (holds_any(name,
+                  {"libcuda.so", "libcupti", "libpinscope-inject", "libpinscope-guard", "libpinscope-boost"}))
         return Owner::driver;
     if (const auto package = installed_package(module)) return owner_of_package(*package);
     if (name.starts_with("python") ||

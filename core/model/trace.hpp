@@ -87,6 +87,7 @@ struct Call {
     Id<Stack> stack;
     CallKind kind = CallKind::other;
     bool is_outside = false;  ///< Of every stretch: it is kept only for the block that it pinned or released.
+    bool is_boosted = false;  ///< Its copy went through boost's threads and ring, not the driver's buffer.
 };
 
 /// What a wait, a poll, an event's record, a stream's wait, a graph's launch or a host callback acts on.
@@ -355,6 +356,9 @@ struct Trace {
     /// None if the call, its stack or the user's line in it is unknown.
     [[nodiscard]] Id<Stack> stack_of(Id<Call> call) const { return call ? calls[call].stack : Id<Stack>{}; }
     [[nodiscard]] Id<Site> site_of(Id<Call> call) const { return code.site_of(stack_of(call)); }
+    [[nodiscard]] bool was_boosted(const Copy& copy) const {
+        return copy.call && calls[copy.call].is_boosted;
+    }
     /// Puts the rows that are kept by time in that order.
     void sort();
     [[nodiscard]] const CallTarget* target_of(Id<Call> call) const;

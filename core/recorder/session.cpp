@@ -8,11 +8,13 @@
 
 #include "core/base/install_paths.hpp"
 #include "core/base/overloaded.hpp"
+#include "core/base/preload.hpp"
 #include "core/base/processes.hpp"
 #include "core/base/text.hpp"
 #include "core/io/native/decoder.hpp"
 #include "core/io/native/recording_chunks.hpp"
 #include "core/lab/client/calibration.hpp"
+#include "core/model/boosted_command.hpp"
 
 namespace pinscope::record {
 namespace {
@@ -29,7 +31,7 @@ std::string name_of_program(const std::vector<std::string>& command) {
     const auto script =
         std::ranges::find_if(command, [](const std::string& word) { return word.ends_with(".py"); });
     const std::string name =
-        std::filesystem::path(script != command.end() ? *script : command.front()).stem();
+        std::filesystem::path(script != command.end() ? *script : without_boost(command).front()).stem();
     return name.empty() ? "recording" : name;
 }
 
@@ -70,21 +72,6 @@ format::Chunk opening_chunk(const Options& options) {
             "and build it again");
     }
     return format::to_chunk(start_of(options));
-}
-
-/// The loader cannot take a path with a space or a colon. The tracer then says what the program lacks.
-void preload_guard(Command& command) {
-    const std::string library = helper_path("libpinscope-guard.so");
-    if (library.find_first_of(" :") != std::string::npos) return;
-    const auto put_first = [&](const char* variable, const std::string& value) {
-        const char* inherited = std::getenv(variable);
-        auto& all =
-            command.environment.try_emplace(variable, inherited != nullptr ? inherited : "").first->second;
-        all = all.empty() ? value : value + ':' + all;
-    };
-    put_first("LD_PRELOAD", library);
-    // Otherwise a program with the address sanitizer refuses to start behind another library.
-    put_first("ASAN_OPTIONS", "verify_asan_link_order=0");
 }
 
 /// The files that the program is given: as its words, within an option or a shell's script, or as standard
@@ -166,7 +153,10 @@ void Session::start_program() {
         command.environment[injection_variable] = tracer;
         command.environment["NVTX_INJECTION64_PATH"] = tracer;
         command.environment[wire::settings_variable] = settings_.encode();
-        if (options_.guards_reads) preload_guard(command);
+        // Without it, the tracer says what the program lacks.
+        if (const auto guard = helper_path("libpinscope-guard.so");
+            options_.guards_reads && can_be_preloaded(guard))
+            preload(command, guard, PreloadOrder::first);
     }
     if (hooks_.prepare) hooks_.prepare(command);
     program_.emplace(command);

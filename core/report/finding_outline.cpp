@@ -3,6 +3,7 @@
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/text.hpp"
 #include "core/report/advice_report.hpp"
+#include "core/report/boost_offer.hpp"
 #include "core/report/fixed_path.hpp"
 #include "core/report/outlines.hpp"
 #include "core/report/wording.hpp"
@@ -80,6 +81,7 @@ void add_finding_body(Outline& outline, const analysis::RecordingAnalysis& recor
     if (library_frame) evidence.items.push_back(made_by(code.frames[library_frame]));
     outline.blocks.emplace_back(std::move(evidence));
     add_fixes(outline, fixes);
+    add_boost_offer(outline, recording, finding);
 }
 
 void add_lesson_of(Outline& outline, const analysis::Finding& finding) {

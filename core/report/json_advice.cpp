@@ -1,4 +1,5 @@
 #include "core/report/advice_report.hpp"
+#include "core/report/boost_offer.hpp"
 #include "core/report/json_values.hpp"
 
 namespace pinscope::report {
@@ -23,6 +24,11 @@ void add_fix_keys(Json& keys, const trace::Code& code, trace::Id<trace::Frame> l
 void add_advice(Json& keys, const analysis::RecordingAnalysis& recording, const analysis::Finding& finding) {
     const auto [library_frame, fixes] = worded_advice(recording, finding);
     add_fix_keys(keys, recording.trace().code, library_frame, fixes);
+    const auto program = program_of(recording.recording());
+    keys["boost"] = !finding.suits_boost() ? Json()
+                                           : Json{{"copies", finding.usage.boostable},
+                                                  {"command", command_line("boost", program)},
+                                                  {"try_command", command_line("try", program)}};
 }
 
 Json bottleneck_advice_json(const analysis::RecordingAnalysis& recording) {

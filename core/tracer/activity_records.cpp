@@ -56,15 +56,15 @@ void add_if_timed(const auto& event, std::uint64_t graph_node, EventLog& log, co
 }
 
 template <class Record>
-void log_copy(const CUpti_Activity& activity, EventLog& log) {
+void log_copy(const CUpti_Activity& activity, BoostedCopies& boosted, EventLog& log) {
     const auto& record = reinterpret_cast<const Record&>(activity);
     // HostKind runs from the most telling to the least: pageable at either end decides the speed.
-    add_if_timed(
-        events::Copy{.work = work_of(record),
-                     .bytes = {record.bytes},
-                     .direction = direction_of(record.copyKind),
-                     .host_kind = std::min(kind_of_end(record.srcKind), kind_of_end(record.dstKind))},
-        record.graphNodeId, log);
+    const auto copy =
+        boosted.join({.work = work_of(record),
+                      .bytes = {record.bytes},
+                      .direction = direction_of(record.copyKind),
+                      .host_kind = std::min(kind_of_end(record.srcKind), kind_of_end(record.dstKind))});
+    if (copy) add_if_timed(*copy, record.graphNodeId, log);
 }
 
 void log_memset(const CUpti_Activity& activity, EventLog& log) {
@@ -90,8 +90,8 @@ void ActivityReader::read_kernel(const CUpti_Activity& activity) {
 void ActivityReader::read(const CUpti_Activity& record) {
     EventLog& log = *log_;
     switch (record.kind) {
-        case CUPTI_ACTIVITY_KIND_MEMCPY: log_copy<CUpti_ActivityMemcpy5>(record, log); break;
-        case CUPTI_ACTIVITY_KIND_MEMCPY2: log_copy<CUpti_ActivityMemcpyPtoP4>(record, log); break;
+        case CUPTI_ACTIVITY_KIND_MEMCPY: log_copy<CUpti_ActivityMemcpy5>(record, *boosted_, log); break;
+        case CUPTI_ACTIVITY_KIND_MEMCPY2: log_copy<CUpti_ActivityMemcpyPtoP4>(record, *boosted_, log); break;
         case CUPTI_ACTIVITY_KIND_CONCURRENT_KERNEL: read_kernel(record); break;
         case CUPTI_ACTIVITY_KIND_MEMSET: log_memset(record, log); break;
         default: break;

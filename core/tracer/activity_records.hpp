@@ -4,6 +4,7 @@
 
 #include <array>
 
+#include "core/tracer/boosted_copies.hpp"
 #include "core/tracer/event_log.hpp"
 
 namespace pinscope::capture {
@@ -15,7 +16,7 @@ inline constexpr std::array device_activities{CUPTI_ACTIVITY_KIND_MEMCPY, CUPTI_
 /// Logs what the device did, for the records of one buffer. A record without valid times is logged as lost.
 class ActivityReader {
 public:
-    explicit ActivityReader(EventLog& log) : log_(&log) {}
+    ActivityReader(EventLog& log, BoostedCopies& boosted) : log_(&log), boosted_(&boosted) {}
 
     void read(const CUpti_Activity& record);
 
@@ -23,6 +24,7 @@ private:
     void read_kernel(const CUpti_Activity& activity);
 
     EventLog* log_;
+    BoostedCopies* boosted_;
     /// A template's name runs to kilobytes, and a kernel's records share one copy of it.
     std::unordered_map<const char*, std::uint32_t> names_;
 };

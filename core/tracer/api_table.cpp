@@ -91,6 +91,7 @@ ApiInfo describe_api(std::string_view callback_name) {
     const bool asks_only = contains(name, "Get") && name != "cuModuleGetFunction";
     const DeviceMemoryCall memory = device_memory_call(function);
     ApiInfo api{
+        .symbol = callback_name,
         .name = name,
         .kind = memory.read != nullptr ? memory.kind : kind_of(name),
         .read_copies = is_wide ? copy_reader_for(function) : nullptr,

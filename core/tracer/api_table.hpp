@@ -14,6 +14,7 @@ namespace pinscope::capture {
 
 /// What one driver function means to the trace, and how to read its arguments.
 struct ApiInfo {
+    std::string_view symbol;
     std::string_view name;  ///< Without _v2, _ptsz and the like.
     trace::CallKind kind = trace::CallKind::other;
     StackNeed stack = StackNeed::none;

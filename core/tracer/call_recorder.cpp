@@ -60,6 +60,7 @@ CallRecorder::CallRecorder(const Cupti& cupti, EventLog& log, const CaptureOptio
         const ApiInfo& info = apis_[id].info = describe_callback(cupti, id);
         apis_[id].is_plain_launch = info.kind == CallKind::launch && info.read_launch != nullptr;
         apis_[id].is_followed = info.changes_state() || info.note || info.graph_change != GraphChange::none;
+        if (info.copies()) copy_callbacks_[info.symbol] = id;
     }
     if (options.frames != nullptr) stacks_.emplace(cupti, threads_, log, *options.frames, notes_);
     if (options.deep) fingerprints_.emplace(cupti, blocks(), log, notes_);
@@ -137,8 +138,15 @@ CallingThread& CallRecorder::add_thread() {
 
 void CallRecorder::on_call(CUpti_CallbackId id, const CUpti_CallbackData& call) {
     if (id >= apis_.size()) return;
-    Api& api = apis_[id];
     CallingThread& thread = calling_thread();
+    if (thread.boosted.call != nullptr) [[unlikely]]
+        return on_boosts_call(apis_[id].info, call, thread);
+    on_programs_call(id, call, thread);
+}
+
+void CallRecorder::on_programs_call(CUpti_CallbackId id, const CUpti_CallbackData& call,
+                                    CallingThread& thread) {
+    Api& api = apis_[id];
     // CUPTI calls back for the tracer's own queries too.
     if (std::exchange(thread.is_in_callback, true)) return;
     const std::unique_ptr<bool, decltype([](bool* flag) { *flag = false; })> leaving(&thread.is_in_callback);
@@ -346,6 +354,7 @@ void CallRecorder::log(Api& api, const CUpti_CallbackData& call, CallingThread& 
         stack.upload = thread.copies.data();
 
     auto writer = log_call(event, stack, thread);
+    if (thread.boosted.whole) writer.add(events::Boosted{});
     if (target) writer.add(*target);
     if (memory && memory->address != 0) writer.add(*memory);
     if (!thread.copies.empty()) log_requests(writer, thread);

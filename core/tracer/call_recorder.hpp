@@ -45,6 +45,10 @@ public:
 
     void on_call(CUpti_CallbackId id, const CUpti_CallbackData& call);
     void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
+    /// Round a copy that is offered to boost, on the calling thread.
+    void enter_boost(const boost::CopyCall& call);
+    void leave_boost(bool was_taken);
+    BoostedCopies& boosted_copies() { return boosted_; }
     /// So that the calling thread is sampled before its first call.
     void meet_thread() { calling_thread(); }
 
@@ -76,6 +80,8 @@ private:
     [[nodiscard]] bool is_in_stretch(const CallingThread& thread) const {
         return thread.stretch != 0 && thread.stretch == stretch_.load(std::memory_order_relaxed);
     }
+    void on_programs_call(CUpti_CallbackId id, const CUpti_CallbackData& call, CallingThread& thread);
+    void on_boosts_call(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread);
     void enter(const ApiInfo& api, const CUpti_CallbackData& call, CallingThread& thread);
     void space_graph_from_copy(const ApiInfo& api, CUcontext context, CallingThread& thread);
     void leave_launch(Api& api, const CUpti_CallbackData& call, CallingThread& thread, trace::Span span);
@@ -106,6 +112,8 @@ private:
     std::atomic<bool> has_untimed_copy_ = false;
     pthread_key_t thread_key_{};
     std::vector<Api> apis_;
+    std::map<std::string_view, CUpti_CallbackId> copy_callbacks_;  ///< By symbol.
+    BoostedCopies boosted_;
     TracedThreads threads_;
     Notes notes_;
     GraphTracker graphs_;

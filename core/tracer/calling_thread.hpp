@@ -1,6 +1,7 @@
 #pragma once
 
 #include "core/tracer/api_table.hpp"
+#include "core/tracer/boosted_copies.hpp"
 #include "core/tracer/deep/fingerprinter.hpp"
 #include "core/tracer/poll_run.hpp"
 #include "core/tracer/quick_clock.hpp"
@@ -19,6 +20,7 @@ struct CallingThread {
     bool is_in_callback = false;
     bool made_graph_node = false;
     bool may_have_copied_on_gpu = false;  ///< Since its last graph was uploaded.
+    BoostedCall boosted;
     QuickClock clock;
     BlockEffects blocks;
     PollRun polls;

@@ -1,5 +1,7 @@
 #include "core/tracer/capture.hpp"
 
+#include <dlfcn.h>
+
 #include <cerrno>
 #include <thread>
 
@@ -37,6 +39,7 @@ Capture::Capture(Cupti cupti, EventLog& log, const CaptureOptions& options)
             cupti_.cuptiEnableCallback(1, subscriber_, CUPTI_CB_DOMAIN_RESOURCE, graph_node_updated);
         }
         enable_callbacks(false);
+        hook_boost();
     } catch (...) {
         cupti_.cuptiUnsubscribe(subscriber_);
         active = nullptr;
@@ -130,24 +133,44 @@ void Capture::begin_afresh() {
         log_->add(static_cast<const events::BlockPinned&>(block));
 }
 
-void Capture::on_callback(void* /*self*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
-                          const void* data) {
+void Capture::with_active(const auto& work) {
     Capture* capture = active.load(std::memory_order_acquire);
     if (capture == nullptr) return;
     const int programs_errno = errno;
     try {
-        if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
-            const auto& call = *static_cast<const CUpti_CallbackData*>(data);
-            if (capture->keeps_kernel_records_ && call.callbackSite == CUPTI_API_ENTER)
-                capture->wanted_.note(events::Correlation{call.correlationId});
-            capture->calls_.on_call(id, call);
-        } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
-            capture->calls_.on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
-        }
+        work(*capture);
     } catch (const std::exception&) {
         capture->log_->count_lost();
     }
     errno = programs_errno;
+}
+
+void Capture::hook_boost() {
+    static constexpr boost::Hooks hooks{
+        .enter =
+            [](const boost::CopyCall& call) {
+                with_active([&](Capture& capture) { capture.calls_.enter_boost(call); });
+            },
+        .leave =
+            [](bool was_taken) {
+                with_active([&](Capture& capture) { capture.calls_.leave_boost(was_taken); });
+            }};
+    if (void* installed = dlsym(RTLD_DEFAULT, boost::hooks_name))
+        *static_cast<std::atomic<const boost::Hooks*>*>(installed) = &hooks;
+}
+
+void Capture::on_callback(void* /*self*/, CUpti_CallbackDomain domain, CUpti_CallbackId id,
+                          const void* data) {
+    with_active([&](Capture& capture) {
+        if (domain == CUPTI_CB_DOMAIN_DRIVER_API) {
+            const auto& call = *static_cast<const CUpti_CallbackData*>(data);
+            if (capture.keeps_kernel_records_ && call.callbackSite == CUPTI_API_ENTER)
+                capture.wanted_.note(events::Correlation{call.correlationId});
+            capture.calls_.on_call(id, call);
+        } else if (domain == CUPTI_CB_DOMAIN_RESOURCE) {
+            capture.calls_.on_resource(id, *static_cast<const CUpti_ResourceData*>(data));
+        }
+    });
 }
 
 void Capture::lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records) {
@@ -159,7 +182,7 @@ void Capture::lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t*
 void Capture::read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t /*size*/,
                           std::size_t used) {
     if (Capture* capture = active) {
-        ActivityReader reader(*capture->log_);
+        ActivityReader reader(*capture->log_, capture->calls_.boosted_copies());
         CUpti_Activity* record = nullptr;
         CUptiResult result = CUPTI_ERROR_MAX_LIMIT_REACHED;
         while (used > 0 && (result = capture->cupti_.cuptiActivityGetNextRecord(buffer, used, &record)) ==

@@ -42,6 +42,9 @@ public:
     CallRecorder& calls() { return calls_; }
 
 private:
+    /// Runs on a thread of the program, which must notice nothing.
+    static void with_active(const auto& work);
+    static void hook_boost();
     static void on_callback(void* self, CUpti_CallbackDomain domain, CUpti_CallbackId id, const void* data);
     static void lend_buffer(std::uint8_t** buffer, std::size_t* size, std::size_t* most_records);
     static void read_buffer(CUcontext context, std::uint32_t stream, std::uint8_t* buffer, std::size_t size,

@@ -6,11 +6,11 @@
 //   stretch   all of that only from SIGUSR1 to SIGUSR2
 #include <semaphore.h>
 
+#include "core/base/own_thread.hpp"
 #include "core/base/text.hpp"
 #include "core/tracer/activity_buffers.hpp"
 #include "core/tracer/activity_records.hpp"
 #include "core/tracer/api_table.hpp"
-#include "core/tracer/own_thread.hpp"
 
 namespace {
 

@@ -66,6 +66,11 @@ CUresult copy(void* to, const void* from, std::size_t bytes, CUpti_ActivityMemcp
     const std::size_t locked =
         fake::Ranges::locked().room_at(kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? from : to);
     if (locked > 0 && locked < bytes) return CUDA_ERROR_INVALID_VALUE;
+    const std::size_t room =
+        fake::Ranges::on_device().room_at(kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD ? to : from);
+    if (room > 0 && room < bytes) return CUDA_ERROR_INVALID_VALUE;
+    static std::atomic<unsigned> pieces = 0;
+    if (locked > 0 && fake::has_quirk("pieces-fail") && ++pieces % 2 == 0) return CUDA_ERROR_OUT_OF_MEMORY;
     fake::queue_copy(stream, kind, locked > 0, bytes, [=] {
         if (fake::has_quirk("own-engine"))
             return move_by_engine(to, from, bytes, kind == CUPTI_ACTIVITY_MEMCPY_KIND_HTOD);
@@ -201,6 +206,7 @@ CUresult cuMemFreeHost(void* pointer) {
 CUresult cuMemHostRegister(void* pointer, std::size_t bytes, unsigned flags) {
     const cuMemHostRegister_v2_params parameters{pointer, bytes, flags};
     return fake::traced("cuMemHostRegister_v2", &parameters, [&] {
+        if (fake::has_quirk("cannot-register")) return CUDA_ERROR_OUT_OF_MEMORY;
         if (fake::Ranges::locked().room_at(pointer) > 0) return CUDA_ERROR_HOST_MEMORY_ALREADY_REGISTERED;
         fake::Ranges::locked().add(pointer, bytes);
         ++live_objects;

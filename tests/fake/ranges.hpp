@@ -35,6 +35,12 @@ public:
         if (next == ranges_.begin() || std::prev(next)->second <= at) return 0;
         return static_cast<std::size_t>(std::prev(next)->second - at);
     }
+    /// Of the range that holds it; null if none does.
+    const char* start_of(const void* pointer) {
+        if (room_at(pointer) == 0) return nullptr;
+        const std::scoped_lock lock(mutex_);
+        return std::prev(ranges_.upper_bound(static_cast<const char*>(pointer)))->first;
+    }
     std::map<const char*, const char*> take_all() {
         const std::scoped_lock lock(mutex_);
         return std::exchange(ranges_, {});

@@ -22,7 +22,12 @@ CUresult cuPointerGetAttributes(unsigned count, CUpointer_attribute* wanted, voi
         const auto* place = std::bit_cast<const void*>(pointer);
         unsigned type = fake::Ranges::locked().room_at(place) > 0 ? unsigned{CU_MEMORYTYPE_HOST} : 0;
         if (fake::Ranges::on_device().room_at(place) > 0) type = CU_MEMORYTYPE_DEVICE;
-        *static_cast<unsigned*>(*answers) = type;
+        for (unsigned at = 0; at < count; ++at) {
+            if (wanted[at] == CU_POINTER_ATTRIBUTE_MEMORY_TYPE) *static_cast<unsigned*>(answers[at]) = type;
+            if (wanted[at] == CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL) *static_cast<int*>(answers[at]) = 0;
+            if (wanted[at] == CU_POINTER_ATTRIBUTE_RANGE_START_ADDR)
+                *static_cast<const void**>(answers[at]) = fake::Ranges::on_device().start_of(place);
+        }
         return CUDA_SUCCESS;
     });
 }

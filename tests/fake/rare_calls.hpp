@@ -7,6 +7,10 @@ namespace fake {
 
 /// The blocks of the context become unreadable, as if their addresses had gone to device memory.
 void reset_device();
+/// Ends the context and its registrations, and begins another.
+void renew_context();
+/// The stream only says that it is capturing.
+void begin_capture(CUstream stream);
 /// Memory that the CPU may not touch.
 void* allocate_managed(std::size_t bytes);
 void prefetch();

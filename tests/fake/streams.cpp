@@ -38,6 +38,8 @@ struct Device {
     }
 
     CUstream_st& queue_of(CUstream stream) {
+        static thread_local CUstream_st per_thread{.number = 8};
+        if (stream == CU_STREAM_PER_THREAD) return per_thread;
         return stream == nullptr || stream == CU_STREAM_LEGACY ? legacy : *stream;
     }
 

@@ -38,6 +38,8 @@ constexpr auto callback_names = std::to_array<std::string_view>({"<invalid>",
                                                                  "cuMemcpyNotInThisDriver",
                                                                  "cuMemFree_v2",
                                                                  "cuMemcpyHtoD_v2",
+                                                                 "cuMemcpyHtoD_v2_ptds",
+                                                                 "cuMemcpyAsync",
                                                                  "cuMemcpy2DAsync_v2",
                                                                  "cuGraphLaunch",
                                                                  "cuMemcpyDtoDAsync_v2",
@@ -186,7 +188,7 @@ void fake::queue_copy(CUstream stream, CUpti_ActivityMemcpyKind kind, bool host_
                                 .srcKind = is_upload ? host : device,
                                 .dstKind = kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOH ? host : device,
                                 .bytes = bytes},
-          stream, 0, std::move(work));
+          stream, has_quirk("slow-link") ? bytes / 4 : 0, std::move(work));
     is_copy_open = kind == CUPTI_ACTIVITY_MEMCPY_KIND_DTOD;
 }
 

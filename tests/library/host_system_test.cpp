@@ -1,4 +1,4 @@
-#include "core/lab/measure/host_system.hpp"
+#include "core/base/host_system.hpp"
 
 #include "core/lab/measure/diagnose.hpp"
 #include "tests/support/checks.hpp"
@@ -8,7 +8,7 @@ namespace {
 
 TEST(HostSystem, AContainersLimitCapsTheAvailableMemory) {
     const Scratch root;
-    const measure::HostSystem system(root.folder());
+    const HostSystem system(root.folder());
     EXPECT_EQ(system.available_memory(), std::nullopt);
     root.write("proc/meminfo", "MemTotal: 99999999 kB\nMemAvailable:   8388608 kB\n");
     EXPECT_EQ(system.available_memory(), 8_GiB);
@@ -18,6 +18,23 @@ TEST(HostSystem, AContainersLimitCapsTheAvailableMemory) {
     EXPECT_EQ(system.available_memory(), 2_GiB);
 }
 
+TEST(HostSystem, TheTightestGroupSetsTheCpuQuota) {
+    const Scratch root;
+    const HostSystem system(root.folder());
+    root.write("proc/self/cgroup", "0::/pod/job\n");
+    root.write("sys/fs/cgroup/pod/job/cpu.max", "max 100000\n");
+    EXPECT_EQ(system.cpu_quota(), std::nullopt);
+    root.write("sys/fs/cgroup/pod/cpu.max", "250000 100000\n");
+    EXPECT_EQ(system.cpu_quota(), 2.5);
+
+    root.write("proc/self/cgroup", "5:cpuset:/other\n4:cpu,cpuacct:/job\n");
+    root.write("sys/fs/cgroup/cpu/job/cpu.cfs_period_us", "50000\n");
+    root.write("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "-1\n");
+    EXPECT_EQ(system.cpu_quota(), std::nullopt);
+    root.write("sys/fs/cgroup/cpu/job/cpu.cfs_quota_us", "200000\n");
+    EXPECT_EQ(system.cpu_quota(), 4);
+}
+
 TEST(HostSystem, ReadsTheLinkAndTheNode) {
     const Scratch root;
     const std::string device = "sys/bus/pci/devices/0000:0a:00.0/";
@@ -25,8 +42,8 @@ TEST(HostSystem, ReadsTheLinkAndTheNode) {
     root.write(device + "current_link_width", "8\n");
     root.write(device + "numa_node", "-1\n");
     root.write(device + "local_cpulist", "0-2,8\n");
-    const measure::HostSystem system(root.folder());
-    EXPECT_EQ(system.link("0000:0a:00.0", "current"), (lab::Link{4, 8}));
+    const HostSystem system(root.folder());
+    EXPECT_EQ(system.link("0000:0a:00.0", "current"), std::pair(4, 8));
     EXPECT_EQ(system.numa_node("0000:0a:00.0"), std::nullopt);
     EXPECT_THAT(system.cores_near("0000:0a:00.0"), ElementsAre(0, 1, 2, 8));
 }

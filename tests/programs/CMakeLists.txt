@@ -9,13 +9,19 @@ foreach(source ${sources})
     cmake_path(GET source STEM name)
     set(program ${PROJECT_BINARY_DIR}/tests/bin/${name})
     set(libraries "")
-    if(name STREQUAL followed_memory)
+    if(name MATCHES "followed_memory|_copies$")
         set(libraries -lcuda)
     endif()
     add_custom_command(OUTPUT ${program} COMMAND ${NVCC} ${flags} -o ${program} ${source} ${libraries}
         DEPENDS ${source} ${PROJECT_SOURCE_DIR}/resources/advice/harness.cuh VERBATIM)
     list(APPEND cuda_programs ${program})
 endforeach()
+# On the shared runtime, with a default stream for each thread.
+set(program ${PROJECT_BINARY_DIR}/tests/bin/random_copies_per_thread)
+add_custom_command(OUTPUT ${program} COMMAND ${NVCC} ${flags} -cudart shared --default-stream per-thread -o ${program}
+    ${CMAKE_CURRENT_SOURCE_DIR}/random_copies.cu -lcuda -Xlinker -rpath,${PINSCOPE_CUDA_ROOT}/lib64:${PINSCOPE_CUDA_ROOT}/lib
+    DEPENDS random_copies.cu VERBATIM)
+list(APPEND cuda_programs ${program})
 foreach(form 90.cubin 75.cubin 90.fatbin 75.ptx)
     string(REGEX REPLACE "(.*)\\.(.*)" "-arch=sm_\\1;-\\2" options ${form})
     set(compiled ${PROJECT_BINARY_DIR}/tests/bin/own_kernels.${form})

@@ -1,5 +1,5 @@
 # Small CUDA programs for the tests to record, on the fake driver.
-foreach(name subject guarded_subject rare_subject timed_subject)
+foreach(name subject boost_subject guarded_subject rare_subject timed_subject)
     add_executable(${name} ${name}.cpp)
     target_link_libraries(${name} PRIVATE fake_cuda cuda_headers Threads::Threads ${CMAKE_DL_LIBS})
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR})
@@ -13,5 +13,5 @@ target_link_libraries(worker PRIVATE fake_cuda cuda_headers Threads::Threads)
 set_target_properties(worker PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/site-packages/jaxlib)
 
 file(GLOB sources CONFIGURE_DEPENDS *_test.cpp)
-pinscope_test(record SOURCES ${sources} PRIVATE pinscope_record pinscope_capture)
-add_dependencies(record_tests worker subject guarded_subject rare_subject timed_subject)
+pinscope_test(record SOURCES ${sources} PRIVATE pinscope_boost pinscope_capture)
+add_dependencies(record_tests worker subject boost_subject guarded_subject rare_subject timed_subject)

@@ -2,9 +2,8 @@
 
 #include <fcntl.h>
 #include <unistd.h>
-#include <wordexp.h>
 
-#include <QFileDialog>
+#include <QDir>
 #include <QFormLayout>
 #include <QRegularExpression>
 #include <QSettings>
@@ -12,6 +11,7 @@
 
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/style.hpp"
+#include "app/gui/record/try_dialog.hpp"
 #include "core/base/text.hpp"
 
 namespace pinscope::gui {
@@ -20,25 +20,6 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr qsizetype most_output_at_once = qsizetype{64} * 1024;
-
-/// As a shell would split them, with ~ and $NAME filled in, and no command run.
-std::vector<std::string> shell_words(const QString& text) {
-    wordexp_t found{};
-    if (wordexp(QFile::encodeName(text).constData(), &found, WRDE_NOCMD) != 0) {
-        throw InputError("'" + text.toStdString() +
-                         "' has an open quote, or needs a shell: write it as sh -c '...'");
-    }
-    std::vector<std::string> words(found.we_wordv, found.we_wordv + found.we_wordc);
-    wordfree(&found);
-    return words;
-}
-
-bool take_variable(const std::string& word, Command& command) {
-    static const QRegularExpression assignment("^[A-Za-z_]\\w*=");
-    if (!assignment.match(qt(word)).hasMatch()) return false;
-    command.environment[word.substr(0, word.find('='))] = word.substr(word.find('=') + 1);
-    return true;
-}
 
 QString describe_totals(const record::LiveTotals& totals, bool waits_for_capture, bool is_light) {
     if (totals.processes == 0) return "The program has not started CUDA.";
@@ -71,17 +52,19 @@ void drain(const File& pipe, QByteArray& output) {
 
 RecordPage::RecordPage() : totals_(headline_label("totals", 1.2)), notes_(notice_label("notes")) {
     const std::initializer_list<std::pair<QWidget*, const char*>> names{
-        {command_, "command"}, {folder_, "folder"},   {environment_, "environment"},
-        {file_, "file"},       {deep_, "deep"},       {link_, "link"},
-        {start_, "start"},     {stop_, "stop"},       {output_, "output"},
-        {light_, "light"},     {capture_, "capture"}, {range_, "range"},
-        {stretch_, "stretch"}, {guard_, "guard"}};
+        {try_, "try-it"},      {file_, "file"},   {deep_, "deep"},       {link_, "link"},
+        {start_, "start"},     {stop_, "stop"},   {output_, "output"},   {light_, "light"},
+        {capture_, "capture"}, {range_, "range"}, {stretch_, "stretch"}, {guard_, "guard"}};
     for (const auto& [widget, name] : names) widget->setObjectName(name);
-    command_->setText(QSettings().value("record/command").toString());
-    folder_->setText(QSettings().value("record/folder", QDir::currentPath()).toString());
+    fields_.command->setText(QSettings().value("record/command").toString());
+    fields_.folder->setText(QSettings().value("record/folder", QDir::currentPath()).toString());
+    fields_.environment->setText("PYTHONUNBUFFERED=1");
     lay_out();
     connect(start_, &QPushButton::clicked, this, &RecordPage::start);
-    connect(command_, &QLineEdit::returnPressed, this, &RecordPage::start);
+    connect(fields_.command, &QLineEdit::returnPressed, this, &RecordPage::start);
+    connect(try_, &QPushButton::clicked, this, [this] {
+        TryDialog::offer(this, fields_.command->text(), fields_.folder->text(), fields_.environment->text());
+    });
     connect(stop_, &QPushButton::clicked, this, &RecordPage::stop);
     connect(light_, &QCheckBox::toggled, this, &RecordPage::show_choices);
     connect(capture_, &QComboBox::currentIndexChanged, this, &RecordPage::show_choices);
@@ -95,20 +78,7 @@ RecordPage::RecordPage() : totals_(headline_label("totals", 1.2)), notes_(notice
 }
 
 void RecordPage::lay_out() {
-    command_->setPlaceholderText("python train.py --epochs 1");
-    environment_->setPlaceholderText("NAME=value OTHER='two words'");
-    environment_->setToolTip("Added to the window's own. It is never stored.");
     file_->setPlaceholderText("A new file in that folder, named after the program");
-    auto* browse = new QPushButton("&Browse…");
-    connect(browse, &QPushButton::clicked, this, [this] {
-        const QString chosen = QFileDialog::getExistingDirectory(this, "Folder", folder_->text());
-        if (!chosen.isEmpty()) folder_->setText(chosen);
-    });
-    auto* place = new QHBoxLayout;
-    place->addWidget(folder_);
-    place->addWidget(browse);
-    auto* folder_label = new QLabel("F&older");
-    folder_label->setBuddy(folder_);
 
     // In the order of CaptureTrigger::Kind.
     capture_->addItems({"The whole run", "From cudaProfilerStart to cudaProfilerStop", "Inside an NVTX range",
@@ -124,9 +94,7 @@ void RecordPage::lay_out() {
 
     auto* form = new QFormLayout(form_);
     form->setContentsMargins(0, 6, 0, 0);
-    form->addRow("&Command", command_);
-    form->addRow(folder_label, place);
-    form->addRow("&Environment", environment_);
+    fields_.add_to(*form);
     form->addRow("Save &as", file_);
     form->addRow(capture_label, when);
     form->addRow("", light_);
@@ -139,6 +107,7 @@ void RecordPage::lay_out() {
     buttons->addWidget(stop_);
     buttons->addWidget(stretch_);
     buttons->addStretch();
+    buttons->addWidget(try_);
     output_->setAccessibleName("the program's output");
     output_->setReadOnly(true);
     output_->setFont(fixed_font(font()));
@@ -165,19 +134,7 @@ record::Options RecordPage::options() const {
                           .capture = {chosen_capture(), range_->text().toStdString()}};
     if (asked.capture.kind == trace::CaptureTrigger::Kind::range && asked.capture.range.empty())
         throw InputError("type the name of the NVTX range to capture");
-    Command& command = asked.command;
-    for (const auto& word : shell_words(environment_->text())) {
-        if (!take_variable(word, command))
-            throw InputError("'" + word + "' in the environment is not NAME=value");
-    }
-    for (const auto& word : shell_words(command_->text())) {
-        if (!command.arguments.empty() || !take_variable(word, command)) command.arguments.push_back(word);
-    }
-    if (command.arguments.empty()) throw InputError("type a command, such as python train.py");
-    const QString folder = folder_->text().replace(QRegularExpression("^~(?=/|$)"), QDir::homePath());
-    if (!QFileInfo(folder).isDir()) throw InputError("there is no folder '" + folder.toStdString() + "'");
-    command.folder = std::filesystem::absolute(native_path(folder));
-    command.own_process_group = true;
+    asked.command = fields_.read();
     if (!file_->text().isEmpty()) asked.output = native_path(file_->text());
     return asked;
 }
@@ -194,8 +151,8 @@ void RecordPage::start() {
         told_.append(QString("Cannot record: ") + error.what() + '.');
         return show_running(false);
     }
-    QSettings().setValue("record/command", command_->text());
-    QSettings().setValue("record/folder", folder_->text());
+    QSettings().setValue("record/command", fields_.command->text());
+    QSettings().setValue("record/folder", fields_.folder->text());
     output_->clear();
     show_running(true);
 }
@@ -277,6 +234,7 @@ void RecordPage::show_running(bool running) {
     show_choices();
     form_->setEnabled(!running);
     start_->setEnabled(!running);
+    try_->setEnabled(!running);
     stop_->setEnabled(running);
     stop_->setText("&Stop");
     show_notes(notes_, told_);

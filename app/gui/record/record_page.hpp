@@ -10,6 +10,7 @@
 
 #include "app/gui/common/job.hpp"
 #include "app/gui/common/page.hpp"
+#include "app/gui/record/command_fields.hpp"
 #include "core/recorder/session.hpp"
 
 namespace pinscope::gui {
@@ -39,9 +40,7 @@ private:
     [[nodiscard]] trace::CaptureTrigger::Kind chosen_capture() const;
 
     QWidget* form_ = new QWidget;
-    QLineEdit* command_ = new QLineEdit;
-    QLineEdit* folder_ = new QLineEdit;
-    QLineEdit* environment_ = new QLineEdit("PYTHONUNBUFFERED=1");
+    CommandFields fields_;
     QLineEdit* file_ = new QLineEdit;
     QCheckBox* light_ = new QCheckBox("L&ight: only copies and waits, at almost no cost");
     QCheckBox* deep_ =
@@ -55,6 +54,7 @@ private:
     QPushButton* stretch_ = new QPushButton;
     QPushButton* start_ = new QPushButton("&Record");
     QPushButton* stop_ = new QPushButton;
+    QPushButton* try_ = new QPushButton("Tr&y Boost…");
     QLabel* totals_;
     QLabel* notes_;
     QPlainTextEdit* output_ = new QPlainTextEdit;

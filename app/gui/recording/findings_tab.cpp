@@ -1,13 +1,17 @@
+#include <QDir>
 #include <QPainter>
 #include <QScrollBar>
 #include <QTimer>
 #include <QVBoxLayout>
 
+#include "app/gui/common/files.hpp"
 #include "app/gui/common/outline_view.hpp"
 #include "app/gui/common/style.hpp"
+#include "app/gui/record/try_dialog.hpp"
 #include "app/gui/recording/recording_tab.hpp"
 #include "core/base/text.hpp"
 #include "core/report/answer.hpp"
+#include "core/report/boost_offer.hpp"
 #include "core/report/outlines.hpp"
 
 namespace pinscope::gui {
@@ -126,6 +130,14 @@ private:
         more_->setVisible(cards_.size() < all.size());
     }
 
+    /// As a rule, a recording lies in the folder where its program ran.
+    void offer_trial() {
+        const auto& files = explored().analysed->files;
+        TryDialog::offer(
+            this, qt(report::as_shell_words(report::program_of(recording().recording()))),
+            files.empty() ? QDir::currentPath() : QFileInfo(qt_path(files.front())).absolutePath());
+    }
+
     QWidget* body_of(std::size_t at) {
         const report::Card& card = explored().cards[at];
         report::Outline outline;
@@ -146,6 +158,8 @@ private:
         };
         if (const auto fix = std::ranges::find_if(outline.blocks, is_code); fix != outline.blocks.end())
             row->addWidget(copy_button("Copy the Fix", qt(std::get<report::Outline::Code>(*fix).text)));
+        if (card.finding != nullptr && card.finding->suits_boost())
+            add_button("try-it", "Try It: Boost…", [this] { offer_trial(); });
         if (card.finding != nullptr)
             add_button("lesson", qt("Lesson: " + card.finding->lesson),
                        [this, name = card.finding->lesson] { emit lesson_requested(name); });

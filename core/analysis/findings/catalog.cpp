@@ -45,6 +45,17 @@ bool is_too_old_for(const Descriptor& descriptor, const format::Recording& recor
     });
 }
 
+void note_boosted_copies(FindingContext& context) {
+    CopyGroup boosted;
+    for (std::uint32_t row = 0; row < context.trace.copies.size(); ++row) {
+        if (context.trace.was_boosted(context.trace.copies[row])) boosted.rows.push_back(row);
+    }
+    if (boosted.rows.empty()) return;
+    const GroupSums sum = context.sums(boosted);
+    context.findings.notes.push_back(
+        {"boosted", {}, {{"made-by-boost", {{"copies", sum.copies}, {"bytes", sum.bytes}}}}});
+}
+
 }  // namespace
 
 const Descriptor& descriptor_of(std::string_view id) {
@@ -54,6 +65,7 @@ const Descriptor& descriptor_of(std::string_view id) {
 Findings find_faults(const Subject& subject, const Schedule& schedule,
                      const std::optional<TimeBudget>& budget, const Ledger& ledger) {
     FindingContext context(subject, schedule, budget, ledger);
+    note_boosted_copies(context);
     UnmetNeeds unmet(context);
     const auto no_work = need::gpu_work(context);
     context.findings.is_slowed_by_the_guard = need::undisturbed_times(context).has_value();

@@ -116,6 +116,7 @@ void FindingContext::say_why_not(const Candidate& candidate, const Worth& worth,
                   {{"pinning-too-dear", {{"gain", gain}}}, *candidate.price}};
         if (const auto each = per_step(gain, worth))
             note.says.push_back({"pays-in-a-longer-run", {{"steps", steps_to_pay(worth.whole_cost, *each)}}});
+        if (candidate.finding.usage.boostable > 0) note.says.push_back({"boost-needs-no-pinning"});
         findings.notes.push_back(std::move(note));
     } else if (const Nanos spared = times(worth.most_gain, worth.on_the_wall); pays(spared, worth)) {
         findings.notes.push_back(

@@ -419,6 +419,11 @@ struct GpuSize {
 
 struct CoarseLinkSample : LinkSample {};
 
+/// After a Call whose copy boost made in the driver's place.
+struct Boosted {
+    static void fields(auto& /*self*/, auto& /*codec*/) {}
+};
+
 /// An event's tag in a file is its position here: add at the end.
 using Event =
     std::variant<Restart, Text, Call, CopyRequest, Copy, Kernel, BlockPinned, BlockReleased, HostPointer,
@@ -426,7 +431,7 @@ using Event =
                  Fingerprint, Frame, Stack, SourceLine, ProcessBegan, ProcessEnded, PlainNote, UnnamedNote,
                  Gpu, ProcessExited, DevicesVisible, Note, StreamMade, CallTarget, DeviceMemory, CallCause,
                  CopyShape, ChunkHashes, HostSample, Stretch, TracerTime, RawSample, ModuleLoaded, CellText,
-                 ValueSurvey, EarlyTouch, GuardTime, KernelShape, GpuSize, CoarseLinkSample>;
+                 ValueSurvey, EarlyTouch, GuardTime, KernelShape, GpuSize, CoarseLinkSample, Boosted>;
 
 /// From this tag on, an event's length follows its tag, and its differences do not count for the next event:
 /// so a reader can skip it, or fields at its end.

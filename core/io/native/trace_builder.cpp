@@ -161,6 +161,10 @@ public:
         if (last_call_) trace_->calls[last_call_].stack = code_.stack(event.stack);
     }
 
+    void operator()(const Boosted& /*event*/) {
+        if (last_call_) trace_->calls[last_call_].is_boosted = true;
+    }
+
     void operator()(const CopyDetail& event) {
         if (!last_request_) return;
         trace_->requests[last_request_].reach = event.reach;

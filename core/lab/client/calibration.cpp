@@ -36,7 +36,12 @@ fs::path cache_path(const ChosenGpu& gpu) {
 std::optional<lab::Run> kept_calibration(const ChosenGpu& gpu) {
     try {
         lab::Run run = format::parse_run(read_file(cache_path(gpu)));
-        return run.end.outcome == lab::Outcome::complete ? std::optional(std::move(run)) : std::nullopt;
+        // One from before boost lacks the curves that it starts from.
+        const auto is_staged = [](const auto& result) { return result.asked.mode == lab::Mode::staged; };
+        const bool has_all =
+            std::ranges::any_of(run.points, is_staged) || std::ranges::any_of(run.skips, is_staged);
+        return run.end.outcome == lab::Outcome::complete && has_all ? std::optional(std::move(run))
+                                                                    : std::nullopt;
     } catch (const InputError&) {
         return std::nullopt;
     }
@@ -58,7 +63,8 @@ std::optional<lab::Run> calibrate(const ChosenGpu& gpu, bool afresh, const Shoul
     measure(
         {.device = gpu.device,
          .kernels = {"upload", "download"},
-         .modes = {lab::Mode::pageable, lab::Mode::pinned, lab::Mode::registered, lab::Mode::mapped},
+         .modes = {lab::Mode::pageable, lab::Mode::pinned, lab::Mode::registered, lab::Mode::mapped,
+                   lab::Mode::staged},
          .sizes = lab::size_range(4_KiB, 64_MiB),
          .trace = false,
          // A program has as a rule just written what it uploads.

@@ -2,7 +2,8 @@
 
 #include "core/lab/client/measuring_process.hpp"
 
-// A short sweep that prices fixes, kept in the user's cache for each machine, driver and GPU.
+// A short sweep that prices fixes and tells boost where to start, kept in the user's cache for each machine,
+// driver and GPU.
 namespace pinscope::sweep {
 
 /// A GPU, by the number that a process with that view has for it.

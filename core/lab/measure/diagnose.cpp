@@ -4,7 +4,7 @@
 #include <sys/resource.h>
 
 #include "core/base/error.hpp"
-#include "core/lab/measure/host_system.hpp"
+#include "core/base/host_system.hpp"
 #include "core/lab/measure/link_counters.hpp"
 #include "core/lab/measure/machine_probe.hpp"
 #include "core/lab/measure/pass.hpp"

@@ -8,7 +8,7 @@
 #include <cstring>
 #include <thread>
 
-#include "core/lab/measure/host_system.hpp"
+#include "core/base/host_system.hpp"
 
 #ifdef __SSE2__
 #include <immintrin.h>

@@ -4,12 +4,17 @@
 
 #include <chrono>
 
+#include "core/base/host_system.hpp"
 #include "core/cuda/stream.hpp"
-#include "core/lab/measure/host_system.hpp"
 #include "core/lab/measure/nvml.hpp"
 
 namespace pinscope::measure {
 namespace {
+
+std::optional<lab::Link> link_in_sysfs(const std::string& pci_address, const std::string& which) {
+    const auto link = HostSystem().link(pci_address, which);
+    return link ? std::optional(lab::Link{.generation = link->first, .lanes = link->second}) : std::nullopt;
+}
 
 lab::Machine describe(const cuda::Device& device, const Nvml& nvml) {
     const HostSystem host;
@@ -20,7 +25,7 @@ lab::Machine describe(const cuda::Device& device, const Nvml& nvml) {
             .gpu_memory = device.memory,
             .driver = nvml.driver_version(),
             .cuda = cuda::driver_cuda_version(),
-            .best_link = best_link ? best_link : host.link(device.pci_address, "max"),
+            .best_link = best_link ? best_link : link_in_sysfs(device.pci_address, "max"),
             .numa_node = host.numa_node(device.pci_address),
             .cpu = host.cpu_model(),
             .cores = static_cast<int>(allowed_cores().size())};
@@ -45,7 +50,7 @@ lab::Machine describe_busy_machine(const cuda::Context& context) {
     do {
         for (int copy = 0; copy < 8; ++copy) stream.upload(destination.span(), source.bytes());
         machine.link = nvml.link(address, "Curr");
-        if (!machine.link) machine.link = HostSystem().link(address, "current");
+        if (!machine.link) machine.link = link_in_sysfs(address, "current");
         stream.synchronize();
     } while (machine.link != machine.best_link && Clock::now() < deadline);
     return machine;

@@ -5,10 +5,10 @@
 
 #include <utility>
 
+#include "core/base/host_system.hpp"
 #include "core/cuda/error.hpp"
 #include "core/lab/measure/built_in_trial.hpp"
 #include "core/lab/measure/contest.hpp"
-#include "core/lab/measure/host_system.hpp"
 #include "core/lab/measure/machine_probe.hpp"
 #include "core/lab/measure/own_points.hpp"
 #include "core/lab/plan/batches.hpp"

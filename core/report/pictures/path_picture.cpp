@@ -120,8 +120,9 @@ private:
                 text_width(key + more, Scene::small_type) < 1.15 * scene_.size.width)
                 key += more;
         };
-        add_if(" The CPU's copy and its DMA run together.",
-               [](const Leg& leg) { return leg.stager == Leg::Stager::driver; });
+        add_if(" The CPU's copy and its DMA run together.", [](const Leg& leg) {
+            return leg.stager == Leg::Stager::driver || leg.stager == Leg::Stager::boost;
+        });
         add_if(" A kernel's bytes include the link's overhead.",
                [](const Leg& leg) { return leg.is_mapped() && leg.link.bytes; });
         add_if(" DMA: the copy engine moves it.", std::not_fn(&Leg::is_mapped));

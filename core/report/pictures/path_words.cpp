@@ -45,6 +45,7 @@ Caption buffer_caption(const analysis::Leg& leg) {
     switch (leg.stager) {
         case analysis::Leg::Stager::program: return {"program's", "pinned ring"};
         case analysis::Leg::Stager::framework: return {"framework's", "staging buffer"};
+        case analysis::Leg::Stager::boost: return {"boost's", "pinned ring"};
         default: return {"driver's", "staging buffer"};
     }
 }
@@ -54,7 +55,7 @@ Caption staging_caption(const analysis::Leg& leg) {
     if (leg.staging.bytes) figures.push_back(format_bytes(*leg.staging.bytes));
     if (leg.staging.time)
         figures.push_back((leg.staging.is_inferred ? "~" : "") + format_duration(*leg.staging.time));
-    return {"CPU copy", join(figures, ", ")};
+    return {leg.stager == analysis::Leg::Stager::boost ? "threads copy" : "CPU copy", join(figures, ", ")};
 }
 
 Caption link_caption(const analysis::Leg& leg, const std::string& foreseen) {

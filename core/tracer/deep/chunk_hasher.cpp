@@ -8,9 +8,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include "core/base/own_thread.hpp"
 #include "core/io/native/chunk_lists.hpp"
 #include "core/tracer/careful_read.hpp"
-#include "core/tracer/own_thread.hpp"
 
 namespace pinscope::capture {
 namespace {

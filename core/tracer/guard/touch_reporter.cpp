@@ -2,8 +2,8 @@
 
 #include <unwind.h>
 
+#include "core/base/own_thread.hpp"
 #include "core/tracer/driver_parameters.hpp"
-#include "core/tracer/own_thread.hpp"
 
 namespace pinscope::capture {
 namespace {

@@ -5,8 +5,8 @@
 #include "core/base/device_view.hpp"
 #include "core/base/error.hpp"
 #include "core/base/job_identity.hpp"
+#include "core/base/own_thread.hpp"
 #include "core/tracer/driver_queries.hpp"
-#include "core/tracer/own_thread.hpp"
 
 namespace pinscope::inject {
 namespace {
@@ -174,7 +174,7 @@ void Tracer::attach() {
         start_capture();
         send(false);
         is_running_ = true;
-        capture::start_own_thread("pinscope", [this] { run(); }).detach();
+        start_own_thread("pinscope", [this] { run(); }).detach();
         // Registered after CUPTI was loaded, so it runs while CUPTI still works.
         on_exit(
             [](int code, void* /*unused*/) {

@@ -2,7 +2,7 @@
 
 #include <random>
 
-#include "core/tracer/own_thread.hpp"
+#include "core/base/own_thread.hpp"
 
 namespace pinscope::capture {
 namespace {

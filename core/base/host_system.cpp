@@ -1,4 +1,4 @@
-#include "core/lab/measure/host_system.hpp"
+#include "core/base/host_system.hpp"
 
 #include <sched.h>
 
@@ -9,7 +9,7 @@
 #include "core/base/file.hpp"
 #include "core/base/text.hpp"
 
-namespace pinscope::measure {
+namespace pinscope {
 namespace {
 
 template <class Number>
@@ -41,7 +41,27 @@ std::string HostSystem::read(const std::filesystem::path& path) const {
     return try_read_file(root_ / path).value_or("");
 }
 
-std::optional<Bytes> HostSystem::room_in_group(const std::filesystem::path& group, bool is_version_2) const {
+std::vector<HostSystem::Group> HostSystem::groups_for(const std::string& controller) const {
+    std::vector<Group> groups;
+    const std::string lines = read("proc/self/cgroup");
+    for (const auto line : split(lines, '\n')) {
+        const auto fields = split(line, ':');
+        if (fields.size() < 3) continue;
+        const bool is_version_2 = line.starts_with("0::");
+        if (!is_version_2 && std::ranges::count(split(fields[1], ','), controller) == 0) continue;
+        const std::filesystem::path top = is_version_2 ? "sys/fs/cgroup" : "sys/fs/cgroup/" + controller;
+        auto group =
+            std::filesystem::path(line.substr(fields[0].size() + fields[1].size() + 2)).relative_path();
+        for (bool more = true; more; group = group.parent_path()) {
+            groups.push_back({top / group, is_version_2});
+            more = !group.empty();
+        }
+    }
+    return groups;
+}
+
+std::optional<Bytes> HostSystem::room_in(const Group& limited) const {
+    const auto& [group, is_version_2] = limited;
     const auto limit =
         leading_number<std::uint64_t>(read(group / (is_version_2 ? "memory.max" : "memory.limit_in_bytes")));
     const auto used = leading_number<std::uint64_t>(
@@ -58,18 +78,25 @@ std::optional<Bytes> HostSystem::available_memory() const {
             leading_number<std::uint64_t>(value_of(read("proc/meminfo"), "MemAvailable"))) {
         least = 1_KiB * *kibibytes;
     }
-    const std::string groups = read("proc/self/cgroup");
-    for (const auto line : split(groups, '\n')) {
-        const bool is_version_2 = line.starts_with("0::");
-        if (!is_version_2 && !contains(line, ":memory:")) continue;
-        const std::filesystem::path top = is_version_2 ? "sys/fs/cgroup" : "sys/fs/cgroup/memory";
-        auto group =
-            std::filesystem::path(line.substr(line.find(':', line.find(':') + 1) + 1)).relative_path();
-        for (bool more = true; more; group = group.parent_path()) {
-            if (const auto room = room_in_group(top / group, is_version_2))
-                least = std::min(least.value_or(*room), *room);
-            more = !group.empty();
-        }
+    for (const Group& group : groups_for("memory")) {
+        if (const auto room = room_in(group)) least = std::min(least.value_or(*room), *room);
+    }
+    return least;
+}
+
+std::optional<double> HostSystem::quota_of(const Group& group) const {
+    const std::string both = group.is_version_2 ? read(group.folder / "cpu.max")
+                                                : read(group.folder / "cpu.cfs_quota_us") + ' ' +
+                                                      read(group.folder / "cpu.cfs_period_us");
+    const auto time = leading_number<double>(both);
+    const auto period = leading_number<double>(both.substr(both.find(' ') + 1));
+    return time > 0 && period > 0 ? std::optional(*time / *period) : std::nullopt;
+}
+
+std::optional<double> HostSystem::cpu_quota() const {
+    std::optional<double> least;
+    for (const Group& group : groups_for("cpu")) {
+        if (const auto quota = quota_of(group)) least = std::min(least.value_or(*quota), *quota);
     }
     return least;
 }
@@ -96,12 +123,13 @@ std::vector<int> HostSystem::cores_near(const std::string& pci_address) const {
     return cores;
 }
 
-std::optional<lab::Link> HostSystem::link(const std::string& pci_address, const std::string& which) const {
+std::optional<std::pair<int, int>> HostSystem::link(const std::string& pci_address,
+                                                    const std::string& which) const {
     const auto transfers = leading_number<double>(read(device_folder(pci_address) / (which + "_link_speed")));
     const auto lanes = leading_number<int>(read(device_folder(pci_address) / (which + "_link_width")));
     if (!transfers || !lanes || *transfers < 2.5 || *lanes < 1 || *lanes > 32) return std::nullopt;
     // 2.5, 5, 8, 16, 32 and 64 GT/s are generations 1 to 6.
-    return lab::Link{.generation = static_cast<int>(std::log2(*transfers)), .lanes = *lanes};
+    return std::pair(static_cast<int>(std::log2(*transfers)), *lanes);
 }
 
 std::vector<int> allowed_cores() {
@@ -124,4 +152,4 @@ bool stay_on(const std::vector<int>& cores) {
     return CPU_COUNT(&wanted) > 0 && sched_setaffinity(0, sizeof wanted, &wanted) == 0;
 }
 
-}  // namespace pinscope::measure
+}  // namespace pinscope

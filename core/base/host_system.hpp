@@ -6,9 +6,8 @@
 #include <vector>
 
 #include "core/base/bytes.hpp"
-#include "core/model/lab/machine.hpp"
 
-namespace pinscope::measure {
+namespace pinscope {
 
 /// What Linux says of the host, from /proc and /sys under `root`.
 class HostSystem {
@@ -17,18 +16,27 @@ public:
 
     /// The least of what the machine and this process's control groups still allow.
     [[nodiscard]] std::optional<Bytes> available_memory() const;
+    /// The cores' worth of time that its control groups allow; none if they set no quota.
+    [[nodiscard]] std::optional<double> cpu_quota() const;
     [[nodiscard]] std::string cpu_model() const;
     [[nodiscard]] std::optional<int> numa_node(const std::string& pci_address) const;
     [[nodiscard]] std::vector<int> cores_near(const std::string& pci_address) const;
 
-    /// `which` is "current" or "max".
-    [[nodiscard]] std::optional<lab::Link> link(const std::string& pci_address,
-                                                const std::string& which) const;
+    /// A PCIe link's generation and lanes. `which` is "current" or "max".
+    [[nodiscard]] std::optional<std::pair<int, int>> link(const std::string& pci_address,
+                                                          const std::string& which) const;
 
 private:
     [[nodiscard]] std::string read(const std::filesystem::path& path) const;
-    [[nodiscard]] std::optional<Bytes> room_in_group(const std::filesystem::path& group,
-                                                     bool is_version_2) const;
+    struct Group {
+        std::filesystem::path folder;
+        bool is_version_2 = false;
+    };
+
+    /// This process's control groups for one controller, and all above them.
+    [[nodiscard]] std::vector<Group> groups_for(const std::string& controller) const;
+    [[nodiscard]] std::optional<Bytes> room_in(const Group& group) const;
+    [[nodiscard]] std::optional<double> quota_of(const Group& group) const;
 
     std::filesystem::path root_;
 };
@@ -39,4 +47,4 @@ std::vector<int> allowed_cores();
 /// False, with nothing changed, if there are none.
 bool stay_on(const std::vector<int>& cores);
 
-}  // namespace pinscope::measure
+}  // namespace pinscope

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "core/base/bytes.hpp"
+
+namespace pinscope::boost {
+
+/// The driver's own buffers hold an asynchronous upload of this size, so the call returns without waiting for
+/// its stream. A program may count on that, and boost never takes one over.
+inline constexpr Bytes drivers_buffers = 2_MiB;
+
+/// The sizes from which boost takes copies over.
+struct Thresholds {
+    static constexpr Bytes never{UINT64_MAX};
+
+    Bytes upload = never;
+    Bytes download = never;
+
+    [[nodiscard]] constexpr bool admit(Bytes size, bool is_upload, bool is_async) const {
+        return is_upload ? size >= upload && (!is_async || size > drivers_buffers) : size >= download;
+    }
+    bool operator==(const Thresholds&) const = default;
+};
+
+}  // namespace pinscope::boost
