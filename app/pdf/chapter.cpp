@@ -164,7 +164,8 @@ void Chapter::paint_page(QPainter& painter, int page) {
     const QRectF part(QPointF(0, page * pageSize().height()), pageSize());
     painter.save();
     painter.translate(0, -part.top());
-    drawContents(&painter, part);
+    // Qt would also draw the next page's first line, unseen but there to be found and copied.
+    drawContents(&painter, part.adjusted(0, 0, 0, -0.5));
     for (QTextBlock block = begin(); block.isValid(); block = block.next()) {
         const QString name = image_name_in(block);
         if (name.isEmpty() || !part.contains(place_of(block, 0).center())) continue;

@@ -14,15 +14,18 @@ namespace {
 
 /// Small, since the GPU waits for the slowest thread's chunk.
 constexpr Bytes usual_chunk = 32_KiB;
-/// Threads that fault in one page table, or on one huge page, queue for it.
-constexpr Bytes page_table_reach = 2_MiB;
+/// Threads that fault in one page table queue for it, so on untouched pages they work further apart.
+constexpr Bytes chunk_of_fresh_pages = 256_KiB;
 /// Each piece costs the link a few microseconds. The first and the last overlap with nothing.
 constexpr Bytes smallest_piece = 256_KiB;
 /// One that crosses, and one behind it.
 constexpr std::uint64_t keeps_link_busy = 2;
 constexpr Bytes work_for_one_thread = 256_KiB;
-/// Beyond this a download's target will not stay in the caches anyway.
-constexpr Bytes stays_in_cache = 32_MiB;
+/// So many outrun the link, whichever way they copy. Fewer must copy in the way that costs them least.
+constexpr int plenty_of_threads = 14;
+/// What the caches of a few cores hold, and of plenty.
+constexpr Bytes few_caches = 8_MiB;
+constexpr Bytes all_caches = 32_MiB;
 
 /// By a few pages spread through it.
 bool is_untouched(HostSpan array) {
@@ -37,15 +40,25 @@ bool is_untouched(HostSpan array) {
     return false;
 }
 
+// The GPU reads a line fastest from the shared cache, a fifth more slowly from RAM, and at half the rate from
+// the cache of the core that wrote it. A long upload pushes its own lines on to the shared cache.
+LineCopy copy_for_upload(Bytes size, int threads) {
+    if (threads < plenty_of_threads) return copy_past_cache;
+    if (const LineCopy demoting = copy_to_shared_cache()) return demoting;
+    return size > all_caches ? copy_cached : copy_past_cache;
+}
+
 ChunkQueue::Job job_for(const StagedTransfer::Ends& ends, const StagingRing& ring, int threads) {
+    const Bytes size = ends.device.size;
     Bytes chunk = usual_chunk;
-    LineCopy copy = copy_past_cache;
-    if (!ends.is_upload && is_untouched(ends.host)) {
-        const Bytes share = std::min(ends.device.size, ring.size()) / static_cast<unsigned>(2 * threads);
-        chunk = std::clamp(Bytes{std::bit_floor(share.count)}, usual_chunk, page_table_reach);
-        copy = copy_cached;
-    } else if (!ends.is_upload && ends.device.size <= stays_in_cache) {
-        copy = copy_cached;
+    LineCopy copy = copy_cached;
+    if (ends.is_upload) {
+        copy = copy_for_upload(size, threads);
+    } else if (is_untouched(ends.host)) {
+        const Bytes share = std::min(size, ring.size() / 2) / static_cast<unsigned>(threads);
+        chunk = std::clamp(Bytes{std::bit_floor(share.count)}, usual_chunk, chunk_of_fresh_pages);
+    } else if (threads < plenty_of_threads && size > few_caches) {
+        copy = copy_past_cache;
     }
     return {.array = ends.host,
             .slots = ring.slots(),

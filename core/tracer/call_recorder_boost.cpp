@@ -27,7 +27,8 @@ void CallRecorder::on_boosts_call(const ApiInfo& api, const CUpti_CallbackData& 
     BoostedCall& boosted = thread.boosted;
     const events::Correlation correlation{call.correlationId};
     if (api.copies()) {
-        // With no whole, the recording began within the copy, and the piece is dropped.
+        // With no whole it is dropped: it is the probe before an upload, or the recording began within the
+        // copy.
         if (!options_.light)
             boosted_.add_piece(correlation,
                                boosted.whole ? boosted.whole : std::make_shared<BoostedCopies::Whole>());

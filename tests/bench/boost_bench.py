@@ -161,7 +161,7 @@ def main():
     parser.add_argument("programs", nargs="*", type=lambda path: Path(path).absolute())
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--cores", type=int)
-    options = parser.parse_args()
+    options = parser.parse_intermixed_args()
     card = Scorecard()
     boost = [options.build.absolute() / "bin/pinscope", "boost", "--"]
     {"rates": rates, "gains": gains, "harm": harm}[options.part](options, boost, card)

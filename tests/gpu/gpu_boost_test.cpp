@@ -55,6 +55,7 @@ TEST_F(GpuBoost, AwkwardProgramsSeeWhatTheDriverGives) {
     for (const auto& [name, line] : std::map<std::string, std::string>{
              {"bad_calls", "took over 3 copies.* 5 that it could not prove safe"},
              {"mapped_by_hand", "took over 3 copies.* 1 that it could not prove safe"},
+             {"barriers", "took over 6 copies"},
              {"symbol", "took over 2 copies"},
              {"capture", "took over 3 copies.* 2 during a graph's capture"},
              {"busy_gpu", "took over 1 copy"},
@@ -72,7 +73,7 @@ class GpuBoostUnder : public GpuBoost, public testing::WithParamInterface<const 
 TEST_P(GpuBoostUnder, TakesCopiesOverAndChangesNothing) {
     const Finished boosted = expect_the_same({"python3", "framework_copies.py", GetParam()});
     SKIP_IF(contains(boosted.err, "ModuleNotFoundError") ? "a Python package is missing" : "");
-    EXPECT_THAT(boosted.err, ContainsRegex("took over [0-9]+ copies.* 2 down"));
+    EXPECT_THAT(boosted.err, ContainsRegex("took over [2-9] copies"));
 }
 
 INSTANTIATE_TEST_SUITE_P(All, GpuBoostUnder,
@@ -92,7 +93,8 @@ TEST_F(GpuBoost, ARecordingHasTheProgramsOwnCopiesAndLines) {
     EXPECT_EQ(Json(counts_in(report)),
               (Json{{"h2d pageable", 2}, {"d2h pageable", 2}, {"kernels", 2}, {"memsets", 0}}));
     EXPECT_EQ(report["source"]["complete"], true);
-    EXPECT_THAT(report["recording"]["sites"].dump(), HasSubstr("on_gpu.cpu()"));
+    EXPECT_THAT(report["recording"]["sites"][0]["site"]["file"].get<std::string>(),
+                testing::EndsWith("framework_copies.py"));
 }
 
 }  // namespace

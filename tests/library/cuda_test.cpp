@@ -41,7 +41,7 @@ TEST_F(Library, AKernelWritesMappedMemory) {
 }
 
 TEST_F(Library, StagedCopiesOfAnySizeArriveWhole) {
-    for (const int threads : {0, 3}) {
+    for (const int threads : {0, 3, 15}) {
         cuda::StagedCopier copier({.threads = threads, .slots = 3, .slot_size = 256_KiB});
         for (const Bytes size : {1_B, 4097_B, 256_KiB, 768_KiB + 1_B, 5_MiB + 13_B}) {
             const auto source = patterned(size);

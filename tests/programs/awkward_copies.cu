@@ -136,6 +136,30 @@ void busy_gpu() {
     std::printf("still waiting %d\n", *flag >= 10 && cudaDeviceSynchronize() == cudaSuccess && *flag == 11);
 }
 
+extern "C" CUresult cuMemcpyHtoD_v2_ptds(CUdeviceptr to, const void* from, std::size_t bytes);
+
+/// Work in one stream writes the source of a blocking upload in another: not its start, which the driver may
+/// read early.
+void barriers() {
+    char* device = on_device();
+    const cudaStream_t blocking = new_stream(cudaStreamDefault);
+    for (const auto& [writer, upload] :
+         {std::pair(blocking, &cuMemcpyHtoD), std::pair(cudaStreamPerThread, &cuMemcpyHtoD),
+          std::pair(cudaStreamLegacy, &cuMemcpyHtoD_v2_ptds)}) {
+        Array host(size, 1);
+        cudaLaunchHostFunc(
+            writer,
+            [](void* array) {
+                usleep(50'000);
+                std::fill_n(static_cast<char*>(array) + size / 2, size / 2, 2);
+            },
+            host.data());
+        upload(reinterpret_cast<CUdeviceptr>(device), host.data(), size);
+        cudaDeviceSynchronize();
+        show_contents(device, 2);
+    }
+}
+
 void resets() {
     for (char round = 0; round < 3; ++round) {
         round_trip(on_device(), round);
@@ -185,10 +209,10 @@ void exit_from_a_thread() {
 
 int main(int /*count*/, char** words) {
     const std::map<std::string, void (*)()> cases{
-        {"bad_calls", bad_calls},    {"mapped_by_hand", mapped_by_hand},
-        {"symbol", symbol},          {"capture", capture},
-        {"busy_gpu", busy_gpu},      {"resets", resets},
-        {"contexts", contexts},      {"forks", forks},
-        {"exit", exit_from_a_thread}};
+        {"bad_calls", bad_calls}, {"mapped_by_hand", mapped_by_hand},
+        {"symbol", symbol},       {"capture", capture},
+        {"busy_gpu", busy_gpu},   {"resets", resets},
+        {"barriers", barriers},   {"contexts", contexts},
+        {"forks", forks},         {"exit", exit_from_a_thread}};
     cases.at(words[1])();
 }

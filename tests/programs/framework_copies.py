@@ -39,7 +39,8 @@ def with_pycuda(array):
 def with_jax(array):
     import jax
 
-    return numpy.asarray(jax.device_put(array) + 1)
+    # Below a GiB it copies through pinned buffers of its own.
+    return numpy.asarray(jax.device_put(numpy.tile(array, 30))[-array.size :] + 1)
 
 
 def with_a_child(array):

@@ -143,7 +143,8 @@ private:
 
         Writing writing{host, size, pick(1000)};
         if (is_upload && blocks && pick(2)) {
-            change_stream();
+            // Only an upload in the legacy stream waits for other streams before it reads its source.
+            if (current_ == legacy) change_stream();
             dawdle<<<1, 1, 0, stream()>>>(2'000'000);
             CHECK(cudaLaunchHostFunc(stream(), [](void* it) { (*static_cast<Writing*>(it))(); }, &writing));
             while (current_ != null_stream) change_stream();

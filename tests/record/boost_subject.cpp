@@ -48,12 +48,12 @@ Array patterned(std::size_t size = large) {
 void upload_with(Upload* upload) {
     const Array host = patterned();
     const OnDevice device;
-    require(upload(device.address, host.data(), large) == CUDA_SUCCESS, "an upload's result");
+    require(upload(device.address, host.data(), large) == CUDA_SUCCESS, "an upload's result");  // upload
     require(std::equal(host.begin(), host.end(), device.data()), "an upload's bytes");
 }
 
 void upload() {
-    upload_with(cuMemcpyHtoD);  // upload
+    upload_with(cuMemcpyHtoD);
 }
 
 void* from_driver(const char* name) {
@@ -177,8 +177,9 @@ int main(int count, char** words) {
         {"order", [] { behind_work(nullptr, cuMemcpyHtoD); }},
         {"per-thread",
          [] {
-             behind_work(CU_STREAM_PER_THREAD,
-                         as_the_runtime(12'000, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM));
+             Upload* upload = as_the_runtime(12'000, CU_GET_PROC_ADDRESS_PER_THREAD_DEFAULT_STREAM);
+             behind_work(CU_STREAM_PER_THREAD, upload);
+             behind_work(CU_STREAM_LEGACY, upload);
          }},
         {"awkward", awkward},
         {"pinned", pinned},

@@ -52,7 +52,7 @@ TEST_F(Boost, OddSizesFromSeveralThreadsArriveWhole) {
 }
 
 TEST_F(Boost, ReadsTheSourceAfterTheStreamsEarlierWork) {
-    EXPECT_THAT(line_of(boosted({"order", "per-thread"})), HasSubstr("took over 2 copies"));
+    EXPECT_THAT(line_of(boosted({"order", "per-thread"})), HasSubstr("took over 3 copies"));
 }
 
 TEST_F(Boost, LeavesWhatItCannotProveSafeAndSaysWhy) {
@@ -140,11 +140,11 @@ TEST_F(Boost, BadUsageNamesTheCause) {
 TEST_F(Boost, ARecordingHasTheProgramsOwnCopiesOnItsOwnLines) {
     for (const Words& options : {Words{"-f"}, Words{"-f", "--light"}, Words{"-f", "--deep"}}) {
         SCOPED_TRACE(options.back());
-        ASSERT_THAT(record(boosted({"upload", "runtime"}), options).err, HasSubstr("took over 2 copies"));
+        ASSERT_THAT(record(boosted({"upload", "per-thread"}), options).err, HasSubstr("took over 3 copies"));
         const Json recorded = report();
         EXPECT_EQ(recorded["transfers"].size(), 1);
         EXPECT_EQ(recorded["transfers"][0]["host_kind"], "pageable");
-        EXPECT_EQ(recorded["transfers"][0]["count"], 2);
+        EXPECT_EQ(recorded["transfers"][0]["count"], 3);
         EXPECT_EQ(recorded["source"]["complete"], true);
         EXPECT_THAT(recorded["recording"]["allocations"], IsEmpty());
         EXPECT_FALSE(

@@ -23,6 +23,14 @@ private:
     CUstreamCaptureMode mode_ = CU_STREAM_CAPTURE_MODE_RELAXED;
 };
 
+/// It may write the source, as a host function does.
+void await_earlier_work(const cuda::StagedTransfer::Ends& ends, const cuda::StagingRing& ring) {
+    // Only real work waits behind the legacy stream: neither a wait nor an event does.
+    if (ends.is_upload && ends.stream != CU_STREAM_LEGACY)
+        PINSCOPE_CALL(cuMemcpyDtoHAsync, ring.slots().front(), ends.device.address, 1, ends.stream);
+    PINSCOPE_CALL(cuStreamSynchronize, ends.stream);
+}
+
 int count_gpus() {
     int gpus = 0;
     PINSCOPE_CALL(cuDeviceGetCount, &gpus);
@@ -61,8 +69,7 @@ private:
         raise_to(tally_->most_locked, rings_.locked().count);
         raise_to(tally_->most_threads, share.threads);
 
-        // Earlier work may write the source, as a host function does.
-        PINSCOPE_CALL(cuStreamSynchronize, copy.ends.stream);
+        await_earlier_work(copy.ends, *ring);
         ++copying_;
         const std::unique_ptr<std::atomic<int>, void (*)(std::atomic<int>*)> leaving(
             &copying_, [](std::atomic<int>* count) { --*count; });

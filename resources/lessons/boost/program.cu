@@ -8,9 +8,8 @@ int main() {
 
     // show: both
     std::vector<char> weights(size, 7);  // pageable
-    print_time("upload", [&] {           //
-        cudaMemcpy(weights_gpu, weights.data(), size, cudaMemcpyHostToDevice);
-    });
+    auto upload = [&] { cudaMemcpy(weights_gpu, weights.data(), size, cudaMemcpyDefault); };
+    print_time("upload", upload);
 
     return status();
 }
