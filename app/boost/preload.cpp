@@ -124,7 +124,9 @@ TakeOver* engine() {
 }
 
 bool is_large(std::size_t bytes) {
-    return bytes >= settings.from.upload.count || bytes >= settings.from.download.count;
+    const Thresholds& from = settings.from;
+    return bytes >= from.upload.count || bytes >= from.download.count ||
+           (bytes >= Thresholds::lowest.count && from != Thresholds());
 }
 
 [[gnu::noinline]] bool take_over(Entry entry, const CopyCall& call) {

@@ -6,11 +6,12 @@ namespace pinscope::cli {
 namespace {
 
 ExitStatus boost_standing_in(Command command, const boost::Options& options, bool is_quiet) {
-    const boost::Launch launch(options);
+    boost::Launch launch(options);
     launch.apply_to(command);
     record::StandIn stand_in(command);
     ChildProcess program(command);
     stand_in.begin(program.pid());
+    launch.use_calibration();
     const ExitStatus status = program.wait();
     if (!is_quiet) say(launch.totals().describe());
     return status;

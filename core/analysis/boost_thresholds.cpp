@@ -6,8 +6,6 @@ namespace pinscope::analysis {
 namespace {
 
 constexpr Bytes uncalibrated_threshold = 4_MiB;
-/// Below this, a process with fewer cores than the calibration had would lose.
-constexpr Bytes lowest_threshold = 2_MiB;
 /// Of the driver's time. Both move by a tenth from one sweep to the next.
 constexpr double clear_gain = 0.85;
 
@@ -22,7 +20,8 @@ Bytes threshold_for(const lab::Run& calibration, std::string_view kernel) {
     if (pageable.points().size() < 2 || staged.points().size() < 2) return uncalibrated_threshold;
     Bytes threshold = boost::Thresholds::never;
     for (Bytes size = staged.points().rbegin()->first;
-         size >= lowest_threshold && as_double(staged.at(size)) <= clear_gain * as_double(pageable.at(size));
+         size >= boost::Thresholds::lowest &&
+         as_double(staged.at(size)) <= clear_gain * as_double(pageable.at(size));
          size = size / 2)
         threshold = size;
     return threshold;

@@ -18,7 +18,7 @@ inline constexpr const char* engine_library = "libpinscope-boost-engine.so";
 struct Settings {
     static constexpr const char* variable = "PINSCOPE_BOOST";
 
-    Thresholds from;
+    Thresholds from;  ///< Unless the tally has others.
     Bytes most_locked;
     int threads = 0;  ///< 0 leaves it to the process's share of the cores.
     std::array<char, 4096> tally_path{};

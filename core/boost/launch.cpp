@@ -75,7 +75,7 @@ Launch::Launch(const Options& options) : options_(options), library_(helper_path
             "and build it again");
     }
     from_ = options.min_size ? Thresholds{*options.min_size, *options.min_size}
-                             : analysis::boost_thresholds(sweep::kept_calibration({}));
+                             : analysis::boost_thresholds(std::nullopt);
     const auto folder = std::filesystem::absolute(folder_.path());
     if (!can_be_preloaded(library_)) {
         std::filesystem::create_directory_symlink(library_.parent_path(), folder / "libraries");
@@ -97,6 +97,13 @@ void Launch::apply_to(Command& command) const {
     command.environment[Settings::variable] = fmt::format(
         "{} {} {} {} {}", from_.upload.count, from_.download.count, options_.max_locked.count,
         options_.threads.value_or(0), std::filesystem::absolute(folder_.path() / "tally").string());
+}
+
+void Launch::use_calibration() {
+    if (options_.min_size) return;
+    from_ = analysis::boost_thresholds(sweep::kept_calibration({}));
+    tally_->uploads_from = from_.upload.count;
+    tally_->downloads_from = from_.download.count;
 }
 
 Totals Launch::totals() const {

@@ -45,6 +45,9 @@ public:
     explicit Launch(const Options& options);
 
     void apply_to(Command& command) const;
+    /// Takes the thresholds from this machine's calibration, unless the user gave one. That takes
+    /// milliseconds, so it may follow the program's start.
+    void use_calibration();
     [[nodiscard]] Totals totals() const;
 
 private:

@@ -39,6 +39,10 @@ struct Tally {
         std::atomic<int> first_core;
     };
 
+    // The calibration's thresholds, which the launcher reads while the program starts. 0 until then.
+    std::atomic<std::uint64_t> uploads_from;
+    std::atomic<std::uint64_t> downloads_from;
+
     std::array<Count, fates> by_fate;
     std::atomic<std::uint64_t> most_locked;  ///< By one process.
     std::atomic<int> most_threads;           ///< For one copy.

@@ -113,8 +113,9 @@ private:
     }
 
     ExitStatus time_boosted(Command command) {
-        const Launch launch(plan_->boost);
+        Launch launch(plan_->boost);
         launch.apply_to(command);
+        launch.use_calibration();
         const ExitStatus status = time(command, pair_.changed);
         const Totals totals = launch.totals();
         if (!trial_.totals || totals.taken().bytes > trial_.totals->taken().bytes) trial_.totals = totals;

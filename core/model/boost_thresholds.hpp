@@ -11,6 +11,8 @@ inline constexpr Bytes drivers_buffers = 2_MiB;
 /// The sizes from which boost takes copies over.
 struct Thresholds {
     static constexpr Bytes never{UINT64_MAX};
+    /// That a calibration can give. Below it, a process with fewer cores than the calibration had would lose.
+    static constexpr Bytes lowest = 2_MiB;
 
     Bytes upload = never;
     Bytes download = never;

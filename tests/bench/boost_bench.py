@@ -79,6 +79,13 @@ def confined(cores):
     return ["taskset", "-c", ",".join(map(str, cores))]
 
 
+def launch_cost(mask, boost):
+    """The seconds that boost adds to a program that does nothing."""
+    arms = {"plain": Arm(mask, Path("true"), ""), "boosted": Arm(mask + boost, Path("true"), "")}
+    starts = in_turn(100, {name: lambda arm=arm: arm.run()[0] for name, arm in arms.items()})
+    return statistics.median(starts["boosted"]) - statistics.median(starts["plain"])
+
+
 def rates(options, boost, card):
     mask = confined(sorted(os.sched_getaffinity(0))[: options.cores])
     program = options.build / "tests/bin/copy_rates"
@@ -97,9 +104,7 @@ def rates(options, boost, card):
             card.at_least(f"{key} MiB, boosted / pinned rate", share, 0.9, spread)
         else:
             print(f"       {key} MiB, boosted / pinned rate: {share:.3f} {spread}")
-    arms = {"plain": Arm(mask, Path("true"), ""), "boosted": Arm(mask + boost, Path("true"), "")}
-    starts = in_turn(100, {name: lambda arm=arm: arm.run()[0] for name, arm in arms.items()})
-    print(f"starting and ending: {(statistics.median(starts['boosted']) - statistics.median(starts['plain'])) * 1e3:.1f} ms more")
+    print(f"starting and ending: {launch_cost(mask, boost) * 1e3:.1f} ms more")
 
 
 def gains(options, boost, card):
@@ -133,12 +138,16 @@ def harm(options, boost, card):
     for first in range(0, len(allowed) - each + 1, each):
         masks.put(confined(allowed[first : first + each]))
 
+    launching = launch_cost(confined(allowed[:each]), boost)
+
     def measure(program):
+        # A script is launched once for all its runs.
+        extra = launching if program.suffix == ".py" else 0
         mask = masks.get()
         plain, boosted = Arm(mask, program, "fork"), Arm(mask + boost, program, "fork")
         try:
             times = in_turn(options.rounds, {"plain": lambda: plain.run()[0], "boosted": lambda: boosted.run()[0]})
-            logs = [math.log(after / before) for before, after in zip(*times.values(), strict=True)]
+            logs = [math.log((after + extra) / before) for before, after in zip(*times.values(), strict=True)]
             error = statistics.stdev(logs) / math.sqrt(len(logs))
             detail = f"± {error:.3f} of {statistics.median(times['plain']):.2f} s; {boosted.last_words()[15:]}"
             card.at_most(f"{program.stem}, boosted / plain time", math.exp(statistics.median(logs)), 1.02, detail)

@@ -6,6 +6,23 @@
 namespace pinscope::test {
 namespace {
 
+lab::Run calibration_with(const std::map<Bytes, Nanos>& staged_uploads) {
+    lab::Run run{.end = {.outcome = lab::Outcome::complete}};
+    for (const auto& [size, time] : staged_uploads) {
+        const Nanos pageable = 100us * (size.count >> 20U);
+        for (const char* kernel : {"upload", "download"}) {
+            const auto add = [&](lab::Mode mode, Nanos taken) {
+                run.points.push_back({.asked = {kernel, mode, {}, size},
+                                      .payload = size,
+                                      .pass = lab::summarise(std::vector{taken})});
+            };
+            add(lab::Mode::pageable, pageable);
+            add(lab::Mode::staged, kernel == std::string_view("upload") ? time : pageable);
+        }
+    }
+    return run;
+}
+
 class Boost : public RecorderFixture {
 protected:
     void SetUp() override { with_quirks("slow-link"); }
@@ -124,6 +141,19 @@ TEST_F(Boost, WorksFromAFolderThatTheLoaderCannotName) {
                 testing::StartsWith("pinscope: boost took over 1 copy"));
 }
 
+TEST_F(Boost, StartsWhereThisMachinesCalibrationSays) {
+    with_quirks("");
+    ASSERT_EQ(run_pinscope({"calibrate"}, environment).status, 0);
+    const auto kept = std::filesystem::directory_iterator(scratch / "cache/pinscope")->path();
+    replace_file(kept, format::serialise(calibration_with({{1_MiB, 10us}, {16_MiB, 160us}})));
+    environment["B"] = built("tests/bin/boost_subject");
+    // The launcher writes the thresholds at the start of the shared file, while CUDA would be starting.
+    EXPECT_THAT(shell(R"("$P" boost --threads 1 -- sh -c '
+                             while cmp -s -n 16 /dev/zero "${PINSCOPE_BOOST#* * * * }"; do :; done; "$B" round-trips')")
+                    .err,
+                HasSubstr("(5 up, 0 down)"));
+}
+
 TEST_F(Boost, BadUsageNamesTheCause) {
     for (const auto& [words, cause] :
          std::map<Words, std::string>{{{"boost"}, "name a program"},
@@ -152,19 +182,6 @@ TEST_F(Boost, ARecordingHasTheProgramsOwnCopiesOnItsOwnLines) {
                 .is_null());
         EXPECT_THAT(listed_ids(recorded["notes"]), Contains("boosted"));
     }
-}
-
-lab::Run calibration_with(const std::map<Bytes, Nanos>& staged_uploads) {
-    lab::Run run;
-    for (const auto& [size, time] : staged_uploads) {
-        const Nanos pageable = 100us * (size.count >> 20U);
-        for (const char* kernel : {"upload", "download"}) {
-            run.points.push_back({.asked = {kernel, lab::Mode::pageable, {}, size}, .turns = {pageable}});
-            run.points.push_back({.asked = {kernel, lab::Mode::staged, {}, size},
-                                  .turns = {kernel == std::string_view("upload") ? time : pageable}});
-        }
-    }
-    return run;
 }
 
 TEST(BoostThresholds, BeginWhereStagingWinsForGood) {

@@ -40,12 +40,21 @@ int count_gpus() {
 class Engine {
 public:
     explicit Engine(const Settings& settings)
-        : mapped_(Tally::map(settings.tally_path.data())),
+        : from_(settings.from),
+          mapped_(Tally::map(settings.tally_path.data())),
           tally_(mapped_ ? mapped_.get() : &own_tally_),
           cores_(settings.threads, *tally_),
           rings_(settings.most_locked, count_gpus()) {}
 
-    bool take_over(const Vetted& copy, Bytes size) {
+    bool take_over(const CopyCall& call, const RegisteredStarts& registered) {
+        const Thresholds calibrated{.upload = {tally_->uploads_from}, .download = {tally_->downloads_from}};
+        const bool is_calibrated = calibrated.upload > 0_B && calibrated.download > 0_B;
+        const auto vetted = vet(call, is_calibrated ? calibrated : from_, registered);
+        return vetted && settle(*vetted, {call.arguments.bytes});
+    }
+
+private:
+    bool settle(const Vetted& copy, Bytes size) {
         const auto is_taken = [](Fate fate) { return fate == Fate::uploaded || fate == Fate::downloaded; };
         Fate fate = copy.fate;
         try {
@@ -59,7 +68,6 @@ public:
         return is_taken(fate);
     }
 
-private:
     Fate stage(const Vetted& copy) {
         const auto share = cores_.share_for(copy.device, copying_);
         if (share.crew == nullptr) return Fate::no_cores;
@@ -78,6 +86,7 @@ private:
         return copy.fate;
     }
 
+    Thresholds from_;
     Tally::Mapped mapped_;
     Tally own_tally_{};
     Tally* tally_;
@@ -107,11 +116,9 @@ bool pinscope_boost_take_over(const CopyCall& call, const Settings& settings,
                               const RegisteredStarts& registered) {
     if (!has_usable_driver || getpid() != own_process) return false;
     try {
-        const auto vetted = vet(call, settings.from, registered);
-        if (!vetted) return false;
         // Never destroyed: any thread may exit while others copy, and static destructors copy too.
         static Engine& engine = *new Engine(settings);
-        return engine.take_over(*vetted, {call.arguments.bytes});
+        return engine.take_over(call, registered);
     } catch (const std::exception&) {
         return false;
     }
