@@ -136,17 +136,17 @@ bool is_large(std::size_t bytes) {
     int cancel_state = 0;
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     is_in_engine = true;
-    bool was_taken = false;
+    Outcome outcome = Outcome::left;
     if (TakeOver* take = engine()) {
         const Hooks* hooks = pinscope_boost_hooks;
         if (hooks != nullptr) hooks->enter(call);
-        was_taken = take(call, settings, registered);
-        if (hooks != nullptr) hooks->leave(was_taken);
+        outcome = take(call, settings, registered);
+        if (hooks != nullptr) hooks->leave(outcome);
     }
     is_in_engine = false;
     pthread_setcancelstate(cancel_state, nullptr);
     errno = programs_errno;
-    return was_taken;
+    return outcome != Outcome::left;
 }
 
 int copy(Entry entry, Way way, bool is_per_thread, Address to, Address from, std::size_t bytes,

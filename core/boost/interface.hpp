@@ -85,14 +85,20 @@ private:
     std::array<std::atomic<std::uint64_t>, 16384> starts_{};
 };
 
-/// The engine's one export. False leaves the whole call to the driver.
-using TakeOver = bool(const CopyCall& call, const Settings& settings, const RegisteredStarts& registered);
+enum class Outcome : std::uint8_t {
+    left,  ///< The whole call is still to be made.
+    staged,
+    timed,  ///< The driver made the copy, for the engine to time.
+};
+
+/// The engine's one export.
+using TakeOver = Outcome(const CopyCall& call, const Settings& settings, const RegisteredStarts& registered);
 inline constexpr const char* take_over_name = "pinscope_boost_take_over";
 
 /// The tracer's, called round each copy that the engine is offered.
 struct Hooks {
     void (*enter)(const CopyCall& call);
-    void (*leave)(bool was_taken);
+    void (*leave)(Outcome outcome);
 };
 /// Of the preloaded library's std::atomic<const Hooks*>.
 inline constexpr const char* hooks_name = "pinscope_boost_hooks";

@@ -14,11 +14,12 @@
 namespace pinscope::boost {
 namespace {
 
-constexpr std::array<std::pair<Fate, std::string_view>, 6> reasons{{
+constexpr std::array<std::pair<Fate, std::string_view>, 7> reasons{{
     {Fate::capturing, "during a graph's capture"},
     {Fate::partly_registered, "of partly registered memory"},
     {Fate::unproven, "that it could not prove safe"},
     {Fate::no_cores, "for want of a second core"},
+    {Fate::no_gain, "on few or busy cores, to time it or because it was as fast"},
     {Fate::no_ring, "for want of locked memory (see --max-locked)"},
     {Fate::failed, "after a driver call failed"},
 }};

@@ -154,7 +154,10 @@ void StagedTransfer::finish(std::span<StagedTransfer* const> transfers) {
         bool waits_for_helper = false;
         for (StagedTransfer* transfer : transfers) {
             has_moved |= transfer->advance();
-            has_moved |= transfer->queue_->copy_chunk();
+            if (transfer->queue_->copy_chunk()) {
+                ++transfer->callers_chunks_;
+                has_moved = true;
+            }
             waits_for_helper |= transfer->queue_->has_unfinished();
         }
         if (has_moved) {

@@ -29,6 +29,11 @@ public:
     /// Returns when all of them are over. They have one crew.
     static void finish(std::span<StagedTransfer* const> transfers);
 
+    /// Of the CPU's part, what no helper did.
+    [[nodiscard]] double callers_share() const {
+        return (job_.chunk * callers_chunks_).as_double() / ends_.device.size.as_double();
+    }
+
 private:
     /// True if anything had moved on.
     bool advance();
@@ -45,6 +50,7 @@ private:
     int threads_;
     ChunkQueue::Job job_;
     CopyCrew::Queue queue_;
+    std::uint64_t callers_chunks_ = 0;
     Bytes copied_;
     Bytes submitted_;
     Bytes crossed_;

@@ -58,6 +58,7 @@ struct BoostedCall {
     std::uint32_t callback = 0;
     void* context = nullptr;
     std::uint64_t start = 0;
+    bool was_staged = false;
 };
 
 }  // namespace pinscope::capture

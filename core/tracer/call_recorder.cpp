@@ -354,7 +354,7 @@ void CallRecorder::log(Api& api, const CUpti_CallbackData& call, CallingThread& 
         stack.upload = thread.copies.data();
 
     auto writer = log_call(event, stack, thread);
-    if (thread.boosted.whole) writer.add(events::Boosted{});
+    if (thread.boosted.was_staged) writer.add(events::Boosted{});
     if (target) writer.add(*target);
     if (memory && memory->address != 0) writer.add(*memory);
     if (!thread.copies.empty()) log_requests(writer, thread);

@@ -47,7 +47,7 @@ public:
     void on_resource(CUpti_CallbackId id, const CUpti_ResourceData& resource);
     /// Round a copy that is offered to boost, on the calling thread.
     void enter_boost(const boost::CopyCall& call);
-    void leave_boost(bool was_taken);
+    void leave_boost(boost::Outcome outcome);
     BoostedCopies& boosted_copies() { return boosted_; }
     /// So that the calling thread is sampled before its first call.
     void meet_thread() { calling_thread(); }

@@ -44,11 +44,12 @@ void CallRecorder::on_boosts_call(const ApiInfo& api, const CUpti_CallbackData& 
     }
 }
 
-void CallRecorder::leave_boost(bool was_taken) {
+void CallRecorder::leave_boost(boost::Outcome outcome) {
     CallingThread& thread = calling_thread();
     const std::unique_ptr<BoostedCall, void (*)(BoostedCall*)> boosted(&thread.boosted,
                                                                        [](BoostedCall* call) { *call = {}; });
-    if (was_taken && boosted->whole)
+    boosted->was_staged = outcome == boost::Outcome::staged;
+    if (outcome != boost::Outcome::left && boosted->whole)
         on_programs_call(boosted->callback, as_callback(*boosted, CUPTI_API_EXIT), thread);
 }
 

@@ -152,8 +152,8 @@ void Capture::hook_boost() {
                 with_active([&](Capture& capture) { capture.calls_.enter_boost(call); });
             },
         .leave =
-            [](bool was_taken) {
-                with_active([&](Capture& capture) { capture.calls_.leave_boost(was_taken); });
+            [](boost::Outcome outcome) {
+                with_active([&](Capture& capture) { capture.calls_.leave_boost(outcome); });
             }};
     if (void* installed = dlsym(RTLD_DEFAULT, boost::hooks_name))
         *static_cast<std::atomic<const boost::Hooks*>*>(installed) = &hooks;

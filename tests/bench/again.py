@@ -1,10 +1,12 @@
 """again.py fork|variants SCRIPT runs a script once for each line of its input, and answers with DONE SECONDS STATUS.
 
-fork: its opening imports run once, and the rest in a new child each time, which starts CUDA anew.
+fork: its opening imports run once, and the rest in a new child each time, which starts CUDA anew and then
+prints its time from there as INNER SECONDS.
 variants: for a script that ends with h.run(main). It is set up once, and each line names a variant to time.
 """
 
 import ast
+import ctypes
 import itertools
 import os
 import sys
@@ -21,13 +23,24 @@ def is_opening(statement):
 
 def in_children(run, statements):
     opening = list(itertools.takewhile(is_opening, statements))
+    # They may all import at once, on any core: the time of that is not the script's.
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(0, range(os.cpu_count()))
     run(opening)
+    for task in os.listdir("/proc/self/task"):
+        os.sched_setaffinity(int(task), cores)
+    print("READY", flush=True)
     for _ in sys.stdin:
         start = time.perf_counter()
         if os.fork() == 0:
             status = 0
             try:
+                driver = ctypes.CDLL("libcuda.so.1")
+                driver.cuInit(0)
+                driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0)
+                start = time.perf_counter()
                 run(statements[len(opening) :])
+                print(f"\nINNER {time.perf_counter() - start}")
             except Exception:
                 traceback.print_exc()
                 status = 1

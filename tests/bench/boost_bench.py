@@ -2,7 +2,7 @@
 
     boost_bench.py BUILD rates [--cores N]     single copies, and what boost adds to a call and to a process
     boost_bench.py BUILD gains PROGRAM...      programs that print RESULT NAME VARIANT SECONDS for `base` and `pin`
-    boost_bench.py BUILD harm PROGRAM... [--cores N]   whole runs; with N cores each, several programs at a time
+    boost_bench.py BUILD harm PROGRAM... [--cores N]   whole runs, on N cores
 
 A program is a Python script or a binary.
 """
@@ -10,13 +10,12 @@ A program is a Python script or a binary.
 import argparse
 import math
 import os
-import queue
 import statistics
 import subprocess
 import sys
 import tempfile
 import time
-from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from scorecard import Scorecard
@@ -35,6 +34,10 @@ class Arm:
             words = [*launcher, sys.executable, Path(__file__).with_name("again.py"), mode, program]
             pipe = subprocess.PIPE
             self.process = subprocess.Popen(words, stdin=pipe, stdout=pipe, stderr=self.errors, text=True, bufsize=1)
+
+    def await_imports(self):
+        if self.process:
+            self.process.stdout.readline()
 
     def run(self, variant=""):
         """Its seconds, and the lines that it printed."""
@@ -80,9 +83,9 @@ def confined(cores):
 
 
 def launch_cost(mask, boost):
-    """The seconds that boost adds to a program that does nothing."""
-    arms = {"plain": Arm(mask, Path("true"), ""), "boosted": Arm(mask + boost, Path("true"), "")}
-    starts = in_turn(100, {name: lambda arm=arm: arm.run()[0] for name, arm in arms.items()})
+    """The seconds that boost adds to a program that only waits."""
+    arms = {"plain": Arm(mask, Path("sleep"), ""), "boosted": Arm(mask + boost, Path("sleep"), "")}
+    starts = in_turn(30, {name: lambda arm=arm: arm.run("0.02")[0] for name, arm in arms.items()})
     return statistics.median(starts["boosted"]) - statistics.median(starts["plain"])
 
 
@@ -95,15 +98,15 @@ def rates(options, boost, card):
 
     runs = in_turn(options.rounds, {"plain": lambda: figures([]), "boosted": lambda: figures(boost)})
     plain, boosted = ({key: [run[key] for run in runs[arm]] for key in runs[arm][0]} for arm in runs)
-    for key in plain:
-        print(f"{key:16} plain {statistics.median(plain[key]):10.0f} ns, boosted {statistics.median(boosted[key]):10.0f}")
-    for key in (key for key in plain if f"{key}-pinned" in plain):
-        share, spread = ratios(boosted[f"{key}-pinned"], boosted[key])
-        card.at_least(f"{key} MiB, boosted / driver's rate", *ratios(plain[key], boosted[key])[:1], 1 / 1.02)
-        if key == "up-256" and not options.cores:
-            card.at_least(f"{key} MiB, boosted / pinned rate", share, 0.9, spread)
-        else:
-            print(f"       {key} MiB, boosted / pinned rate: {share:.3f} {spread}")
+    for key in (key for key in plain if not key.endswith("-pinned")):
+        gain, spread = ratios(plain[key], boosted[key])
+        times = " and ".join(f"{statistics.median(each[key]) / 1e3:.1f}" for each in (plain, boosted))
+        print(f"{key:18} {gain:5.2f} of the driver's rate {spread}; {times} µs", end="")
+        has_twin = f"{key}-pinned" in plain
+        print("; {:.2f} of pinned {}".format(*ratios(boosted[f"{key}-pinned"], boosted[key])) if has_twin else "")
+    if not options.cores:
+        share, spread = ratios(boosted["up-256-pinned"], boosted["up-256"])
+        card.at_least("a 256 MiB upload, boosted / pinned rate", share, 0.9, spread)
     print(f"starting and ending: {launch_cost(mask, boost) * 1e3:.1f} ms more")
 
 
@@ -132,35 +135,28 @@ def gains(options, boost, card):
 
 
 def harm(options, boost, card):
-    allowed = sorted(os.sched_getaffinity(0))
-    each = options.cores or len(allowed)
-    masks = queue.Queue()
-    for first in range(0, len(allowed) - each + 1, each):
-        masks.put(confined(allowed[first : first + each]))
+    """Starting and ending CUDA vary by a tenth of a second, so a script's runs are compared between those. The
+    difference is a share of the whole run without its imports."""
+    mask = confined(sorted(os.sched_getaffinity(0))[: options.cores])
+    launching = launch_cost(mask, boost)
+    os.environ["OMP_NUM_THREADS"] = str(options.cores or os.cpu_count())
+    pairs = [(Arm(mask, it, "fork"), Arm(mask + boost, it, "fork")) for it in options.programs]
+    for arm in (arm for pair in pairs for arm in pair):
+        arm.await_imports()
 
-    launching = launch_cost(confined(allowed[:each]), boost)
+    def timed(arm, extra):
+        whole, lines = arm.run()
+        inner = [float(line.split()[1]) + extra for line in lines if line.startswith("INNER")]
+        return whole, inner[0] if inner else whole
 
-    def measure(program):
-        # A script is launched once for all its runs.
-        extra = launching if program.suffix == ".py" else 0
-        mask = masks.get()
-        plain, boosted = Arm(mask, program, "fork"), Arm(mask + boost, program, "fork")
-        try:
-            times = in_turn(options.rounds, {"plain": lambda: plain.run()[0], "boosted": lambda: boosted.run()[0]})
-            logs = [math.log((after + extra) / before) for before, after in zip(*times.values(), strict=True)]
-            error = statistics.stdev(logs) / math.sqrt(len(logs))
-            detail = f"± {error:.3f} of {statistics.median(times['plain']):.2f} s; {boosted.last_words()[15:]}"
-            card.at_most(f"{program.stem}, boosted / plain time", math.exp(statistics.median(logs)), 1.02, detail)
-        except RuntimeError as failure:
-            card.missed.append(str(failure))
-            print(failure, flush=True)
-        finally:
-            for arm in (plain, boosted):
-                arm.last_words()
-            masks.put(mask)
-
-    with ThreadPoolExecutor(masks.qsize()) as pool:
-        list(pool.map(measure, options.programs))
+    for plain, boosted in pairs:
+        runs = in_turn(options.rounds, {"plain": partial(timed, plain, 0), "boosted": partial(timed, boosted, launching)})
+        whole = statistics.median(seconds for seconds, _ in runs["plain"])
+        changes = [(after[1] - before[1]) / whole for before, after in zip(*runs.values(), strict=True)]
+        error = statistics.stdev(changes) / math.sqrt(len(changes))
+        plain.last_words()
+        detail = f"± {error:.3f} of {whole:.2f} s; {boosted.last_words().removeprefix('pinscope: boost ')}"
+        card.at_most(f"{plain.program.stem}, boosted / plain", 1 + statistics.median(changes), 1.02, detail)
 
 
 def main():

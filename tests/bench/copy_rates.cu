@@ -1,7 +1,11 @@
 // For boost_bench.py: prints the median nanoseconds of pageable and pinned copies, which take turns.
+#include <sys/mman.h>
+
 #include <algorithm>
 #include <chrono>
 #include <cstdio>
+#include <map>
+#include <string>
 #include <vector>
 
 constexpr std::size_t mib = 1 << 20;
@@ -37,17 +41,28 @@ int main() {
     std::printf("tiny %ld\nfirst %ld\n", median(tiny), time_of(device, array_of(4 * mib), 4 * mib));
     time_of(device, array_of(largest), largest);
 
+    const auto fresh_download = [&](std::size_t size) {
+        void* pages = mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+        const long time = time_of(pages, device, size);
+        munmap(pages, size);
+        return time;
+    };
     for (const std::size_t size : {4 * mib, 16 * mib, largest}) {
-        std::vector<long> times[4];
+        std::map<std::string, std::vector<long>> times;
+        const std::string mibs = '-' + std::to_string(size / mib);
         for (int round = 0; round < 9; ++round) {
-            times[0].push_back(time_of(device, array_of(size), size));
-            times[1].push_back(time_of(device, pinned, size));
-            times[2].push_back(time_of(array_of(size), device, size));
-            times[3].push_back(time_of(pinned, device, size));
+            times["up" + mibs].push_back(time_of(device, array_of(size), size));
+            times["up" + mibs + "-pinned"].push_back(time_of(device, pinned, size));
+            times["down" + mibs].push_back(time_of(array_of(size), device, size));
+            times["down" + mibs + "-pinned"].push_back(time_of(pinned, device, size));
         }
-        for (int at = 0; at < 4; ++at)
-            std::printf("%s-%zu%s %ld\n", at < 2 ? "up" : "down", size / mib, at % 2 ? "-pinned" : "",
-                        median(times[at]));
+        for (int round = 0; round < 15 && size < largest; ++round) {
+            times["cached-up" + mibs].push_back(time_of(device, arrays.data(), size));
+            times["cached-down" + mibs].push_back(time_of(arrays.data() + size, device, size));
+        }
+        for (int round = 0; round < 9 && size < largest; ++round)
+            times["untouched-down" + mibs].push_back(fresh_download(size));
+        for (const auto& [name, each] : times) std::printf("%s %ld\n", name.c_str(), median(each));
     }
     return cudaGetLastError();
 }

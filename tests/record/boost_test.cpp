@@ -1,5 +1,6 @@
 #include "core/analysis/boost_thresholds.hpp"
 #include "core/base/host_system.hpp"
+#include "core/boost/engine/referee.hpp"
 #include "core/io/native/pinscope_file.hpp"
 #include "tests/record/recorder_fixture.hpp"
 
@@ -182,6 +183,40 @@ TEST_F(Boost, ARecordingHasTheProgramsOwnCopiesOnItsOwnLines) {
                 .is_null());
         EXPECT_THAT(listed_ids(recorded["notes"]), Contains("boosted"));
     }
+}
+
+/// How many of that many copies are staged, if the driver takes 1.
+int staged_of(boost::Referee& referee, int copies, double time, double callers_share) {
+    int staged = 0;
+    for (int copy = 0; copy < copies; ++copy) {
+        const auto way = referee.next();
+        if (way == boost::Referee::Way::timed_driver) referee.note_driver(1);
+        if (way != boost::Referee::Way::staged) continue;
+        referee.note_staged(time, callers_share);
+        ++staged;
+    }
+    return staged;
+}
+
+TEST(BoostReferee, GivesCopiesToTheDriverOnlyWhileItIsAsFast) {
+    boost::Referee referee;
+    EXPECT_EQ(staged_of(referee, 1000, 0.2, 0.1), 1000);
+    EXPECT_EQ(staged_of(referee, 73, 0.7, 0.5), 70);
+    EXPECT_LE(staged_of(referee, 1000, 1.0, 0.5), 15);
+    staged_of(referee, 1024, 0.2, 0.1);
+    EXPECT_EQ(staged_of(referee, 100, 0.2, 0.1), 100);
+}
+
+TEST_F(Boost, OnTwoCoresARecordingIsWholeWhoeverMakesTheCopies) {
+    SKIP_IF(why_one_core());
+    Words confined = boosted(Words(12, "upload"), {});
+    confined.insert(
+        confined.begin(),
+        {"taskset", "-c", std::to_string(allowed_cores()[0]) + ',' + std::to_string(allowed_cores()[1])});
+    const Finished result = record(confined);
+    EXPECT_EQ(result.status, 0) << result.err;
+    EXPECT_EQ(uploads(), 12);
+    EXPECT_EQ(report()["source"]["complete"], true);
 }
 
 TEST(BoostThresholds, BeginWhereStagingWinsForGood) {

@@ -3,13 +3,19 @@
 // - It returns when the copy is over: the source may be reused, and the target read.
 // - After any failure the driver gets the whole call, and returns its own error. A copy made twice is the
 // same.
+#include <bit>
+
+#include "core/base/units.hpp"
 #include "core/boost/engine/core_share.hpp"
+#include "core/boost/engine/referee.hpp"
 #include "core/boost/engine/ring_stock.hpp"
 #include "core/boost/engine/vetting.hpp"
 #include "core/cuda/driver.hpp"
 
 namespace pinscope::boost {
 namespace {
+
+using Ends = cuda::StagedTransfer::Ends;
 
 /// Otherwise a wait of ours would spoil a graph that any thread is capturing in another stream.
 class RelaxedCapture {
@@ -24,10 +30,21 @@ private:
 };
 
 /// It may write the source, as a host function does.
-void await_earlier_work(const cuda::StagedTransfer::Ends& ends, const cuda::StagingRing& ring) {
+void await_earlier_work(const Ends& ends, const cuda::StagingRing& ring) {
     // Only real work waits behind the legacy stream: neither a wait nor an event does.
     if (ends.is_upload && ends.stream != CU_STREAM_LEGACY)
         PINSCOPE_CALL(cuMemcpyDtoHAsync, ring.slots().front(), ends.device.address, 1, ends.stream);
+    PINSCOPE_CALL(cuStreamSynchronize, ends.stream);
+}
+
+void copy_by_driver(const Ends& ends) {
+    if (ends.is_upload) {
+        PINSCOPE_CALL(cuMemcpyHtoDAsync, ends.device.address, ends.host.data(), ends.host.size(),
+                      ends.stream);
+    } else {
+        PINSCOPE_CALL(cuMemcpyDtoHAsync, ends.host.data(), ends.device.address, ends.host.size(),
+                      ends.stream);
+    }
     PINSCOPE_CALL(cuStreamSynchronize, ends.stream);
 }
 
@@ -40,52 +57,76 @@ int count_gpus() {
 class Engine {
 public:
     explicit Engine(const Settings& settings)
-        : from_(settings.from),
+        : is_refereed_(settings.threads == 0),
+          from_(settings.from),
           mapped_(Tally::map(settings.tally_path.data())),
           tally_(mapped_ ? mapped_.get() : &own_tally_),
           cores_(settings.threads, *tally_),
           rings_(settings.most_locked, count_gpus()) {}
 
-    bool take_over(const CopyCall& call, const RegisteredStarts& registered) {
+    Outcome take_over(const CopyCall& call, const RegisteredStarts& registered) {
         const Thresholds calibrated{.upload = {tally_->uploads_from}, .download = {tally_->downloads_from}};
         const bool is_calibrated = calibrated.upload > 0_B && calibrated.download > 0_B;
-        const auto vetted = vet(call, is_calibrated ? calibrated : from_, registered);
-        return vetted && settle(*vetted, {call.arguments.bytes});
+        const auto copy = vet(call, is_calibrated ? calibrated : from_, registered);
+        if (!copy) return Outcome::left;
+        Result result{copy->fate};
+        try {
+            if (copy->fate == Fate::uploaded || copy->fate == Fate::downloaded) result = make(*copy);
+        } catch (const std::exception&) {
+            result = {Fate::failed};
+        }
+        Tally::Count& count = tally_->by_fate[static_cast<std::size_t>(result.fate)];
+        ++count.copies;
+        count.bytes += call.arguments.bytes;
+        return result.outcome;
     }
 
 private:
-    bool settle(const Vetted& copy, Bytes size) {
-        const auto is_taken = [](Fate fate) { return fate == Fate::uploaded || fate == Fate::downloaded; };
-        Fate fate = copy.fate;
-        try {
-            if (is_taken(fate)) fate = stage(copy);
-        } catch (const std::exception&) {
-            fate = Fate::failed;
-        }
-        Tally::Count& count = tally_->by_fate[static_cast<std::size_t>(fate)];
-        ++count.copies;
-        count.bytes += size.count;
-        return is_taken(fate);
-    }
+    struct Result {
+        Fate fate;
+        Outcome outcome = Outcome::left;
+    };
 
-    Fate stage(const Vetted& copy) {
+    Result make(const Vetted& copy) {
+        const Ends& ends = copy.ends;
         const auto share = cores_.share_for(copy.device, copying_);
-        if (share.crew == nullptr) return Fate::no_cores;
+        if (share.crew == nullptr) return {Fate::no_cores};
+        const auto way =
+            is_refereed_ ? with_referee(ends, std::mem_fn(&Referee::next)) : Referee::Way::staged;
+        if (way == Referee::Way::driver) return {Fate::no_gain};
         const RelaxedCapture relaxed;
-        const auto ring = rings_.borrow(copy.context, copy.ends.device.size, share.crew->cores());
-        if (!ring) return Fate::no_ring;
+        const auto ring = rings_.borrow(copy.context, ends.device.size, share.crew->cores());
+        if (!ring) return {Fate::no_ring};
         raise_to(tally_->most_locked, rings_.locked().count);
         raise_to(tally_->most_threads, share.threads);
 
-        await_earlier_work(copy.ends, *ring);
+        await_earlier_work(ends, *ring);
         ++copying_;
         const std::unique_ptr<std::atomic<int>, void (*)(std::atomic<int>*)> leaving(
             &copying_, [](std::atomic<int>* count) { --*count; });
-        cuda::StagedTransfer transfer(copy.ends, *ring, *share.crew, share.threads);
+        const auto time_a_byte = [&, start = std::chrono::steady_clock::now()] {
+            return as_double(std::chrono::steady_clock::now() - start) / ends.device.size.as_double();
+        };
+        if (way == Referee::Way::timed_driver) {
+            copy_by_driver(ends);
+            with_referee(ends, [&](Referee& it) { it.note_driver(time_a_byte()); });
+            return {Fate::no_gain, Outcome::timed};
+        }
+        cuda::StagedTransfer transfer(ends, *ring, *share.crew, share.threads);
         cuda::StagedTransfer::finish(std::array{&transfer});
-        return copy.fate;
+        const double callers_share = std::max(transfer.callers_share(), 1.0 / share.threads);
+        with_referee(ends, [&](Referee& it) { it.note_staged(time_a_byte(), callers_share); });
+        return {copy.fate, Outcome::staged};
     }
 
+    /// There is one for each direction and power of two.
+    template <class Use>
+    std::invoke_result_t<Use, Referee&> with_referee(const Ends& ends, const Use& use) {
+        const std::scoped_lock lock(referees_mutex_);
+        return use(referees_[{ends.is_upload, std::bit_floor(ends.device.size.count)}]);
+    }
+
+    bool is_refereed_;  ///< Unless the user has chosen the threads.
     Thresholds from_;
     Tally::Mapped mapped_;
     Tally own_tally_{};
@@ -93,6 +134,8 @@ private:
     CoreShare cores_;
     RingStock rings_;
     std::atomic<int> copying_ = 0;
+    std::mutex referees_mutex_;
+    std::map<std::pair<bool, std::uint64_t>, Referee> referees_;
 };
 
 /// As the library loads, since the loader's lock must never be awaited under one of ours.
@@ -112,15 +155,15 @@ const pid_t own_process = getpid();
 
 extern "C" TakeOver pinscope_boost_take_over;
 
-bool pinscope_boost_take_over(const CopyCall& call, const Settings& settings,
-                              const RegisteredStarts& registered) {
-    if (!has_usable_driver || getpid() != own_process) return false;
+Outcome pinscope_boost_take_over(const CopyCall& call, const Settings& settings,
+                                 const RegisteredStarts& registered) {
+    if (!has_usable_driver || getpid() != own_process) return Outcome::left;
     try {
         // Never destroyed: any thread may exit while others copy, and static destructors copy too.
         static Engine& engine = *new Engine(settings);
         return engine.take_over(call, registered);
     } catch (const std::exception&) {
-        return false;
+        return Outcome::left;
     }
 }
 
