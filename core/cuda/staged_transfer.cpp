@@ -137,10 +137,18 @@ bool StagedTransfer::advance() {
     return copied_ + crossed_ != before;
 }
 
+bool StagedTransfer::was_well_helped() const {
+    constexpr unsigned several = 4;
+    return threads_ >= int{several} && job_.chunk * callers_chunks_ <= ends_.device.size / (several - 1) &&
+           !was_held_up_;
+}
+
 void StagedTransfer::finish(std::span<StagedTransfer* const> transfers) {
     using Clock = std::chrono::steady_clock;
     // A helper that has lost its core in the middle of a chunk can then have ours.
     constexpr auto stall = std::chrono::microseconds(500);
+    // No page fault takes so long.
+    constexpr auto lost_core = std::chrono::microseconds(1500);
     constexpr auto nap = std::chrono::microseconds(20);
 
     int threads = 0;
@@ -164,6 +172,8 @@ void StagedTransfer::finish(std::span<StagedTransfer* const> transfers) {
             last_move = Clock::now();
         } else if (waits_for_helper && Clock::now() - last_move > stall) {
             std::this_thread::sleep_for(nap);
+            for (StagedTransfer* transfer : transfers)
+                transfer->was_held_up_ |= Clock::now() - last_move > lost_core;
         }
     }
 }

@@ -29,10 +29,8 @@ public:
     /// Returns when all of them are over. They have one crew.
     static void finish(std::span<StagedTransfer* const> transfers);
 
-    /// Of the CPU's part, what no helper did.
-    [[nodiscard]] double callers_share() const {
-        return (job_.chunk * callers_chunks_).as_double() / ends_.device.size.as_double();
-    }
+    /// Whether several helpers did most of the CPU's part, and none held it up.
+    [[nodiscard]] bool was_well_helped() const;
 
 private:
     /// True if anything had moved on.
@@ -51,6 +49,7 @@ private:
     ChunkQueue::Job job_;
     CopyCrew::Queue queue_;
     std::uint64_t callers_chunks_ = 0;
+    bool was_held_up_ = false;
     Bytes copied_;
     Bytes submitted_;
     Bytes crossed_;

@@ -150,7 +150,8 @@ def harm(options, boost, card):
         return whole, inner[0] if inner else whole
 
     for plain, boosted in pairs:
-        runs = in_turn(options.rounds, {"plain": partial(timed, plain, 0), "boosted": partial(timed, boosted, launching)})
+        ways = {"plain": partial(timed, plain, 0), "boosted": partial(timed, boosted, launching)}
+        runs = in_turn(options.rounds, ways)
         whole = statistics.median(seconds for seconds, _ in runs["plain"])
         changes = [(after[1] - before[1]) / whole for before, after in zip(*runs.values(), strict=True)]
         error = statistics.stdev(changes) / math.sqrt(len(changes))

@@ -44,7 +44,7 @@ INSTANTIATE_TEST_SUITE_P(All, AsUnderEnv, testing::ValuesIn(scenarios()),
 }
 
 TEST(StandInDeathTest, ACrashOfTheRecorderDoesNotEndTheProgram) {
-    EXPECT_EXIT(crash_beside_a_program(), testing::ExitedWithCode(7), "the recorder has crashed");
+    EXPECT_EXIT(crash_beside_a_program(), testing::ExitedWithCode(7), "pinscope has crashed");
 }
 
 }  // namespace

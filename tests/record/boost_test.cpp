@@ -186,13 +186,13 @@ TEST_F(Boost, ARecordingHasTheProgramsOwnCopiesOnItsOwnLines) {
 }
 
 /// How many of that many copies are staged, if the driver takes 1.
-int staged_of(boost::Referee& referee, int copies, double time, double callers_share) {
+int staged_of(boost::Referee& referee, int copies, double time, bool is_well_helped) {
     int staged = 0;
     for (int copy = 0; copy < copies; ++copy) {
         const auto way = referee.next();
         if (way == boost::Referee::Way::timed_driver) referee.note_driver(1);
         if (way != boost::Referee::Way::staged) continue;
-        referee.note_staged(time, callers_share);
+        referee.note_staged(time, is_well_helped);
         ++staged;
     }
     return staged;
@@ -200,11 +200,11 @@ int staged_of(boost::Referee& referee, int copies, double time, double callers_s
 
 TEST(BoostReferee, GivesCopiesToTheDriverOnlyWhileItIsAsFast) {
     boost::Referee referee;
-    EXPECT_EQ(staged_of(referee, 1000, 0.2, 0.1), 1000);
-    EXPECT_EQ(staged_of(referee, 73, 0.7, 0.5), 70);
-    EXPECT_LE(staged_of(referee, 1000, 1.0, 0.5), 15);
-    staged_of(referee, 1024, 0.2, 0.1);
-    EXPECT_EQ(staged_of(referee, 100, 0.2, 0.1), 100);
+    EXPECT_EQ(staged_of(referee, 1000, 0.2, true), 1000);
+    EXPECT_EQ(staged_of(referee, 72, 0.7, false), 69);
+    EXPECT_LE(staged_of(referee, 1000, 1.0, false), 15);
+    staged_of(referee, 1100, 0.2, true);
+    EXPECT_EQ(staged_of(referee, 100, 0.2, true), 100);
 }
 
 TEST_F(Boost, OnTwoCoresARecordingIsWholeWhoeverMakesTheCopies) {

@@ -114,8 +114,7 @@ private:
         }
         cuda::StagedTransfer transfer(ends, *ring, *share.crew, share.threads);
         cuda::StagedTransfer::finish(std::array{&transfer});
-        const double callers_share = std::max(transfer.callers_share(), 1.0 / share.threads);
-        with_referee(ends, [&](Referee& it) { it.note_staged(time_a_byte(), callers_share); });
+        with_referee(ends, [&](Referee& it) { it.note_staged(time_a_byte(), transfer.was_well_helped()); });
         return {copy.fate, Outcome::staged};
     }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <algorithm>
-#include <array>
 #include <cstdint>
 
 namespace pinscope::boost {
@@ -14,54 +13,51 @@ public:
     enum class Way : std::uint8_t { staged, timed_driver, driver };
 
     Way next() {
-        if (thin_in_a_row_ < thin_before_a_match) return Way::staged;
+        if (doubt_ < doubt_for_a_match) return Way::staged;
         if (left_in_office_ > 0) {
             --left_in_office_;
             return staging_won_ ? Way::staged : Way::driver;
         }
-        return played_[0] <= played_[1] ? Way::staged : Way::timed_driver;
+        return staged_.copies <= drivers_.copies ? Way::staged : Way::timed_driver;
     }
 
-    /// `callers_share` is how much of the CPU's copy the helpers left to the calling thread.
-    void note_staged(double time_a_byte, double callers_share) {
-        if (callers_share < thin_share) {
-            *this = {};
-        } else if (thin_in_a_row_ < thin_before_a_match) {
-            ++thin_in_a_row_;
-        } else {
-            note(0, time_a_byte);
-        }
+    void note_staged(double time_a_byte, bool was_well_helped) {
+        if (doubt_ == doubt_for_a_match && left_in_office_ == 0) return note(staged_, time_a_byte);
+        doubt_ = std::clamp(doubt_ + (was_well_helped ? -1 : 1), 0, doubt_for_a_match);
     }
-    void note_driver(double time_a_byte) { note(1, time_a_byte); }
+    void note_driver(double time_a_byte) { note(drivers_, time_a_byte); }
 
 private:
-    static constexpr double thin_share = 0.3;
+    /// Sums, since a rare long stall is just what harms.
+    struct Score {
+        int copies = 0;
+        double time = 0;
+    };
+
     /// The first copies also start the helpers.
-    static constexpr int thin_before_a_match = 3;
-    static constexpr std::size_t turns = 3;
+    static constexpr int doubt_for_a_match = 3;
+    static constexpr int turns = 3;
     /// Staging costs more cores, so a tie is the driver's.
     static constexpr double needed_lead = 1.05;
     static constexpr int shortest_office = 64;
     static constexpr int longest_office = 1024;
 
-    void note(std::size_t side, double time_a_byte) {
-        if (left_in_office_ > 0 || played_[side] == turns) return;
-        times_[side][played_[side]++] = time_a_byte;
-        if (played_[0] < turns || played_[1] < turns) return;
-        for (auto& times : times_) std::ranges::sort(times);
-        const bool staging_wins = needed_lead * times_[0][turns / 2] < times_[1][turns / 2];
+    void note(Score& side, double time_a_byte) {
+        if (side.copies < turns) side = {side.copies + 1, side.time + time_a_byte};
+        if (staged_.copies < turns || drivers_.copies < turns) return;
+        const bool staging_wins = needed_lead * staged_.time < drivers_.time;
         office_ = staging_wins == staging_won_ ? std::clamp(2 * office_, shortest_office, longest_office)
                                                : shortest_office;
         left_in_office_ = office_;
         staging_won_ = staging_wins;
-        played_ = {};
+        staged_ = drivers_ = {};
     }
 
-    int thin_in_a_row_ = 0;
-    std::array<std::size_t, 2> played_{};  ///< Staged, and by the driver.
-    std::array<std::array<double, turns>, 2> times_{};
+    int doubt_ = 0;
+    Score staged_;
+    Score drivers_;
     bool staging_won_ = true;
-    int office_ = 0;
+    int office_ = 0;  ///< The copies for which the last match's winner keeps the job.
     int left_in_office_ = 0;
 };
 

@@ -29,7 +29,7 @@ void on_fault(int signal, siginfo_t* origin, void* /*context*/) {
         return;
     }
     constexpr std::string_view message =
-        "pinscope: the recorder has crashed, so the recording is cut off. The program runs on\n";
+        "pinscope has crashed, so any recording is cut off. The program runs on\n";
     write_if_possible(STDERR_FILENO, message.data(), message.size());
     siginfo_t end{};
     if (waitid(P_PID, static_cast<id_t>(protected_program.load()), &end, WEXITED | WNOWAIT) != 0)
