@@ -68,7 +68,9 @@ function(pinscope_program name)
     add_dependencies(programs ${name})
     # The tarball's libraries. Unlike a RUNPATH, an RPATH also serves what those load.
     file(RELATIVE_PATH to_libraries /${arg_FOLDER} /lib/pinscope)
-    set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries})
+    # In the build too, or CMake pads it with empty entries, which have the loader search the current folder.
+    set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries} BUILD_WITH_INSTALL_RPATH ON
+        INSTALL_RPATH_USE_LINK_PATH ON)
     target_link_options(${name} PRIVATE LINKER:--disable-new-dtags,--gc-sections)
     install(TARGETS ${name} DESTINATION ${arg_FOLDER} COMPONENT ${arg_COMPONENT})
 endfunction()

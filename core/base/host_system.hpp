@@ -35,7 +35,7 @@ private:
 
     /// This process's control groups for one controller, and all above them.
     [[nodiscard]] std::vector<Group> groups_for(const std::string& controller) const;
-    [[nodiscard]] std::optional<Bytes> room_in(const Group& group) const;
+    [[nodiscard]] std::optional<Bytes> room_in(const Group& limited) const;
     [[nodiscard]] std::optional<double> quota_of(const Group& group) const;
 
     std::filesystem::path root_;

@@ -18,7 +18,7 @@ std::thread start_own_thread(const char* name, auto work, std::initializer_list<
     pthread_sigmask(SIG_BLOCK, &blocked, &before);
     const std::unique_ptr<sigset_t, void (*)(sigset_t*)> restore(
         &before, [](sigset_t* mask) { pthread_sigmask(SIG_SETMASK, mask, nullptr); });
-    return std::thread([name, work] {
+    return std::thread([name, work = std::move(work)] {
         pthread_setname_np(pthread_self(), name);
         work();
     });

@@ -65,6 +65,22 @@ Edits edits_for(const analysis::RecordingAnalysis& recording) {
     return edits;
 }
 
+report::Table table_of_ways(const analysis::RecordingAnalysis& recording, const Edits& edits,
+                            const analysis::PairedGain& gain) {
+    const bool gains = gain.verdict == Verdict::faster;
+    constexpr auto left = report::Table::Align::left;
+    report::Table table{.columns = {{"way", left}, {"saves"}, {"basis", left}}};
+    table.rows.push_back({"pinscope boost", gains ? format_duration(gain.saved) : "-", "measured"});
+    for (const analysis::Finding* finding : edits.findings) {
+        table.rows.push_back(
+            {"fix " + finding->id + (finding->site ? " at " + recording.label(finding->site) : ""),
+             format_duration(*finding->saving),
+             std::string(finding->limit ? "upper bound" : "predicted") +
+                 (gains && finding->suits_boost() ? "; the copies that boost speeds up" : "")});
+    }
+    return table;
+}
+
 void add_choice(Outline& outline, const Trial& trial, const analysis::PairedGain& gain) {
     outline.heading("Boost, or edit the code");
     const bool gains = gain.verdict == Verdict::faster;
@@ -82,17 +98,7 @@ void add_choice(Outline& outline, const Trial& trial, const analysis::PairedGain
         outline.say(fmt::format("{} Editing the code instead {} {}.", measured,
                                 edits.is_bound ? "would save at most" : "is predicted to save",
                                 format_duration(edits.saving)));
-        constexpr auto left = report::Table::Align::left;
-        report::Table table{.columns = {{"way", left}, {"saves"}, {"basis", left}}};
-        table.rows.push_back({"pinscope boost", gains ? format_duration(gain.saved) : "-", "measured"});
-        for (const analysis::Finding* finding : edits.findings) {
-            table.rows.push_back(
-                {"fix " + finding->id + (finding->site ? " at " + trial.recording->label(finding->site) : ""),
-                 format_duration(*finding->saving),
-                 std::string(finding->limit ? "upper bound" : "predicted") +
-                     (gains && finding->suits_boost() ? "; the copies that boost speeds up" : "")});
-        }
-        outline.table("", std::move(table));
+        outline.table("", table_of_ways(*trial.recording, edits, gain));
     }
     if (trial.recording) {
         for (const trace::Note& warning : trial.recording->warnings) outline.say(warning.text, Tone::warning);

@@ -11,6 +11,7 @@ namespace pinscope::cuda {
 
 /// The CPU's half of a staged transfer: chunks to copy between an array and a ring. One thread, its owner,
 /// opens them in order and learns how far they are done. Any thread may copy one.
+// NOLINTNEXTLINE(clang-analyzer-optin.performance.Padding): what threads write has cache lines of its own.
 class ChunkQueue {
 public:
     struct Job {

@@ -55,11 +55,11 @@ private:
     void help(int number);
     bool copy_chunks();
 
+    std::array<ChunkQueue, most_queues> queues_;
+    std::array<Helper, most_helpers> helpers_;
     std::vector<int> cores_;
     std::chrono::microseconds linger_;
     std::mutex mutex_;
-    std::array<ChunkQueue, most_queues> queues_;
-    std::array<Helper, most_helpers> helpers_;
     std::atomic<std::uint32_t> queues_in_use_ = 0;  ///< A bit for each.
     std::atomic<int> wanted_ = 0;
     std::atomic<bool> is_ending_ = false;

@@ -8,7 +8,7 @@
 namespace pinscope::test {
 namespace {
 
-format::Document kept(const std::string& name) {
+format::Document kept_document(const std::string& name) {
     return format::load({source_path("tests/recordings/" + name + ".pinscope")});
 }
 
@@ -22,7 +22,7 @@ Json offer_in(const format::Document& document, std::string_view id) {
 }
 
 TEST(BoostOffer, ComesWithTheCommandWhereBoostWouldTakeTheCopiesOver) {
-    auto document = kept("ordinary/frames");
+    auto document = kept_document("ordinary/frames");
     EXPECT_EQ(offer_in(document, "pageable-transfer")["command"], "pinscope boost -- PROGRAM");
     document.recording->start.command = {"./frames", "two words"};
     EXPECT_EQ(offer_in(document, "pageable-transfer")["try_command"], "pinscope try -- ./frames 'two words'");
@@ -32,7 +32,7 @@ TEST(BoostOffer, ComesWithTheCommandWhereBoostWouldTakeTheCopiesOver) {
 
 TEST(BoostOffer, IsNotMadeForCopiesThatAreSmallPinnedStridedOrBoostedAlready) {
     for (const char* id : {"small-transfers", "hidden-staging", "narrow-rows"})
-        EXPECT_EQ(offer_in(kept(std::string(id) + "-faulty"), id), nullptr) << id;
+        EXPECT_EQ(offer_in(kept_document(std::string(id) + "-faulty"), id), nullptr) << id;
     const auto boosted =
         analysis::analyse(format::load({source_path("resources/lessons/boost/recorded/right.pinscope")}));
     const analysis::Subject& subject = *boosted.recording->subject;

@@ -33,11 +33,24 @@ protected:
                    built("tests/bin/subject"), "upload"},
                   fake_gpu());
         EXPECT_THAT(output_of({program, "report", scratch / "run.pinscope"}), HasSubstr("subject.cpp:"));
+        const Finished boosted = Running({.arguments = {program, "boost", "--threads", "2", "--",
+                                                        built("tests/bin/boost_subject"), "upload"},
+                                          .environment = fake_gpu()})
+                                     .finish();
+        EXPECT_THAT(boosted.err, HasSubstr("took over 1 copy"));
     }
 
     Scratch scratch;
     std::string tree = scratch / "moved";
 };
+
+TEST(Built, LoadsNoLibraryFromTheCurrentFolder) {
+    const Scratch scratch;
+    const std::filesystem::path decoy = scratch.write("libzstd.so.1", "not a library");
+    const Finished result =
+        Running({.arguments = {built("bin/pinscope"), "--version"}, .folder = decoy.parent_path()}).finish();
+    EXPECT_EQ(result.status, 0) << result.err;
+}
 
 TEST_F(Installed, AMovedTreeRunsItsMainJobs) {
     install();
@@ -93,7 +106,7 @@ TEST_F(Installed, TheManualPageNamesEveryOption) {
         std::regex_replace(read_file(source_path("resources/desktop/pinscope.1")), std::regex(R"(\\-)"), "-");
     const std::regex option("--[a-z][a-z-]+");
     for (const char* command :
-         {"lab", "record", "report", "compare", "check", "lesson", "calibrate", "doctor"}) {
+         {"lab", "record", "boost", "try", "report", "compare", "check", "lesson", "calibrate", "doctor"}) {
         const std::string help = run_pinscope({command, "--help"}).out;
         for (std::sregex_iterator at(help.begin(), help.end(), option); at != std::sregex_iterator(); ++at)
             EXPECT_TRUE(contains(manual, at->str())) << at->str();

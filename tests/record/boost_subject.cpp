@@ -89,8 +89,8 @@ void odd_round_trips(unsigned seed) {
 }
 
 void threads() {
-    std::vector<std::jthread> all;
-    for (unsigned seed = 0; seed < 3; ++seed) all.emplace_back(odd_round_trips, seed);
+    std::array<std::jthread, 3> all;
+    for (unsigned seed = 0; seed < all.size(); ++seed) all.at(seed) = std::jthread(odd_round_trips, seed);
 }
 
 /// Earlier work of the stream writes the source.

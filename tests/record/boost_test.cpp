@@ -90,10 +90,12 @@ TEST_F(Boost, LeavesWhatItCannotProveSafeAndSaysWhy) {
 }
 
 TEST_F(Boost, LockedMemoryGrowsWithUseAndStaysWithinItsLimit) {
+    SKIP_IF(why_one_core());
     const Words many(20, "upload");
     EXPECT_THAT(line_of(boosted({"upload"})), HasSubstr(" 4 MiB locked"));
-    EXPECT_THAT(line_of(boosted(many)), HasSubstr(" 16 MiB locked"));
-    EXPECT_THAT(line_of(boosted(many, {"--threads", "2", "--max-locked", "9M"})), HasSubstr(" 8 MiB locked"));
+    EXPECT_THAT(line_of(boosted(many)), HasSubstr(" 8 MiB locked"));
+    EXPECT_THAT(line_of(boosted(many, {"--threads", "1"})), HasSubstr(" 4 MiB locked"));
+    EXPECT_THAT(line_of(boosted(many, {"--threads", "2", "--max-locked", "7M"})), HasSubstr(" 4 MiB locked"));
 }
 
 TEST_F(Boost, SurvivesAResetAForkAndAnExitFromAnotherThread) {

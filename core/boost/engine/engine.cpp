@@ -95,7 +95,7 @@ private:
             is_refereed_ ? with_referee(ends, std::mem_fn(&Referee::next)) : Referee::Way::staged;
         if (way == Referee::Way::driver) return {Fate::no_gain};
         const RelaxedCapture relaxed;
-        const auto ring = rings_.borrow(copy.context, ends.device.size, share.crew->cores());
+        const auto ring = rings_.borrow(copy.context, ends.device.size, share.threads, share.crew->cores());
         if (!ring) return {Fate::no_ring};
         raise_to(tally_->most_locked, rings_.locked().count);
         raise_to(tally_->most_threads, share.threads);

@@ -37,8 +37,8 @@ private:
     /// The first copies also start the helpers.
     static constexpr int doubt_for_a_match = 3;
     static constexpr int turns = 3;
-    /// Staging costs more cores, so a tie is the driver's.
-    static constexpr double needed_lead = 1.05;
+    /// Staging also takes cores and caches from the program, which no copy's time shows.
+    static constexpr double needed_lead = 1.2;
     static constexpr int shortest_office = 64;
     static constexpr int longest_office = 1024;
 

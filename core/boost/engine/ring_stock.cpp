@@ -33,7 +33,7 @@ Bytes RingStock::locked() const {
     return full_ring.slot_size * slots_held();
 }
 
-RingStock::Held* RingStock::reserve(unsigned long long context, Bytes copy) {
+RingStock::Held* RingStock::reserve(unsigned long long context, Bytes copy, int threads) {
     const std::scoped_lock lock(mutex_);
     auto held = std::ranges::find_if(
         rings_, [&](const Held& other) { return other.context == context && !other.is_lent; });
@@ -44,16 +44,18 @@ RingStock::Held* RingStock::reserve(unsigned long long context, Bytes copy) {
     }
     held->is_lent = true;
     held->carried += copy;
-    const std::size_t earned =
-        std::min(divide_up(held->carried.count, earns_a_slot.count), most_slots_of_a_ring_);
-    held->slots = std::min(earned, held->slots + (most_slots_ - std::min(most_slots_, slots_held())));
+    // Few threads never get ahead of the link, so they have no use for more.
+    const std::size_t earned = std::min({divide_up(held->carried.count, earns_a_slot.count),
+                                         most_slots_of_a_ring_, static_cast<std::size_t>(threads)});
+    held->slots =
+        std::clamp(earned, held->slots, held->slots + (most_slots_ - std::min(most_slots_, slots_held())));
     return &*held;
 }
 
-RingStock::Loan RingStock::borrow(unsigned long long context, Bytes copy, const std::vector<int>& cores) {
-    Held* held = reserve(context, copy);
+RingStock::Loan RingStock::borrow(unsigned long long context, Bytes copy, int threads,
+                                  const std::vector<int>& cores) {
+    Held* held = reserve(context, copy, threads);
     if (held == nullptr) return {};
-    Loan loan(&held->ring, {this, held});
     try {
         held->ring.grow_to(held->slots, cores);
     } catch (const std::exception&) {
@@ -62,11 +64,11 @@ RingStock::Loan RingStock::borrow(unsigned long long context, Bytes copy, const 
         held->slots = held->ring.slots().size();
         most_slots_ = slots_held();
         if (held->slots == 0) {
-            static_cast<void>(loan.release());
             rings_.remove_if([&](const Held& other) { return &other == held; });
+            return {};
         }
     }
-    return loan;
+    return {&held->ring, {this, held}};
 }
 
 void RingStock::GiveBack::operator()(const cuda::StagingRing* /*ring*/) const {

@@ -24,8 +24,9 @@ public:
     /// So that a process which uses all of its `gpus` has a ring for each.
     RingStock(Bytes most_locked, int gpus);
 
-    /// For a copy of that size in the current context, near those cores. Null if there is no room.
-    Loan borrow(unsigned long long context, Bytes copy, const std::vector<int>& cores);
+    /// For a copy of that size in the current context, by so many threads on those cores. Null if there is no
+    /// room.
+    Loan borrow(unsigned long long context, Bytes copy, int threads, const std::vector<int>& cores);
     [[nodiscard]] Bytes locked() const;
 
 private:
@@ -39,7 +40,7 @@ private:
         bool is_lent = false;
     };
 
-    Held* reserve(unsigned long long context, Bytes copy);
+    Held* reserve(unsigned long long context, Bytes copy, int threads);
     [[nodiscard]] std::size_t slots_held() const;
 
     mutable std::mutex mutex_;
