@@ -10,6 +10,7 @@
 #include <cstring>
 
 #include "core/boost/interface.hpp"
+#include "core/boost/tally.hpp"
 
 #define EXPORTED extern "C" [[gnu::visibility("default")]]
 
@@ -90,7 +91,8 @@ void find_targets() {
         is_drivers[entry] = drivers != nullptr && targets[entry] == drivers;
     }
     dlerror();
-    if (driver != nullptr) has_driver = true;
+    if (driver == nullptr || has_driver.exchange(true)) return;
+    if (const auto tally = Tally::map(settings.tally_path.data())) tally->has_met_driver = true;
 }
 
 /// By its address, so that a version which we do not know is never taken for one that we do.

@@ -81,9 +81,20 @@ void add_lab(CLI::App& app, LabOptions& options, int& status) {
     lab->callback([&] { status = run_lab(options); });
 }
 
-void add_program(CLI::App& command, ProgramWords& words) {
-    command.add_option("program", words.before_dashes, "The program and its arguments")->type_name("WORD");
+/// `words` comes with all of the command line. CLI11 would read [a,b] as a list, so it only tells how many of
+/// the last words are the program's.
+void add_program(CLI::App& command, ProgramWords& words, const std::function<void()>& run) {
+    const CLI::Option* program = command.add_option("program", "After --, the program and its arguments")
+                                     ->type_name("WORD")
+                                     ->expected(1, -1)
+                                     ->allow_extra_args()
+                                     ->take_all();
     command.positionals_at_end();
+    command.callback([&command, &words, program, run] {
+        const auto count = std::ranges::count(command.parse_order(), program);
+        words.before_dashes.erase(words.before_dashes.begin(), words.before_dashes.end() - count);
+        run();
+    });
 }
 
 void add_boost_tuning(CLI::App& command, BoostTuning& tuning) {
@@ -103,8 +114,7 @@ void add_boost(CLI::App& app, BoostOptions& options, int& status) {
     auto* boost = app.add_subcommand("boost", "Run a program, unchanged, with faster pageable copies");
     add_boost_tuning(*boost, options.tuning);
     boost->add_flag("-q,--quiet", options.is_quiet, "Leave out the closing line");
-    add_program(*boost, options.program);
-    boost->callback([&] { status = run_boost(options); });
+    add_program(*boost, options.program, [&] { status = run_boost(options); });
 }
 
 void add_try(CLI::App& app, TryOptions& options, int& status) {
@@ -117,12 +127,11 @@ void add_try(CLI::App& app, TryOptions& options, int& status) {
                     "Leave out the recorded run, which predicts what an edit would save");
     add_boost_tuning(*trial, options.tuning);
     trial->add_option("--format", options.report.format,
-                      "text, json, md or html; by default, what -o ends with, or text");
+                      "text, json, md, html or pdf; by default, what -o ends with, or text");
     trial->add_option("-o,--output", options.report.output, "Write the report here, not to standard output")
         ->type_name("FILE");
     add_tailoring(*trial, options.report.tailoring, false);
-    add_program(*trial, options.program);
-    trial->callback([&] { status = run_try(options); });
+    add_program(*trial, options.program, [&] { status = run_try(options); });
 }
 
 void add_record(CLI::App& app, RecordOptions& options, int& status) {
@@ -156,8 +165,7 @@ void add_record(CLI::App& app, RecordOptions& options, int& status) {
         "--no-calibrate", [&] { session.calibrates = false; },
         "Neither measure nor store this machine's curves");
     record->add_flag("-q,--quiet", options.is_quiet, "Print no summary; losses and failures are still told");
-    add_program(*record, options.program);
-    record->callback([&] { status = run_record(options); });
+    add_program(*record, options.program, [&] { status = run_record(options); });
 }
 
 void add_calibrate(CLI::App& app, int& device, int& status) {
@@ -315,12 +323,13 @@ int run(int count, char** arguments) {
         return exit_status::done;
     }
     reject_unknown_command(app, arguments[1]);
-    // What follows -- is the program's, word for word: CLI11 would read [a,b] as a list.
+    // What follows -- is the program's, word for word.
     const std::map<std::string_view, ProgramWords*> launchers{
         {"record", &record.program}, {"boost", &boost.program}, {"try", &trial.program}};
     if (const auto launcher = launchers.find(arguments[1]); launcher != launchers.end()) {
         char** dashes = std::find(arguments, arguments + count, std::string_view("--"));
         if (dashes != arguments + count) launcher->second->after_dashes.assign(dashes + 1, arguments + count);
+        launcher->second->before_dashes.assign(arguments, dashes);
         count = static_cast<int>(dashes - arguments);
     }
     try {

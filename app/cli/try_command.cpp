@@ -2,17 +2,23 @@
 
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
+#include "core/base/text.hpp"
 #include "core/boost/trial_report.hpp"
 #include "core/io/native/overwriting.hpp"
 
 namespace pinscope::cli {
 namespace {
 
+void require_format(std::string_view name) {
+    constexpr std::array<std::string_view, 5> formats{"text", "json", "md", "html", "pdf"};
+    if (std::ranges::count(formats, lower(name)) == 0)
+        throw InputError("a trial's report cannot be " + std::string(name) +
+                         ": choose text, json, md, html or pdf");
+}
+
 /// Before the runs, which may take hours.
 void require_deliverable(const ReportOptions& options, const report::Format& format) {
-    if (format.render_outline == nullptr && format.name != "json")
-        throw InputError("a trial's report cannot be " + std::string(format.name) +
-                         ": choose text, json, md or html");
+    require_format(format.name);
     if (!options.output || *options.output == "-") return;
     const std::filesystem::path path = std::filesystem::absolute(*options.output);
     std::error_code problem;
@@ -37,6 +43,7 @@ int run_try(const TryOptions& options) {
     plan.check();
     ReportOptions wanted = options.report;
     wanted.files = plan.command.arguments;
+    if (wanted.format) require_format(*wanted.format);
     const report::Format& format = format_of(wanted);
     const auto tailoring = tailoring_for(format, wanted.tailoring);
     require_deliverable(wanted, format);

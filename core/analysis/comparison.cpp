@@ -99,6 +99,13 @@ void warn_if_unlike(Comparison& comparison, const std::vector<Id<trace::Site>>& 
             comparison.warnings.push_back(name +
                                           run->start.capture.describe_silence(run->start.has_time_limit()));
     }
+    const auto was_boosted = [](const format::Recording& run) {
+        return std::ranges::any_of(run.trace->calls, &trace::Call::is_boosted);
+    };
+    if (was_boosted(before) != was_boosted(after))
+        comparison.warnings.push_back(
+            fmt::format("Only the {} run was boosted, which alone makes its pageable copies faster.",
+                        was_boosted(before) ? "earlier" : "later"));
     if (before.start.light != after.start.light)
         comparison.warnings.emplace_back(
             "Only one run was recorded with --light, which alone makes it a little faster.");

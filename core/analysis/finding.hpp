@@ -50,7 +50,7 @@ struct Finding {
     std::vector<trace::Id<trace::Stack>> other_stacks{};  ///< Of its other lines and direction.
     CopyUsage usage{};
 
-    /// Whether `pinscope boost` would gain a part of its saving.
+    /// Whether `pinscope boost` would speed its copies up.
     [[nodiscard]] bool suits_boost() const { return saving && usage.boostable > 0; }
 };
 

@@ -11,7 +11,9 @@ namespace pinscope {
 class TemporaryFolder {
 public:
     explicit TemporaryFolder(const std::string& prefix = "pinscope") {
-        std::string name = std::filesystem::temp_directory_path() / (prefix + "-XXXXXX");
+        std::error_code problem;
+        std::string name = std::filesystem::temp_directory_path(problem) / (prefix + "-XXXXXX");
+        if (problem) throw InputError("cannot use the temporary folder (see TMPDIR): " + problem.message());
         if (mkdtemp(name.data()) == nullptr)
             throw InputError("cannot make " + name + ": " + describe_errno(errno));
         path_ = name;

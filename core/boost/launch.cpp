@@ -14,12 +14,13 @@
 namespace pinscope::boost {
 namespace {
 
-constexpr std::array<std::pair<Fate, std::string_view>, 7> reasons{{
+constexpr std::array<std::pair<Fate, std::string_view>, 8> reasons{{
+    {Fate::returns_early, "asynchronous, of 2 MiB or less"},
     {Fate::capturing, "during a graph's capture"},
     {Fate::partly_registered, "of partly registered memory"},
     {Fate::unproven, "that it could not prove safe"},
     {Fate::no_cores, "for want of a second core"},
-    {Fate::no_gain, "on few or busy cores, to time it or because it was as fast"},
+    {Fate::no_gain, "because cores were few or busy"},
     {Fate::no_ring, "for want of locked memory (see --max-locked)"},
     {Fate::failed, "after a driver call failed"},
 }};
@@ -35,10 +36,12 @@ std::string describe_sizes(Thresholds from) {
 }
 
 std::string why_none(const Totals& totals) {
+    if (!totals.has_met_driver)
+        return "it saw no use of CUDA (it cannot see past sudo, ssh, a container or a cleared LD_PRELOAD)";
     if (totals.from == Thresholds())
         return "this machine's calibration shows no gain at any size (--min-size overrules it)";
     const auto pinned = totals.of(Fate::pinned).copies;
-    return "it saw no pageable " + describe_sizes(totals.from) +
+    return "it saw no pageable " + describe_sizes(totals.from) + " (it does not see 2D, 3D or batched ones)" +
            (pinned > 0 ? fmt::format(", and {} pinned already", counted(pinned, "was", "were")) : "");
 }
 
@@ -108,7 +111,10 @@ void Launch::use_calibration() {
 }
 
 Totals Launch::totals() const {
-    Totals totals{.from = from_, .most_locked = {tally_->most_locked}, .most_threads = tally_->most_threads};
+    Totals totals{.from = from_,
+                  .most_locked = {tally_->most_locked},
+                  .most_threads = tally_->most_threads,
+                  .has_met_driver = tally_->has_met_driver};
     std::ranges::transform(tally_->by_fate, totals.by_fate.begin(), [](const Tally::Count& count) {
         return Totals::Count{count.copies, {count.bytes}};
     });

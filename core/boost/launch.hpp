@@ -27,6 +27,7 @@ struct Totals {
     std::array<Count, fates> by_fate{};
     Bytes most_locked;
     int most_threads = 0;
+    bool has_met_driver = false;
 
     [[nodiscard]] Count of(Fate fate) const { return by_fate[static_cast<std::size_t>(fate)]; }
     [[nodiscard]] Count taken() const {

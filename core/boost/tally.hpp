@@ -17,6 +17,7 @@ enum class Fate : std::uint8_t {
     uploaded,
     downloaded,
     pinned,
+    returns_early,  ///< An asynchronous upload that the driver's own buffers hold.
     capturing,
     partly_registered,
     unproven,  ///< Its memory, stream or GPU is not of a kind that is known to be safe.
@@ -45,6 +46,7 @@ struct Tally {
     std::atomic<std::uint64_t> downloads_from;
 
     std::array<Count, fates> by_fate;
+    std::atomic<bool> has_met_driver;
     std::atomic<std::uint64_t> most_locked;  ///< By one process.
     std::atomic<int> most_threads;           ///< For one copy.
     std::atomic<std::uint32_t> peers_seen;

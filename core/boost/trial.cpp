@@ -188,7 +188,9 @@ void TrialPlan::check() const {
 std::optional<analysis::PairedGain> Trial::gain() const {
     if (rounds.empty() || failure) return std::nullopt;
     auto gain = analysis::gain_over(rounds);
-    if (totals.value().taken().copies == 0) gain.verdict = analysis::PairedGain::Verdict::level;
+    using Verdict = analysis::PairedGain::Verdict;
+    // It cannot be boost's doing.
+    if (gain.verdict == Verdict::faster && totals.value().taken().copies == 0) gain.verdict = Verdict::level;
     return gain;
 }
 

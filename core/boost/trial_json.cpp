@@ -18,9 +18,9 @@ Json gain_json(const analysis::PairedGain& gain) {
 }
 
 Json totals_json(const Totals& totals) {
-    constexpr std::array<const char*, fates> names{"uploaded",          "downloaded", "pinned",   "capturing",
-                                                   "partly_registered", "unproven",   "no_cores", "no_gain",
-                                                   "no_ring",           "failed"};
+    constexpr std::array<const char*, fates> names{
+        "uploaded", "downloaded", "pinned",  "returns_early", "capturing", "partly_registered",
+        "unproven", "no_cores",   "no_gain", "no_ring",       "failed"};
     const auto threshold = [](Bytes size) { return size == Thresholds::never ? Json() : Json(size.count); };
     Json large;
     for (std::size_t fate = 0; fate < fates; ++fate)

@@ -117,7 +117,7 @@ void add_rounds(Outline& outline, const Trial& trial) {
                               format_duration(round.changed), times(round.speedup())});
     outline.table("The rounds", std::move(table));
     if (!trial.rounds.empty())
-        outline.say("Each time is a whole run's, start-up included. The answer gives their medians.",
+        outline.say("Each time is a whole run's, start-up included. The times at the top are their medians.",
                     Tone::aside);
 }
 

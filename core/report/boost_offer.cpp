@@ -28,11 +28,11 @@ void add_boost_offer(Outline& outline, const analysis::RecordingAnalysis& record
                      const analysis::Finding& finding) {
     if (!finding.suits_boost()) return;
     const auto program = program_of(recording.recording());
-    outline.say(fmt::format(
-        "Or with no edit: boost can take over {} and send {} through several threads, for a part of "
-        "that saving. The first command measures how much, and the second runs it so.",
-        counted(finding.usage.boostable, "copy", "of these copies"),
-        finding.usage.boostable == 1 ? "it" : "them"));
+    outline.say(
+        fmt::format("Or with no edit: boost can take over {} and send {} through several threads. The first "
+                    "command measures what that saves, and the second runs it so.",
+                    counted(finding.usage.boostable, "copy", "of these copies"),
+                    finding.usage.boostable == 1 ? "it" : "them"));
     outline.code(command_line("try", program) + '\n' + command_line("boost", program));
 }
 

@@ -25,6 +25,10 @@ void add_first_page(Outline& outline, const RecordingAnalysis& recording, const 
     if (auto things = things_to_do(recording); !things.empty()) {
         outline.heading("What to do");
         outline.blocks.emplace_back(Outline::List{std::move(things), true});
+        if (std::ranges::any_of(recording.findings.found, &analysis::Finding::suits_boost))
+            outline.say(
+                "With no edit, `pinscope boost` speeds up such pageable copies, and `pinscope try` measures "
+                "that.");
         if (std::ranges::any_of(recording.findings.found,
                                 [](const auto& it) { return it.saving.has_value(); }))
             outline.say(

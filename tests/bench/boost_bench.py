@@ -1,10 +1,10 @@
 """Holds `pinscope boost` against the same program unboosted, and against its hand-pinned twin, in alternating rounds.
 
-    boost_bench.py BUILD rates [--cores N]     single copies, and what boost adds to a call and to a process
-    boost_bench.py BUILD gains PROGRAM...      programs that print RESULT NAME VARIANT SECONDS for `base` and `pin`
-    boost_bench.py BUILD harm PROGRAM... [--cores N]   whole runs, on N cores
+    boost_bench.py BUILD rates              single copies, and what boost adds to a call and to a process
+    boost_bench.py BUILD gains PROGRAM...   programs that print RESULT NAME VARIANT SECONDS for `base` and `pin`
+    boost_bench.py BUILD harm PROGRAM...    whole runs
 
-A program is a Python script or a binary.
+A program is a Python script or a binary. --cores confines it, and the only target is then to do no harm.
 """
 
 import argparse
@@ -21,6 +21,7 @@ from pathlib import Path
 from scorecard import Scorecard
 
 GAINS = {"offload": 2.5, "act_offload": 2.5, "frames": 2.5, "heat2011": 1.6}
+MOST_HARM = 1.02
 
 
 class Arm:
@@ -78,8 +79,8 @@ def ratios(tops, bottoms):
     return statistics.median(each), f"({min(each):.2f} to {max(each):.2f})"
 
 
-def confined(cores):
-    return ["taskset", "-c", ",".join(map(str, cores))]
+def confined_to(cores):
+    return ["taskset", "-c", ",".join(map(str, sorted(os.sched_getaffinity(0))[:cores]))]
 
 
 def launch_cost(mask, boost):
@@ -90,7 +91,7 @@ def launch_cost(mask, boost):
 
 
 def rates(options, boost, card):
-    mask = confined(sorted(os.sched_getaffinity(0))[: options.cores])
+    mask = confined_to(options.cores)
     program = options.build / "tests/bin/copy_rates"
 
     def figures(launcher):
@@ -111,7 +112,8 @@ def rates(options, boost, card):
 
 
 def gains(options, boost, card):
-    pairs = [(Arm([], it, "variants"), Arm(boost, it, "variants")) for it in options.programs]
+    mask = confined_to(options.cores)
+    pairs = [(Arm(mask, it, "variants"), Arm(mask + boost, it, "variants")) for it in options.programs]
 
     def timed(arm, variant):
         words = next(line for line in arm.run(variant)[1] if line.startswith("RESULT")).split()
@@ -129,7 +131,8 @@ def gains(options, boost, card):
         times = {name: [seconds for seconds, _ in each] for name, each in runs.items()}
         gain, spread = ratios(times["plain"], times["boosted"])
         medians = ", ".join(f"{name} {statistics.median(each):.2f} s" for name, each in times.items())
-        card.at_least(f"{plain.program.stem}, speed-up", gain, GAINS.get(plain.program.stem, 1), f"{spread} {medians}")
+        target = 1 / MOST_HARM if options.cores else GAINS.get(plain.program.stem, 1)
+        card.at_least(f"{plain.program.stem}, speed-up", gain, round(target, 2), f"{spread} {medians}")
         plain.last_words()
         print("       " + boosted.last_words(), flush=True)
 
@@ -137,9 +140,8 @@ def gains(options, boost, card):
 def harm(options, boost, card):
     """Starting and ending CUDA vary by a tenth of a second, so a script's runs are compared between those. The
     difference is a share of the whole run without its imports."""
-    mask = confined(sorted(os.sched_getaffinity(0))[: options.cores])
+    mask = confined_to(options.cores)
     launching = launch_cost(mask, boost)
-    os.environ["OMP_NUM_THREADS"] = str(options.cores or os.cpu_count())
     pairs = [(Arm(mask, it, "fork"), Arm(mask + boost, it, "fork")) for it in options.programs]
     for arm in (arm for pair in pairs for arm in pair):
         arm.await_imports()
@@ -157,7 +159,7 @@ def harm(options, boost, card):
         error = statistics.stdev(changes) / math.sqrt(len(changes))
         plain.last_words()
         detail = f"± {error:.3f} of {whole:.2f} s; {boosted.last_words().removeprefix('pinscope: boost ')}"
-        card.at_most(f"{plain.program.stem}, boosted / plain", 1 + statistics.median(changes), 1.02, detail)
+        card.at_most(f"{plain.program.stem}, boosted / plain", 1 + statistics.median(changes), MOST_HARM, detail)
 
 
 def main():
@@ -168,6 +170,7 @@ def main():
     parser.add_argument("--rounds", type=int, default=5)
     parser.add_argument("--cores", type=int)
     options = parser.parse_intermixed_args()
+    os.environ["OMP_NUM_THREADS"] = str(options.cores or os.cpu_count())
     card = Scorecard()
     boost = [options.build.absolute() / "bin/pinscope", "boost", "--"]
     {"rates": rates, "gains": gains, "harm": harm}[options.part](options, boost, card)

@@ -27,6 +27,13 @@ TEST(Compare, TellsNewFromRemainingAndFromUnchecked) {
     EXPECT_EQ(compared(faulty("round-trip"), fixed("pin-churn"))["findings"].at(0)["status"], "unknown");
 }
 
+TEST(Compare, SaysWhenOnlyOneRunWasBoosted) {
+    const std::string plain = source_path("resources/lessons/boost/recorded/wrong.pinscope");
+    const std::string boosted = source_path("resources/lessons/boost/recorded/right.pinscope");
+    EXPECT_THAT(run_pinscope({"compare", plain, boosted}).out, HasSubstr("Only the later run was boosted"));
+    EXPECT_THAT(run_pinscope({"compare", boosted, boosted}).out, Not(HasSubstr("run was boosted")));
+}
+
 TEST(Compare, TakesTwoLabRunsButNotOneOfEach) {
     const Scratch scratch;
     run_pinscope({"lab", "--recorded", "-m", "pinned", "-s", "1M,4M", "-o", scratch / "a.pinscope"});

@@ -27,7 +27,7 @@ TEST(BoostOffer, ComesWithTheCommandWhereBoostWouldTakeTheCopiesOver) {
     document.recording->start.command = {"./frames", "two words"};
     EXPECT_EQ(offer_in(document, "pageable-transfer")["try_command"], "pinscope try -- ./frames 'two words'");
     EXPECT_THAT(report::as_text(analysis::analyse(document)),
-                HasSubstr("pinscope boost -- ./frames 'two words'"));
+                AllOf(HasSubstr("With no edit"), HasSubstr("pinscope boost -- ./frames 'two words'")));
 }
 
 TEST(BoostOffer, IsNotMadeForCopiesThatAreSmallPinnedStridedOrBoostedAlready) {

@@ -74,14 +74,16 @@ TEST_F(Boost, ReadsTheSourceAfterTheStreamsEarlierWork) {
 }
 
 TEST_F(Boost, LeavesWhatItCannotProveSafeAndSaysWhy) {
-    EXPECT_EQ(
-        line_of(boosted({"awkward"}, {"--min-size", "1M"})),
-        "pinscope: boost took over no copies; it left to the driver 1 during a graph's capture, 1 of partly "
-        "registered memory and 1 that it could not prove safe\n");
-    EXPECT_EQ(
-        line_of(boosted({"pinned"})),
-        "pinscope: boost took over no copies: it saw no pageable copy of 4 MiB or more, and 1 was pinned "
-        "already\n");
+    EXPECT_EQ(line_of(boosted({"awkward"}, {"--min-size", "1M"})),
+              "pinscope: boost took over no copies; it left to the driver 1 asynchronous, of 2 MiB or less, "
+              "1 during a graph's capture, 1 of partly "
+              "registered memory and 1 that it could not prove safe\n");
+    EXPECT_EQ(line_of(boosted({"pinned"})),
+              "pinscope: boost took over no copies: it saw no pageable copy of 4 MiB or more (it does not "
+              "see 2D, 3D or batched ones), and 1 was pinned already\n");
+    EXPECT_THAT(line_of({built("bin/pinscope"), "boost", "--", "env", "-u", "LD_PRELOAD",
+                         built("tests/bin/boost_subject"), "upload"}),
+                HasSubstr("saw no use of CUDA"));
     with_quirks("cannot-register");
     EXPECT_THAT(line_of(boosted({"upload", "upload"})), HasSubstr("2 for want of locked memory"));
     with_quirks("pieces-fail");
@@ -157,7 +159,20 @@ TEST_F(Boost, StartsWhereThisMachinesCalibrationSays) {
                 HasSubstr("(5 up, 0 down)"));
 }
 
+TEST_F(Boost, AProgramGetsItsWordsAsTheyWereTypedWithNoDashesToo) {
+    const Words program{"sh", "-c", R"(printf '%s|' "$@" > "$0")", scratch / "words", "[1,2]", "[]", "", "-q",
+                        "--", "[0]"};
+    for (Words words : {Words{"boost", "-q"}, Words{"try", "--rounds", "1"},
+                        Words{"record", "-o", scratch / "run.pinscope"}}) {
+        words.insert(words.end(), program.begin(), program.end());
+        EXPECT_EQ(run_pinscope(words, environment).status, 0) << words.front();
+        EXPECT_EQ(read_file(scratch / "words"), "[1,2]|[]||-q|--|[0]|") << words.front();
+        std::filesystem::remove(scratch / "words");
+    }
+}
+
 TEST_F(Boost, BadUsageNamesTheCause) {
+    EXPECT_THAT(run_pinscope({"boost", "true"}, {{"TMPDIR", scratch / "missing"}}).err, HasSubstr("TMPDIR"));
     for (const auto& [words, cause] :
          std::map<Words, std::string>{{{"boost"}, "name a program"},
                                       {{"boost", "--", "no-such-program"}, "cannot start no-such-program"},

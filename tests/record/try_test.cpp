@@ -59,10 +59,11 @@ TEST_F(Try, AFailedRunStopsItAndDifferingStatusesAreTold) {
     EXPECT_THAT(read_file(scratch / "report.html"), HasSubstr("&lt;b&gt;"));
 }
 
-TEST_F(Try, WithNothingTakenOverTheTwoAreLevelWhateverTheClockSays) {
-    const Finished result = try_script("[ $WAY = boosted ] || sleep 0.05", "--rounds 2");
+TEST_F(Try, WithNothingTakenOverNoGainIsClaimed) {
+    const Finished result = try_script("[ $WAY = boosted ] || sleep 0.2", "--rounds 2");
     EXPECT_THAT(result.out, AllOf(testing::StartsWith("Plain and boosted are level"),
                                   HasSubstr("took over no copies"), HasSubstr("There is no prediction")));
+    EXPECT_EQ(try_script("true", "--rounds 1 --format json").json()["gain"]["verdict"], "unsure");
 }
 
 TEST_F(Try, EveryRunReadsTheWholeInputFile) {
@@ -83,7 +84,8 @@ TEST_F(Try, AnInterruptEndsTheProgramAndReportsTheWholeRounds) {
 TEST_F(Try, BadUsageIsRefusedBeforeAnyRun) {
     for (const auto& [options, cause] :
          std::map<std::string, std::string>{{"--rounds 0", "from 1 to"},
-                                            {"--format csv", "cannot be csv"},
+                                            {"--format xml", "choose text, json, md, html or pdf"},
+                                            {"-o report.csv", "cannot be csv"},
                                             {"-o missing/report.md", "cannot write"},
                                             {"-o program.sh", "program.sh"}}) {
         const Finished result = try_script("touch ran", options);

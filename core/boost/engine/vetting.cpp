@@ -104,12 +104,13 @@ std::optional<Vetted> vet(const CopyCall& call, Thresholds from, const Registere
     const auto way = way_of(call);
     const bool is_upload = way == Way::upload;
     const Bytes size{call.arguments.bytes};
-    if (!way || !from.admit(size, is_upload, call.is_async)) return std::nullopt;
+    if (!way || !from.admit(size, is_upload, false)) return std::nullopt;
 
     const std::uint64_t host = is_upload ? call.arguments.from : call.arguments.to;
     const CUdeviceptr on_gpu = is_upload ? call.arguments.to : call.arguments.from;
     const Place start = place_of(host);
     if (start.type == CU_MEMORYTYPE_HOST) return Vetted{Fate::pinned};
+    if (!from.admit(size, is_upload, call.is_async)) return Vetted{Fate::returns_early};
 
     Vetted vetted;
     CUcontext context = nullptr;
