@@ -6,6 +6,7 @@
 
 #include <bit>
 #include <cerrno>
+#include <climits>
 #include <cstdlib>
 #include <cstring>
 
@@ -115,8 +116,13 @@ TakeOver* engine() {
     static constinit std::atomic<TakeOver*> loaded = nullptr;
     static constinit std::atomic<bool> has_failed = false;
     if (loaded != nullptr || has_failed) return loaded;
-    std::array<char, 64> path{};
-    std::snprintf(path.data(), path.size(), "$ORIGIN/%s", engine_library);
+    // Not $ORIGIN: where a sanitizer wraps dlopen, that is the sanitizer's folder.
+    Dl_info own{};
+    dladdr(&settings, &own);
+    const char* slash = std::strrchr(own.dli_fname, '/');
+    const int folder = slash != nullptr ? static_cast<int>(slash + 1 - own.dli_fname) : 0;
+    std::array<char, PATH_MAX> path{};
+    std::snprintf(path.data(), path.size(), "%.*s%s", folder, own.dli_fname, engine_library);
     if (void* library = dlopen(path.data(), RTLD_NOW | RTLD_LOCAL)) {
         loaded = std::bit_cast<TakeOver*>(next_dlsym()(library, take_over_name));
     } else if (!has_failed.exchange(true)) {

@@ -101,6 +101,14 @@ std::optional<double> HostSystem::cpu_quota() const {
     return least;
 }
 
+std::optional<int> HostSystem::runnable_threads() const {
+    const std::string load = read("proc/loadavg");
+    const auto fields = split(load, ' ');
+    const auto runnable = fields.size() > 3 ? leading_number<int>(fields[3]) : std::nullopt;
+    // Some sandboxes give 0, whatever runs.
+    return runnable == 0 ? std::nullopt : runnable;
+}
+
 std::string HostSystem::cpu_model() const {
     return value_of(read("proc/cpuinfo"), "model name");
 }

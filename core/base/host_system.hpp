@@ -18,6 +18,8 @@ public:
     [[nodiscard]] std::optional<Bytes> available_memory() const;
     /// The cores' worth of time that its control groups allow; none if they set no quota.
     [[nodiscard]] std::optional<double> cpu_quota() const;
+    /// The threads of the whole machine that run or wait for a core at this moment, with the caller.
+    [[nodiscard]] std::optional<int> runnable_threads() const;
     [[nodiscard]] std::string cpu_model() const;
     [[nodiscard]] std::optional<int> numa_node(const std::string& pci_address) const;
     [[nodiscard]] std::vector<int> cores_near(const std::string& pci_address) const;

@@ -22,7 +22,7 @@ enum class Fate : std::uint8_t {
     partly_registered,
     unproven,  ///< Its memory, stream or GPU is not of a kind that is known to be safe.
     no_cores,
-    no_gain,  ///< The driver was measured to be as fast, or was being timed.
+    no_gain,  ///< Cores were few or busy: the driver was as fast, was being timed, or was not worth timing.
     no_ring,
     failed,  ///< A driver call failed on the way.
 };

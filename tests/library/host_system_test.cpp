@@ -35,6 +35,16 @@ TEST(HostSystem, TheTightestGroupSetsTheCpuQuota) {
     EXPECT_EQ(system.cpu_quota(), 4);
 }
 
+TEST(HostSystem, CountsRunnableThreadsWhereTheKernelDoes) {
+    const Scratch root;
+    const HostSystem system(root.folder());
+    EXPECT_EQ(system.runnable_threads(), std::nullopt);
+    root.write("proc/loadavg", "0.00 0.00 0.00 0/0 0\n");
+    EXPECT_EQ(system.runnable_threads(), std::nullopt);
+    root.write("proc/loadavg", "2.05 2.58 2.43 17/134 21151\n");
+    EXPECT_EQ(system.runnable_threads(), 17);
+}
+
 TEST(HostSystem, ReadsTheLinkAndTheNode) {
     const Scratch root;
     const std::string device = "sys/bus/pci/devices/0000:0a:00.0/";

@@ -8,6 +8,7 @@
 #include <filesystem>
 #include <fstream>
 #include <iostream>
+#include <list>
 #include <map>
 #include <random>
 #include <thread>
@@ -45,15 +46,25 @@ Array patterned(std::size_t size = large) {
     return array;
 }
 
-void upload_with(Upload* upload) {
-    const Array host = patterned();
-    const OnDevice device;
-    require(upload(device.address, host.data(), large) == CUDA_SUCCESS, "an upload's result");  // upload
+void upload_with(Upload* upload, std::size_t size = large) {
+    const Array host = patterned(size);
+    const OnDevice device(size);
+    require(upload(device.address, host.data(), size) == CUDA_SUCCESS, "an upload's result");  // upload
     require(std::equal(host.begin(), host.end(), device.data()), "an upload's bytes");
 }
 
 void upload() {
     upload_with(cuMemcpyHtoD);
+}
+
+/// Leaves no core idle for the rest of the run.
+void crowd() {
+    static std::list<std::jthread> spinners;
+    while (spinners.size() < std::thread::hardware_concurrency()) {
+        spinners.emplace_back([](const std::stop_token& stop) {
+            while (!stop.stop_requested()) std::this_thread::yield();
+        });
+    }
 }
 
 void* from_driver(const char* name) {
@@ -183,6 +194,8 @@ int main(int count, char** words) {
          }},
         {"awkward", awkward},
         {"pinned", pinned},
+        {"crowd", crowd},
+        {"huge", [] { upload_with(cuMemcpyHtoD, 7 * large); }},
         {"reset", fake::renew_context},
         {"fork", forks},
         {"exit", exit_from_a_thread},

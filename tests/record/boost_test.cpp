@@ -120,6 +120,16 @@ TEST_F(Boost, HelpersSleepWhenIdleAndKeepToTheirShareOfTheCores) {
     EXPECT_THAT(line_of(boosted({"upload"}, {})), HasSubstr("1 for want of a second core"));
 }
 
+TEST_F(Boost, WithNoIdleCoreItStartsOnlyForALongCopy) {
+    const bool can_tell = HostSystem().runnable_threads() && !HostSystem().cpu_quota() &&
+                          std::cmp_equal(allowed_cores().size(), sysconf(_SC_NPROCESSORS_ONLN));
+    SKIP_IF(can_tell ? why_one_core() : "this test needs the whole machine, and its load");
+    const Finished brief = run(boosted({"crowd", "upload", "upload", "helpers"}, {}));
+    EXPECT_EQ(brief.out, "helpers []\n");
+    EXPECT_THAT(brief.err, HasSubstr("no copies; it left to the driver 2 because cores were few or busy"));
+    EXPECT_THAT(line_of(boosted({"crowd", "huge", "upload"}, {})), HasSubstr("took over 2 copies"));
+}
+
 TEST_F(Boost, CountsChildrenEvenIfTheyAreKilledAndPassesTheStatusOn) {
     environment["B"] = built("tests/bin/boost_subject");
     const Finished result = shell(
@@ -226,7 +236,9 @@ TEST(BoostReferee, GivesCopiesToTheDriverOnlyWhileItIsAsFast) {
 
 TEST_F(Boost, OnTwoCoresARecordingIsWholeWhoeverMakesTheCopies) {
     SKIP_IF(why_one_core());
-    Words confined = boosted(Words(12, "upload"), {});
+    Words steps(12, "upload");
+    steps.front() = "huge";
+    Words confined = boosted(steps, {});
     confined.insert(
         confined.begin(),
         {"taskset", "-c", std::to_string(allowed_cores()[0]) + ',' + std::to_string(allowed_cores()[1])});

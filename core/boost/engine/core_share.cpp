@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <limits>
+#include <utility>
 
 #include "core/base/host_system.hpp"
 #include "core/base/job_identity.hpp"
@@ -19,6 +20,10 @@ constexpr Clock::duration counts_as_copying = std::chrono::milliseconds(200);
 constexpr std::size_t fewest_near_cores = 4;
 /// Bounds the threads of a program whose own threads each have other cores.
 constexpr std::size_t most_crews = 8;
+/// A copy of this size lasts a time slice, so its helpers get their turn on busy cores too.
+constexpr Bytes outlasts_a_slice = 32_MiB;
+/// Finding that staging loses on busy cores costs some 25 ms. The driver takes twice as long over this much.
+constexpr Bytes worth_a_trial = 512_MiB;
 
 }  // namespace
 
@@ -45,6 +50,17 @@ int CoreShare::fair_threads(const std::vector<int>& allowed) const {
                                       static_cast<double>(allowed.size()) / std::max(on_our_cores, 1.0)}));
 }
 
+// OpenMP's threads spin for milliseconds after their work, so a copy that follows it finds every core busy.
+bool CoreShare::puts_off(Bytes size, std::size_t cores) {
+    if (!crews_.empty() || size >= outlasts_a_slice || put_off_ >= worth_a_trial) return false;
+    // The count is the whole machine's, and says nothing of a part.
+    if (std::cmp_less(cores, sysconf(_SC_NPROCESSORS_ONLN)) ||
+        std::cmp_less(HostSystem().runnable_threads().value_or(0), cores))
+        return false;
+    put_off_ += size;
+    return true;
+}
+
 std::vector<int> CoreShare::cores_near(int device, const std::vector<int>& allowed) {
     if (!near_.contains(device)) {
         std::array<char, 32> address{};
@@ -56,13 +72,14 @@ std::vector<int> CoreShare::cores_near(int device, const std::vector<int>& allow
     return both.size() >= fewest_near_cores && both != allowed ? both : std::vector<int>();
 }
 
-CoreShare::Share CoreShare::share_for(int device, int others) {
+CoreShare::Share CoreShare::share_for(Bytes size, int device, int others) {
     const std::vector<int> allowed = allowed_cores();
     if (allowed.empty()) return {};
     const int fair = fair_threads(allowed);
     if (asked_ == 0 && fair < 2) return {};
 
     const std::scoped_lock lock(mutex_);
+    if (asked_ == 0 && puts_off(size, allowed.size())) return {.why_none = Fate::no_gain};
     const std::vector<int> near = cores_near(device, allowed);
     const std::vector<int>& cores = near.empty() ? allowed : near;
     if (crews_.size() == most_crews && !crews_.contains(cores)) return {};

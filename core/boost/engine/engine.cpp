@@ -89,8 +89,8 @@ private:
 
     Result make(const Vetted& copy) {
         const Ends& ends = copy.ends;
-        const auto share = cores_.share_for(copy.device, copying_);
-        if (share.crew == nullptr) return {Fate::no_cores};
+        const auto share = cores_.share_for(ends.device.size, copy.device, copying_);
+        if (share.crew == nullptr) return {share.why_none};
         const auto way =
             is_refereed_ ? with_referee(ends, std::mem_fn(&Referee::next)) : Referee::Way::staged;
         if (way == Referee::Way::driver) return {Fate::no_gain};
