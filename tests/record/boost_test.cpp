@@ -101,10 +101,11 @@ TEST_F(Boost, LockedMemoryGrowsWithUseAndStaysWithinItsLimit) {
 }
 
 TEST_F(Boost, SurvivesAResetAForkAndAnExitFromAnotherThread) {
+    // A real reset frees its context's events, and the fake's does not.
+    environment["ASAN_OPTIONS"] = "detect_leaks=0";
     EXPECT_THAT(line_of(boosted({"upload", "reset", "upload", "reset", "upload", "fork", "upload"},
                                 {"--threads", "2", "--max-locked", "4M"})),
                 AllOf(HasSubstr("took over 4 copies"), Not(HasSubstr("left"))));
-    environment["ASAN_OPTIONS"] = "detect_leaks=0";
     EXPECT_EQ(run(boosted({"upload", "exit"})).status, 7);
 }
 
