@@ -38,8 +38,8 @@ constexpr std::size_t line = 64;
 bool can_demote() {
     std::array<unsigned, 4> registers{};
     auto& [a, b, c, d] = registers;
-    return static_cast<bool>(__builtin_cpu_supports("avx512f")) &&
-           __get_cpuid_count(7, 0, &a, &b, &c, &d) != 0 && (c & unsigned{bit_CLDEMOTE}) != 0;
+    return __builtin_cpu_supports("avx512f") && __get_cpuid_count(7, 0, &a, &b, &c, &d) != 0 &&
+           (c & unsigned{bit_CLDEMOTE}) != 0;
 }
 #endif
 
