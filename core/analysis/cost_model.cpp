@@ -76,7 +76,7 @@ bool CostModel::read(const lab::Run& calibration) {
     }
     const auto& start = calibration.start;
     basis_ = fmt::format("Savings are priced from that machine's own curves, measured {} on {}.",
-                         start.date.substr(0, start.date.find('T')), describe(start.machine));
+                         day_of(start.date), describe(start.machine));
     return std::ranges::none_of(std::array{&pinned_.front(), &pinned_.back(), &pageable_.front(),
                                            &pageable_.back(), &allocating_, &registering_},
                                 [](const Curve* curve) { return curve->points().size() < 2; });

@@ -11,8 +11,7 @@ namespace pinscope::analysis {
 namespace {
 
 std::string provenance_of(const lab::RunStart& start) {
-    const std::string where =
-        fmt::format("{} on {}", start.date.substr(0, start.date.find('T')), describe(start.machine));
+    const std::string where = fmt::format("{} on {}", day_of(start.date), describe(start.machine));
     return start.bundled
                ? fmt::format("Recorded {}. It comes with pinscope, and is not from this machine.", where)
                : fmt::format("Measured {}.", where);

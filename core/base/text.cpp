@@ -81,6 +81,12 @@ std::string shell_quoted(std::string_view word) {
     return quoted + '\'';
 }
 
+std::string as_shell_words(const std::vector<std::string>& words) {
+    std::vector<std::string> quoted(words.size());
+    std::ranges::transform(words, quoted.begin(), shell_quoted);
+    return join(quoted, " ");
+}
+
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many) {
     return std::to_string(count).append(" ").append(count == 1 ? one : many);
 }

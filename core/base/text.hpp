@@ -19,6 +19,7 @@ std::string join_as_prose(const std::vector<std::string>& parts);
 
 /// As a shell needs it to read one word.
 std::string shell_quoted(std::string_view word);
+std::string as_shell_words(const std::vector<std::string>& words);
 /// "1 copy", "3 copies".
 std::string counted(std::uint64_t count, std::string_view one, std::string_view many);
 

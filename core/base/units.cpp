@@ -90,6 +90,10 @@ std::string utc_now() {
     return fmt::format("{:%FT%TZ}", fmt::gmtime(std::time(nullptr)));
 }
 
+std::string day_of(const std::string& date) {
+    return date.substr(0, date.find('T'));
+}
+
 std::string format_bytes(Bytes bytes) {
     static constexpr std::array units{"B", "KiB", "MiB", "GiB", "TiB"};
     double amount = bytes.as_double();

@@ -26,6 +26,8 @@ Nanos parse_duration(std::string_view text);
 
 /// ISO 8601.
 std::string utc_now();
+/// Such a date without its time.
+std::string day_of(const std::string& date);
 
 std::string format_bytes(Bytes bytes);
 std::string format_duration(Nanos time);

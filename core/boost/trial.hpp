@@ -43,7 +43,7 @@ struct Trial {
     std::optional<Failure> failure{};
     bool was_cancelled = false;
 
-    /// None without a whole round, or if a run failed. It is level if boost took nothing over.
+    /// None without a whole round, or if a run failed. It is no gain if boost took nothing over.
     [[nodiscard]] std::optional<analysis::PairedGain> gain() const;
 };
 

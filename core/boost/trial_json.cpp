@@ -44,14 +44,6 @@ Json failure_json(const Trial& trial) {
             {"output", output}};
 }
 
-Json findings_json(const analysis::RecordingAnalysis& recording) {
-    return report::list_of(recording.findings.found, [&](const analysis::Finding& finding) {
-        Json keys = report::finding_json(recording.trace(), finding);
-        report::add_advice(keys, recording, finding);
-        return keys;
-    });
-}
-
 }  // namespace
 
 std::string as_json(const Trial& trial) {
@@ -66,10 +58,10 @@ std::string as_json(const Trial& trial) {
                    {"gain", gain ? gain_json(*gain) : Json()},
                    {"rounds", rounds},
                    {"boost", trial.totals ? totals_json(*trial.totals) : Json()},
-                   {"findings", trial.recording ? findings_json(*trial.recording) : Json()},
+                   {"findings", trial.recording ? report::findings_json(*trial.recording) : Json()},
                    {"why_no_findings", trial.recording ? Json() : Json(trial.why_no_recording)},
                    {"failure", trial.failure ? failure_json(trial) : Json()}};
-    return all.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+    return format::dump(all, 2) + '\n';
 }
 
 }  // namespace pinscope::boost

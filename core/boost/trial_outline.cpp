@@ -37,8 +37,7 @@ void add_answer(Outline& outline, const Trial& trial, const analysis::PairedGain
                                            times(gain.speedup), spread, both),
                                Tone::loss);
         case Verdict::level:
-            return outline.say(fmt::format("Plain and boosted are level{}: {}.",
-                                           trial.rounds.size() > 1 ? " (" + spread + ')' : "", both),
+            return outline.say(fmt::format("Plain and boosted are level ({}): {}.", spread, both),
                                Tone::lead);
         case Verdict::unsure:
             return outline.say(
@@ -155,8 +154,7 @@ Outline outline_of(const Trial& trial) {
     }
     add_rounds(outline, trial);
     if (trial.recording && !trial.recording->recording().gpu.empty())
-        outline.say(fmt::format("Measured {} on {}.", trial.date.substr(0, trial.date.find('T')),
-                                trial.recording->recording().gpu),
+        outline.say(fmt::format("Measured {} on {}.", day_of(trial.date), trial.recording->recording().gpu),
                     Tone::aside);
     return outline;
 }

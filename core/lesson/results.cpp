@@ -115,7 +115,7 @@ Results load_results(const std::filesystem::path& folder, bool is_live) {
     lab::Run run = machine.runs.front();
     run.start.bundled = false;
     Results results{.is_live = is_live, .run = run, .lab = analysis::analyse(run)};
-    const std::string date = run.start.date.substr(0, run.start.date.find('T'));
+    const std::string date = day_of(run.start.date);
     results.provenance =
         is_live ? fmt::format("Run just now, on this machine's {}.", run.start.machine.gpu)
                 : fmt::format("Recorded {} on {}. It comes with the lesson, and is not from this machine.",

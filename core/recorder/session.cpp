@@ -153,10 +153,11 @@ void Session::start_program() {
         command.environment[injection_variable] = tracer;
         command.environment["NVTX_INJECTION64_PATH"] = tracer;
         command.environment[wire::settings_variable] = settings_.encode();
-        // Without it, the tracer says what the program lacks.
-        if (const auto guard = helper_path("libpinscope-guard.so");
-            options_.guards_reads && can_be_preloaded(guard))
-            preload(command, guard, PreloadOrder::first);
+        if (options_.guards_reads) {
+            // Without it, the tracer says what the program lacks.
+            const auto guard = helper_path("libpinscope-guard.so");
+            if (can_be_preloaded(guard)) preload(command, guard, PreloadOrder::first);
+        }
     }
     if (hooks_.prepare) hooks_.prepare(command);
     program_.emplace(command);

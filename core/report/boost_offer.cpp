@@ -14,13 +14,7 @@ std::vector<std::string> program_of(const format::Recording& recording) {
                                                    : std::vector(words.begin(), words.end());
 }
 
-std::string as_shell_words(std::span<const std::string> words) {
-    std::vector<std::string> quoted;
-    for (const std::string& word : words) quoted.push_back(shell_quoted(word));
-    return join(quoted, " ");
-}
-
-std::string command_line(std::string_view command, std::span<const std::string> program) {
+std::string command_line(std::string_view command, const std::vector<std::string>& program) {
     return fmt::format("pinscope {} -- {}", command, program.empty() ? "PROGRAM" : as_shell_words(program));
 }
 

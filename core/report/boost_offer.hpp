@@ -9,10 +9,8 @@ namespace pinscope::report {
 /// The recorded program's own words. Empty if the recording does not have them.
 std::vector<std::string> program_of(const format::Recording& recording);
 
-/// As a shell would need them.
-std::string as_shell_words(std::span<const std::string> words);
 /// "pinscope boost -- python train.py", or with PROGRAM if there are no words.
-std::string command_line(std::string_view command, std::span<const std::string> program);
+std::string command_line(std::string_view command, const std::vector<std::string>& program);
 
 /// Nothing, unless boost suits the finding.
 void add_boost_offer(Outline& outline, const analysis::RecordingAnalysis& recording,

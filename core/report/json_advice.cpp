@@ -21,14 +21,18 @@ void add_fix_keys(Json& keys, const trace::Code& code, trace::Id<trace::Frame> l
 
 }  // namespace
 
-void add_advice(Json& keys, const analysis::RecordingAnalysis& recording, const analysis::Finding& finding) {
-    const auto [library_frame, fixes] = worded_advice(recording, finding);
-    add_fix_keys(keys, recording.trace().code, library_frame, fixes);
+Json findings_json(const analysis::RecordingAnalysis& recording) {
     const auto program = program_of(recording.recording());
-    keys["boost"] = !finding.suits_boost() ? Json()
-                                           : Json{{"copies", finding.usage.boostable},
-                                                  {"command", command_line("boost", program)},
-                                                  {"try_command", command_line("try", program)}};
+    return list_of(recording.findings.found, [&](const analysis::Finding& finding) {
+        Json keys = finding_json(recording.trace(), finding);
+        const auto [library_frame, fixes] = worded_advice(recording, finding);
+        add_fix_keys(keys, recording.trace().code, library_frame, fixes);
+        keys["boost"] = !finding.suits_boost() ? Json()
+                                               : Json{{"copies", finding.usage.boostable},
+                                                      {"command", command_line("boost", program)},
+                                                      {"try_command", command_line("try", program)}};
+        return keys;
+    });
 }
 
 Json bottleneck_advice_json(const analysis::RecordingAnalysis& recording) {

@@ -147,11 +147,7 @@ void add_recording(Json& report, const analysis::RecordingAnalysis& recording) {
     for (const auto& note : recording.findings.notes)
         notes.push_back(note_json(note.id, words_of(trace, note), site_json(trace, note.site)));
     for (const auto& limit : recording.limits) notes.push_back(note_json(limit.id, limit.text));
-    report["findings"] = list_of(recording.findings.found, [&](const auto& finding) {
-        Json keys = finding_json(trace, finding);
-        add_advice(keys, recording, finding);
-        return keys;
-    });
+    report["findings"] = findings_json(recording);
     report["not_evaluated"] = list_of(recording.findings.not_evaluated, [&](const auto& check) {
         return Json{{"id", check.id}, {"why", words_of(trace, check.why)}};
     });

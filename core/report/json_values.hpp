@@ -24,8 +24,8 @@ Json note_json(std::string_view id, const std::string& text, Json site = nullptr
 /// The numbers in its summary and evidence, by statement.
 Json facts_json(const trace::Trace& trace, const analysis::Finding& finding);
 Json finding_json(const trace::Trace& trace, const analysis::Finding& finding);
-/// Adds to a finding its fixes, and the library's frame.
-void add_advice(Json& keys, const analysis::RecordingAnalysis& recording, const analysis::Finding& finding);
+/// Each with its fixes, the library's frame, and what boost offers.
+Json findings_json(const analysis::RecordingAnalysis& recording);
 Json bottleneck_advice_json(const analysis::RecordingAnalysis& recording);
 
 /// Adds a recording's findings and notes, and the keys that only recordings fill.

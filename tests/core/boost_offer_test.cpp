@@ -9,7 +9,7 @@ namespace pinscope::test {
 namespace {
 
 format::Document kept_document(const std::string& name) {
-    return format::load({source_path("tests/recordings/" + name + ".pinscope")});
+    return format::load({recording_path(name)});
 }
 
 /// The `boost` key of the first finding with that id.

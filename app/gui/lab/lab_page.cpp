@@ -183,8 +183,7 @@ void LabPage::refresh() {
     }
     QString provenance = qt(analysed.provenance);
     if (baseline != nullptr && !provenance.isEmpty()) {
-        provenance +=
-            qt(" Baseline: " + baseline->start.machine.gpu + ", " + baseline->start.date.substr(0, 10));
+        provenance += qt(" Baseline: " + baseline->start.machine.gpu + ", " + day_of(baseline->start.date));
         provenance +=
             analysis::rows_of(shown.baseline, shown.kernel).empty() ? ", which lacks these points." : ".";
     }

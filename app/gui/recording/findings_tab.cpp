@@ -134,7 +134,7 @@ private:
     void offer_trial() {
         const auto& files = explored().analysed->files;
         TryDialog::offer(
-            this, qt(report::as_shell_words(report::program_of(recording().recording()))),
+            this, qt(as_shell_words(report::program_of(recording().recording()))),
             files.empty() ? QDir::currentPath() : QFileInfo(qt_path(files.front())).absolutePath());
     }
 
