@@ -51,7 +51,10 @@ class Arm:
         else:
             start = time.perf_counter()
             words = [*self.launcher, self.program, *variant.split()]
-            done = subprocess.run(words, stdout=subprocess.PIPE, stderr=self.errors, text=True, check=False)
+            # In a group of its own, as from a shell: boost then has more to do before the program starts.
+            done = subprocess.run(
+                words, stdout=subprocess.PIPE, stderr=self.errors, text=True, check=False, process_group=0
+            )
             seconds, status, lines = time.perf_counter() - start, done.returncode, done.stdout.splitlines()
         if int(status) != 0:
             raise RuntimeError(f"{self.program.name} failed: {self.last_words()}")

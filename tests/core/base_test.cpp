@@ -1,9 +1,11 @@
 #include <sys/resource.h>
+#include <sys/wait.h>
 
 #include <csignal>
 
 #include "core/base/child_process.hpp"
 #include "core/base/cuda_folders.hpp"
+#include "core/base/processes.hpp"
 #include "core/base/text.hpp"
 #include "tests/support/checks.hpp"
 
@@ -72,6 +74,22 @@ TEST(ChildProcesses, ReportTheirStatusAndSignal) {
     EXPECT_EQ(ChildProcess({.arguments = {"sh", "-c", "kill -9 $$"}}).wait().shell_code(), 137);
     EXPECT_THAT(refusal([] { ChildProcess({.arguments = {"no-such-program"}}).wait(); }),
                 HasSubstr("no-such-program"));
+}
+
+TEST(Processes, AGroupHasOnlyItsLivingMembers) {
+    const ChildProcess leader({.arguments = {"sleep", "60"}, .own_process_group = true});
+    const ChildProcess outsider({.arguments = {"sleep", "60"}});
+    const ChildProcess member(
+        {.arguments = {"sleep", "60"}, .before_exec = [group = leader.pid()] { setpgid(0, group); }});
+    const auto is = [](const ChildProcess& child) {
+        return testing::Field(&ProcessStatus::pid, child.pid());
+    };
+    EXPECT_THAT(members_of(leader.pid()), testing::UnorderedElementsAre(is(leader), is(member)));
+
+    kill(member.pid(), SIGKILL);
+    siginfo_t end{};
+    ASSERT_EQ(waitid(P_PID, static_cast<id_t>(member.pid()), &end, WEXITED | WNOWAIT), 0);
+    EXPECT_THAT(members_of(leader.pid()), testing::ElementsAre(is(leader)));
 }
 
 TEST(Text, AFunctionsNameIsShortEvenWhereItCannotBeDemangled) {

@@ -18,19 +18,15 @@ bool writes_to_a_pipe() {
            std::filesystem::is_fifo("/proc/self/fd/2", problem);
 }
 
-bool has_member(pid_t group, auto test) {
-    return std::ranges::any_of(all_processes(),
-                               [&](const ProcessStatus& it) { return it.group == group && test(it); });
-}
-
 }  // namespace
 
 ProcessGroup::ProcessGroup()
     : terminal_(open("/dev/tty", O_RDWR | O_CLOEXEC | O_NONBLOCK), "the terminal"),
       ours_(getpgrp()),
       leads_(ours_ == getpid()),
-      is_alone_(leads_ && !(terminal_ && writes_to_a_pipe()) &&
-                !has_member(ours_, [&](const ProcessStatus& it) { return it.pid != ours_; })) {}
+      is_alone_(
+          leads_ && !(terminal_ && writes_to_a_pipe()) &&
+          std::ranges::all_of(members_of(ours_), [&](const ProcessStatus& it) { return it.pid == ours_; })) {}
 
 void ProcessGroup::enter() const {
     if (!is_alone_) return;
@@ -45,7 +41,7 @@ bool ProcessGroup::is_apart() const {
 bool ProcessGroup::hand_terminal_over() const {
     if (tcgetpgrp(terminal_.descriptor()) != ours_ || !is_apart()) return false;
     // A program that has left a pipeline's group gets it only once it is stuck for the want of it.
-    const bool is_stuck = has_member(program_, [](const ProcessStatus& it) { return it.is_stopped(); });
+    const bool is_stuck = std::ranges::any_of(members_of(program_), &ProcessStatus::is_stopped);
     if ((!is_alone_ && !is_stuck) || tcsetpgrp(terminal_.descriptor(), program_) != 0) return false;
     if (is_stuck) killpg(program_, SIGCONT);
     return true;
