@@ -101,12 +101,33 @@ std::optional<double> HostSystem::cpu_quota() const {
     return least;
 }
 
-std::optional<int> HostSystem::runnable_threads() const {
+std::optional<std::size_t> HostSystem::runnable_threads() const {
     const std::string load = read("proc/loadavg");
     const auto fields = split(load, ' ');
-    const auto runnable = fields.size() > 3 ? leading_number<int>(fields[3]) : std::nullopt;
+    const auto runnable = fields.size() > 3 ? leading_number<std::size_t>(fields[3]) : std::nullopt;
     // Some sandboxes give 0, whatever runs.
-    return runnable == 0 ? std::nullopt : runnable;
+    return runnable == 0U ? std::nullopt : runnable;
+}
+
+std::size_t HostSystem::own_runnable_threads() const {
+    std::size_t runnable = 0;
+    std::error_code problem;
+    for (std::filesystem::directory_iterator task(root_ / "proc/self/task", problem), end; task != end;
+         task.increment(problem)) {
+        // The state follows the thread's name, which may hold a bracket.
+        const std::string status = try_read_file(task->path() / "stat").value_or("");
+        if (std::string_view(status).substr(status.rfind(')') + 1).starts_with(" R")) ++runnable;
+    }
+    return runnable;
+}
+
+bool HostSystem::are_all_busy(std::size_t cores, std::size_t machines_cores) const {
+    if (const auto everywhere = runnable_threads()) {
+        if (*everywhere < cores) return false;
+        if (cores >= machines_cores) return true;
+    }
+    // The machine's count is unknown, or includes cores that are not ours.
+    return own_runnable_threads() >= cores;
 }
 
 std::string HostSystem::cpu_model() const {

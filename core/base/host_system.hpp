@@ -18,8 +18,8 @@ public:
     [[nodiscard]] std::optional<Bytes> available_memory() const;
     /// The cores' worth of time that its control groups allow; none if they set no quota.
     [[nodiscard]] std::optional<double> cpu_quota() const;
-    /// The threads of the whole machine that run or wait for a core at this moment, with the caller.
-    [[nodiscard]] std::optional<int> runnable_threads() const;
+    /// Whether this process's `cores`, of the machine's, are all seen to have work at this moment.
+    [[nodiscard]] bool are_all_busy(std::size_t cores, std::size_t machines_cores) const;
     [[nodiscard]] std::string cpu_model() const;
     [[nodiscard]] std::optional<int> numa_node(const std::string& pci_address) const;
     [[nodiscard]] std::vector<int> cores_near(const std::string& pci_address) const;
@@ -39,6 +39,10 @@ private:
     [[nodiscard]] std::vector<Group> groups_for(const std::string& controller) const;
     [[nodiscard]] std::optional<Bytes> room_in(const Group& limited) const;
     [[nodiscard]] std::optional<double> quota_of(const Group& group) const;
+    /// The threads of the whole machine that run or wait for a core, with the caller.
+    [[nodiscard]] std::optional<std::size_t> runnable_threads() const;
+    /// Likewise, of this process. It reads a file for each of its threads.
+    [[nodiscard]] std::size_t own_runnable_threads() const;
 
     std::filesystem::path root_;
 };

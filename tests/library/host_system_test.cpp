@@ -35,14 +35,31 @@ TEST(HostSystem, TheTightestGroupSetsTheCpuQuota) {
     EXPECT_EQ(system.cpu_quota(), 4);
 }
 
-TEST(HostSystem, CountsRunnableThreadsWhereTheKernelDoes) {
+TEST(HostSystem, TheMachinesLoadTellsWhetherAllOfItIsBusy) {
     const Scratch root;
     const HostSystem system(root.folder());
-    EXPECT_EQ(system.runnable_threads(), std::nullopt);
-    root.write("proc/loadavg", "0.00 0.00 0.00 0/0 0\n");
-    EXPECT_EQ(system.runnable_threads(), std::nullopt);
-    root.write("proc/loadavg", "2.05 2.58 2.43 17/134 21151\n");
-    EXPECT_EQ(system.runnable_threads(), 17);
+    EXPECT_FALSE(system.are_all_busy(16, 16));
+    root.write("proc/loadavg", "2.05 2.58 2.43 15/134 21151\n");
+    EXPECT_FALSE(system.are_all_busy(16, 16));
+    root.write("proc/loadavg", "2.05 2.58 2.43 16/134 21151\n");
+    EXPECT_TRUE(system.are_all_busy(16, 16));
+    EXPECT_FALSE(system.are_all_busy(2, 16));
+}
+
+TEST(HostSystem, ItsOwnThreadsTellOfAPartOrWhereTheLoadIsHidden) {
+    const Scratch root;
+    const HostSystem system(root.folder());
+    root.write("proc/self/task/7/stat", "7 (python) R 1 7");
+    root.write("proc/self/task/8/stat", "8 (a) R b) S 1 7");
+    root.write("proc/self/task/9/stat", "9 (omp (2)) R 1 7");
+    root.write("proc/self/task/10/stat", "");
+    for (const char* load : {"2.05 2.58 2.43 9/134 21151\n", "0.00 0.00 0.00 0/0 0\n"}) {
+        root.write("proc/loadavg", load);
+        EXPECT_TRUE(system.are_all_busy(2, 16)) << load;
+        EXPECT_FALSE(system.are_all_busy(3, 16)) << load;
+    }
+    EXPECT_TRUE(system.are_all_busy(2, 2));
+    EXPECT_TRUE(HostSystem().are_all_busy(1, 16)) << "this thread runs";
 }
 
 TEST(HostSystem, ReadsTheLinkAndTheNode) {

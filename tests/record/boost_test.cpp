@@ -122,13 +122,16 @@ TEST_F(Boost, HelpersSleepWhenIdleAndKeepToTheirShareOfTheCores) {
 }
 
 TEST_F(Boost, WithNoIdleCoreItStartsOnlyForALongCopy) {
-    const bool can_tell = HostSystem().runnable_threads() && !HostSystem().cpu_quota() &&
-                          std::cmp_equal(allowed_cores().size(), sysconf(_SC_NPROCESSORS_ONLN));
-    SKIP_IF(can_tell ? why_one_core() : "this test needs the whole machine, and its load");
+    SKIP_IF(HostSystem().cpu_quota().value_or(2) < 2 ? "this test needs two cores' time" : why_one_core());
     const Finished brief = run(boosted({"crowd", "upload", "upload", "helpers"}, {}));
     EXPECT_EQ(brief.out, "helpers []\n");
     EXPECT_THAT(brief.err, HasSubstr("no copies; it left to the driver 2 because cores were few or busy"));
     EXPECT_THAT(line_of(boosted({"crowd", "huge", "upload"}, {})), HasSubstr("took over 2 copies"));
+    // The 103rd of 5 MiB takes their sum past 512 MiB.
+    Words many(105, "upload");
+    many.front() = "crowd";
+    EXPECT_THAT(line_of(boosted(many, {})),
+                AllOf(HasSubstr("took over 1 copy"), HasSubstr("driver 103 because")));
 }
 
 TEST_F(Boost, CountsChildrenEvenIfTheyAreKilledAndPassesTheStatusOn) {

@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <limits>
-#include <utility>
 
 #include "core/base/host_system.hpp"
 #include "core/base/job_identity.hpp"
@@ -25,6 +24,11 @@ constexpr Bytes outlasts_a_slice = 32_MiB;
 /// Finding that staging loses on busy cores costs some 25 ms. The driver takes twice as long over this much.
 constexpr Bytes worth_a_trial = 512_MiB;
 
+std::size_t machines_cores() {
+    static const auto online = static_cast<std::size_t>(sysconf(_SC_NPROCESSORS_ONLN));
+    return online;
+}
+
 }  // namespace
 
 CoreShare::CoreShare(int asked, Tally& tally)
@@ -32,7 +36,7 @@ CoreShare::CoreShare(int asked, Tally& tally)
       tally_(&tally),
       self_(&tally.peers[tally.peers_seen++ % tally.peers.size()]),
       quota_(HostSystem().cpu_quota().value_or(std::numeric_limits<double>::infinity())),
-      ranks_share_(std::min(quota_, static_cast<double>(sysconf(_SC_NPROCESSORS_ONLN))) /
+      ranks_share_(std::min(quota_, static_cast<double>(machines_cores())) /
                    std::max(ranks_on_this_machine().value_or(1), 1U)) {}
 
 int CoreShare::fair_threads(const std::vector<int>& allowed) const {
@@ -53,10 +57,11 @@ int CoreShare::fair_threads(const std::vector<int>& allowed) const {
 // OpenMP's threads spin for milliseconds after their work, so a copy that follows it finds every core busy.
 bool CoreShare::puts_off(Bytes size, std::size_t cores) {
     if (!crews_.empty() || size >= outlasts_a_slice || put_off_ >= worth_a_trial) return false;
-    // The count is the whole machine's, and says nothing of a part.
-    if (std::cmp_less(cores, sysconf(_SC_NPROCESSORS_ONLN)) ||
-        std::cmp_less(HostSystem().runnable_threads().value_or(0), cores))
-        return false;
+    // A look can cost as much as a small copy, so they grow rarer.
+    if (put_off_ >= next_look_) {
+        if (!HostSystem().are_all_busy(cores, machines_cores())) return false;
+        next_look_ = put_off_ * 4;
+    }
     put_off_ += size;
     return true;
 }

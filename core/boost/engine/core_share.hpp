@@ -39,6 +39,7 @@ private:
     double ranks_share_;
     std::mutex mutex_;
     Bytes put_off_;
+    Bytes next_look_;  ///< What `put_off_` must reach before the cores are looked at again.
     std::map<int, std::vector<int>> near_;
     /// By the cores that they run on, so that a thread's affinity binds its helpers too.
     std::map<std::vector<int>, cuda::CopyCrew> crews_;
