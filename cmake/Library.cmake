@@ -1,7 +1,7 @@
 # The memory and launch library, for find_package(pinscope). It needs no other library, and no CUDA header.
 file(GLOB sources CONFIGURE_DEPENDS core/cuda/*.cpp)
 add_library(pinscope_installed STATIC ${sources} core/base/file.cpp core/base/host_system.cpp
-    core/base/shared_library.cpp core/base/text.cpp core/base/units.cpp)
+    core/base/processes.cpp core/base/shared_library.cpp core/base/text.cpp core/base/units.cpp)
 set_target_properties(pinscope_installed PROPERTIES OUTPUT_NAME pinscope EXPORT_NAME cuda)
 target_include_directories(pinscope_installed PRIVATE ${PROJECT_SOURCE_DIR} INTERFACE $<INSTALL_INTERFACE:include>)
 target_compile_features(pinscope_installed INTERFACE cxx_std_20)

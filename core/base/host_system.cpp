@@ -7,6 +7,7 @@
 #include <cmath>
 
 #include "core/base/file.hpp"
+#include "core/base/processes.hpp"
 #include "core/base/text.hpp"
 
 namespace pinscope {
@@ -114,9 +115,7 @@ std::size_t HostSystem::own_runnable_threads() const {
     std::error_code problem;
     for (std::filesystem::directory_iterator task(root_ / "proc/self/task", problem), end; task != end;
          task.increment(problem)) {
-        // The state follows the thread's name, which may hold a bracket.
-        const std::string status = try_read_file(task->path() / "stat").value_or("");
-        if (std::string_view(status).substr(status.rfind(')') + 1).starts_with(" R")) ++runnable;
+        if (const auto status = status_in(task->path()); status && status->is_runnable()) ++runnable;
     }
     return runnable;
 }

@@ -25,15 +25,19 @@ std::vector<ProcessStatus> living_processes(auto is_wanted) {
 
 }  // namespace
 
-std::optional<ProcessStatus> status_of(pid_t pid) {
-    const std::string line = try_read_file("/proc/" + std::to_string(pid) + "/stat").value_or("");
+std::optional<ProcessStatus> status_in(const std::filesystem::path& folder) {
+    const std::string line = try_read_file(folder / "stat").value_or("");
     // The name may hold anything, brackets too.
     const auto open = line.find('(');
     const auto close = line.rfind(')');
     if (close == std::string::npos) return std::nullopt;
-    ProcessStatus status{.pid = pid, .name = line.substr(open + 1, close - open - 1)};
+    ProcessStatus status{.pid = std::stoi(line), .name = line.substr(open + 1, close - open - 1)};
     std::istringstream(line.substr(close + 1)) >> status.state >> status.parent;
     return status;
+}
+
+std::optional<ProcessStatus> status_of(pid_t pid) {
+    return status_in("/proc/" + std::to_string(pid));
 }
 
 bool is_stopped(pid_t pid) {

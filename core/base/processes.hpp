@@ -2,6 +2,7 @@
 
 #include <sys/types.h>
 
+#include <filesystem>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,7 @@ struct ProcessStatus {
     char state = '?';
     pid_t parent = 0;
 
+    [[nodiscard]] bool is_runnable() const { return state == 'R'; }
     /// By a signal; a debugger's stop is not one.
     [[nodiscard]] bool is_stopped() const { return state == 'T'; }
     [[nodiscard]] bool has_ended() const { return state == 'Z' || state == 'X'; }
@@ -22,6 +24,8 @@ struct ProcessStatus {
 
 /// None once it is gone.
 std::optional<ProcessStatus> status_of(pid_t pid);
+/// From a process's or a thread's folder in /proc.
+std::optional<ProcessStatus> status_in(const std::filesystem::path& folder);
 bool is_stopped(pid_t pid);
 
 /// Those that have not ended.
