@@ -303,15 +303,20 @@ int run(int count, char** arguments) {
     LessonOptions lesson;
     int device = 0;
     std::string doctor_format = "text";
-    add_lab(app, lab, status);
-    add_record(app, record, status);
-    add_boost(app, boost, status);
-    add_try(app, trial, status);
-    add_report(app, report, status);
-    add_check(app, check, status);
-    add_lesson(app, lesson, status);
-    add_calibrate(app, device, status);
-    add_doctor(app, doctor_format, status);
+    // Setting up the other commands would count against a short program's gain.
+    if (count > 1 && std::string_view(arguments[1]) == "boost") {
+        add_boost(app, boost, status);
+    } else {
+        add_lab(app, lab, status);
+        add_record(app, record, status);
+        add_boost(app, boost, status);
+        add_try(app, trial, status);
+        add_report(app, report, status);
+        add_check(app, check, status);
+        add_lesson(app, lesson, status);
+        add_calibrate(app, device, status);
+        add_doctor(app, doctor_format, status);
+    }
 
     if (count < 2) {
         std::cerr << app.help();

@@ -54,6 +54,16 @@ void become(const Command& command, char* const* argv, char* const* envp) {
     execvpe(command.executable.empty() ? *argv : command.executable.c_str(), argv, envp);
 }
 
+/// The child borrows our memory until its exec: copying the page tables would be a fifth of `boost`'s start.
+pid_t start(const Command& command, char* const* argv, char* const* envp, int failure) {
+    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork)
+    if (const pid_t child = vfork(); child != 0) return child;
+    become(command, argv, envp);
+    const auto problem = static_cast<unsigned char>(errno);
+    _exit(::write(failure, &problem, 1) == 1 ? 127 : 126);
+    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork)
+}
+
 }  // namespace
 
 std::string ExitStatus::describe() const {
@@ -69,12 +79,7 @@ ChildProcess::ChildProcess(const Command& command) : own_process_group_(command.
     const auto envp = as_argv(environment);
 
     Pipe failure = Pipe::open();
-    pid_ = fork();
-    if (pid_ == 0) {
-        become(command, argv.data(), envp.data());
-        const auto problem = static_cast<unsigned char>(errno);
-        _exit(::write(failure.writer.descriptor(), &problem, 1) == 1 ? 127 : 126);
-    }
+    pid_ = start(command, argv.data(), envp.data(), failure.writer.descriptor());
     int problem = pid_ < 0 ? errno : 0;
     failure.writer = {};
     if (const std::string told = failure.reader.read_some(); !told.empty()) {

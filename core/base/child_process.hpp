@@ -29,7 +29,8 @@ struct Command {
     bool own_process_group = false;      ///< Keeps the terminal's Ctrl-C from reaching it.
     std::vector<std::string> unset{};    ///< Variables that it does not inherit.
     std::filesystem::path executable{};  ///< If it is not the first argument.
-    /// Runs in the child, so it may make only async-signal-safe calls. With none, the child blocks no signal.
+    /// Runs in the child, in our memory: it may make only async-signal-safe calls, and change no variable.
+    /// With none, the child blocks no signal.
     std::function<void()> before_exec{};
 };
 
