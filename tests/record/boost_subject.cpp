@@ -122,9 +122,11 @@ void awkward() {
     fake::begin_capture(stream);
     cuMemcpyHtoDAsync(device.address, host.data(), large, stream);
     cuStreamDestroy(stream);
-    cuMemHostRegister(&host[large / 2], 4096, 0);
-    cuMemcpyHtoD(device.address, host.data(), large);
-    cuMemHostUnregister(&host[large / 2]);
+    for (const std::size_t registered : {std::size_t{0}, large / 2, large - 4096}) {
+        cuMemHostRegister(&host[registered], 4096, 0);
+        cuMemcpyHtoD(device.address, host.data(), large);
+        cuMemHostUnregister(&host[registered]);
+    }
     cuMemcpyHtoDAsync(device.address, host.data(), std::size_t{2} << 20U, nullptr);
 }
 

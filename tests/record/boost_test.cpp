@@ -76,7 +76,7 @@ TEST_F(Boost, ReadsTheSourceAfterTheStreamsEarlierWork) {
 TEST_F(Boost, LeavesWhatItCannotProveSafeAndSaysWhy) {
     EXPECT_EQ(line_of(boosted({"awkward"}, {"--min-size", "1M"})),
               "pinscope: boost took over no copies; it left to the driver 1 asynchronous, of 2 MiB or less, "
-              "1 during a graph's capture, 1 of partly "
+              "1 during a graph's capture, 3 of partly "
               "registered memory and 1 that it could not prove safe\n");
     EXPECT_EQ(line_of(boosted({"pinned"})),
               "pinscope: boost took over no copies: it saw no pageable copy of 4 MiB or more (it does not "

@@ -109,7 +109,8 @@ std::optional<Vetted> vet(const CopyCall& call, Thresholds from, const Registere
     const std::uint64_t host = is_upload ? call.arguments.from : call.arguments.to;
     const CUdeviceptr on_gpu = is_upload ? call.arguments.to : call.arguments.from;
     const Place start = place_of(host);
-    if (start.type == CU_MEMORYTYPE_HOST) return Vetted{Fate::pinned};
+    if (start.type == CU_MEMORYTYPE_HOST)
+        return Vetted{place_of(host + size.count - 1).is_pageable() ? Fate::partly_registered : Fate::pinned};
     if (!from.admit(size, is_upload, call.is_async)) return Vetted{Fate::returns_early};
 
     Vetted vetted;
