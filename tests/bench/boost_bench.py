@@ -8,8 +8,8 @@ A program is a Python script or a binary. --cores confines it, and the only targ
 """
 
 import argparse
-import math
 import os
+import random
 import statistics
 import subprocess
 import sys
@@ -80,6 +80,12 @@ def in_turn(rounds, ways):
 def ratios(tops, bottoms):
     each = [top / bottom for top, bottom in zip(tops, bottoms, strict=True)]
     return statistics.median(each), f"({min(each):.2f} to {max(each):.2f})"
+
+
+def error_of_median(values):
+    """By resampling: a few slow starts of CUDA move a mean, and not a median."""
+    chance = random.Random(0)
+    return statistics.stdev(statistics.median(chance.choices(values, k=len(values))) for _ in range(1000))
 
 
 def confined_to(cores):
@@ -159,7 +165,7 @@ def harm(options, boost, card):
         runs = in_turn(options.rounds, ways)
         whole = statistics.median(seconds for seconds, _ in runs["plain"])
         changes = [(after[1] - before[1]) / whole for before, after in zip(*runs.values(), strict=True)]
-        error = statistics.stdev(changes) / math.sqrt(len(changes))
+        error = error_of_median(changes)
         plain.last_words()
         detail = f"± {error:.3f} of {whole:.2f} s; {boosted.last_words().removeprefix('pinscope: boost ')}"
         card.at_most(f"{plain.program.stem}, boosted / plain", 1 + statistics.median(changes), MOST_HARM, detail)
