@@ -82,11 +82,15 @@ function(pinscope_helper_library name)
     install(TARGETS ${name} DESTINATION ${PINSCOPE_HELPER_DIR})
 endfunction()
 
+function(pinscope_own_cxx_runtime name)
+    if(NOT PINSCOPE_SANITIZE)
+        target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed)
+    endif()
+endfunction()
+
 # One that enters other people's processes, and so brings its own C++ runtime and exports only its exports.map.
 function(pinscope_guest_library name)
-    if(NOT PINSCOPE_SANITIZE)
-        target_link_options(${name} PRIVATE -static-libstdc++ -static-libgcc)
-    endif()
+    pinscope_own_cxx_runtime(${name})
     target_link_options(${name} PRIVATE LINKER:--as-needed,--gc-sections,-z,nodelete
         LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
     pinscope_helper_library(${name})
