@@ -57,11 +57,10 @@ int count_gpus() {
 class Engine {
 public:
     explicit Engine(const Settings& settings)
-        : is_refereed_(settings.threads == 0),
+        : asked_threads_(settings.threads),
           from_(settings.from),
           mapped_(Tally::map(settings.tally_path.data())),
           tally_(mapped_ ? mapped_.get() : &own_tally_),
-          cores_(settings.threads, *tally_),
           rings_(settings.most_locked, count_gpus()) {}
 
     Outcome take_over(const CopyCall& call, const RegisteredStarts& registered) {
@@ -89,10 +88,10 @@ private:
 
     Result make(const Vetted& copy) {
         const Ends& ends = copy.ends;
-        const auto share = cores_.share_for(ends.device.size, copy.device, copying_);
+        const auto share = cores().share_for(ends.device.size, copy.device, copying_);
         if (share.crew == nullptr) return {share.why_none};
         const auto way =
-            is_refereed_ ? with_referee(ends, std::mem_fn(&Referee::next)) : Referee::Way::staged;
+            asked_threads_ == 0 ? with_referee(ends, std::mem_fn(&Referee::next)) : Referee::Way::staged;
         if (way == Referee::Way::driver) return {Fate::no_gain};
         const RelaxedCapture relaxed;
         const auto ring = rings_.borrow(copy.context, ends.device.size, share.threads, share.crew->cores());
@@ -118,6 +117,12 @@ private:
         return {copy.fate, Outcome::staged};
     }
 
+    /// Made at its first use: a program whose large copies are all pinned need not read the cgroup's files.
+    CoreShare& cores() {
+        static CoreShare& share = *new CoreShare(asked_threads_, *tally_);
+        return share;
+    }
+
     /// There is one for each direction and power of two.
     template <class Use>
     std::invoke_result_t<Use, Referee&> with_referee(const Ends& ends, const Use& use) {
@@ -125,12 +130,11 @@ private:
         return use(referees_[{ends.is_upload, std::bit_floor(ends.device.size.count)}]);
     }
 
-    bool is_refereed_;  ///< Unless the user has chosen the threads.
+    int asked_threads_;  ///< 0 unless the user has chosen them, and no referee is then heard.
     Thresholds from_;
     Tally::Mapped mapped_;
     Tally own_tally_{};
     Tally* tally_;
-    CoreShare cores_;
     RingStock rings_;
     std::atomic<int> copying_ = 0;
     std::mutex referees_mutex_;
