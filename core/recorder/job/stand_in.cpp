@@ -74,6 +74,9 @@ StandIn::~StandIn() {
         pthread_kill(thread_.native_handle(), SIGCHLD);
         thread_.join();
     }
+    // Both before either is awaited. The outsider goes first, so that it never sees the member die.
+    outsider_->dismiss();
+    member_->dismiss();
     group_.take_terminal_back();
 }
 

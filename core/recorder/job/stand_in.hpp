@@ -62,8 +62,7 @@ private:
     SignalReader signals_;
     CrashGuard crash_guard_;
     std::optional<Witness> member_;
-    std::optional<Witness>
-        outsider_;  ///< After the member, so that it goes first and never sees that one die.
+    std::optional<Witness> outsider_;
     std::deque<Arrival> arrivals_;
     std::atomic<bool> was_asked_to_stop_ = false;
     std::atomic<bool> has_program_ended_ = false;

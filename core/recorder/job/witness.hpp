@@ -1,6 +1,7 @@
 #pragma once
 
 #include <chrono>
+#include <csignal>
 #include <deque>
 
 #include "core/base/child_process.hpp"
@@ -25,6 +26,8 @@ public:
     void tell(WitnessMessage::Kind kind, int value = 0) const {
         WitnessMessage{kind, value}.send_to(socket_.descriptor());
     }
+    /// Kills it, without waiting for its end.
+    void dismiss() const { process_->send(SIGKILL); }
     /// Returns whether the answer to the last ping was among them.
     bool take_reports();
     /// Whether it has just had this signal from this sender. Each report answers once.
