@@ -27,8 +27,9 @@ MOST_HARM = 1.02
 class Arm:
     """One way of running a program, as often as it is asked."""
 
-    def __init__(self, launcher, program, mode):
-        self.launcher, self.program, self.mode = launcher, program, mode
+    def __init__(self, launcher, program, mode, timer=None):
+        self.launcher, self.program = launcher, program
+        self.environment = os.environ | {"LD_PRELOAD": str(timer), "INNER_TIME_OF": str(program)} if timer else None
         self.errors = tempfile.TemporaryFile("a+")  # noqa: SIM115
         self.process = None
         if program.suffix == ".py":
@@ -53,7 +54,13 @@ class Arm:
             words = [*self.launcher, self.program, *variant.split()]
             # In a group of its own, as from a shell: boost then has more to do before the program starts.
             done = subprocess.run(
-                words, stdout=subprocess.PIPE, stderr=self.errors, text=True, check=False, process_group=0
+                words,
+                stdout=subprocess.PIPE,
+                stderr=self.errors,
+                env=self.environment,
+                text=True,
+                check=False,
+                process_group=0,
             )
             seconds, status, lines = time.perf_counter() - start, done.returncode, done.stdout.splitlines()
         if int(status) != 0:
@@ -147,18 +154,19 @@ def gains(options, boost, card):
 
 
 def harm(options, boost, card):
-    """Starting and ending CUDA vary by a tenth of a second, so a script's runs are compared between those. The
-    difference is a share of the whole run without its imports."""
+    """Starting and ending CUDA vary by a tenth of a second, so runs are compared between those. The difference,
+    with boost's own start and end, is a share of the whole run without its imports."""
     mask = confined_to(options.cores)
     launching = launch_cost(mask, boost)
-    pairs = [(Arm(mask, it, "fork"), Arm(mask + boost, it, "fork")) for it in options.programs]
+    print(f"starting and ending: {launching * 1e3:.1f} ms more")
+    timer = options.build.absolute() / "tests/bin/libinner_time.so"
+    pairs = [(Arm(mask, it, "fork", timer), Arm(mask + boost, it, "fork", timer)) for it in options.programs]
     for arm in (arm for pair in pairs for arm in pair):
         arm.await_imports()
 
     def timed(arm, extra):
         whole, lines = arm.run()
-        inner = [float(line.split()[1]) + extra for line in lines if line.startswith("INNER")]
-        return whole, inner[0] if inner else whole
+        return whole, next(float(line.split()[1]) for line in lines if line.startswith("INNER")) + extra
 
     for plain, boosted in pairs:
         ways = {"plain": partial(timed, plain, 0), "boosted": partial(timed, boosted, launching)}

@@ -33,4 +33,6 @@ add_custom_target(cuda_programs ALL DEPENDS ${cuda_programs})
 
 add_library(cupti_floor MODULE ../bench/cupti_floor.cpp)
 target_link_libraries(cupti_floor PRIVATE pinscope_capture)
-set_target_properties(cupti_floor PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
+add_library(inner_time MODULE ../bench/inner_time.cpp)
+target_link_libraries(inner_time PRIVATE cuda_headers ${CMAKE_DL_LIBS})
+set_target_properties(cupti_floor inner_time PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests/bin)
