@@ -19,8 +19,10 @@ protected:
                 .folder = source_path("tests/programs")};
     }
 
-    /// Runs it plain and boosted, and gives the boosted run.
-    static Finished expect_the_same(const Words& program, Words options = {"--min-size", "1M"}) {
+    /// Runs it plain and boosted, and gives the boosted run. With a number of threads, boost takes the same
+    /// copies on a busy machine.
+    static Finished expect_the_same(const Words& program,
+                                    Words options = {"--min-size", "1M", "--threads", "4"}) {
         options.insert(options.begin(), {built("bin/pinscope"), "boost"});
         options.emplace_back("--");
         Running running(in_programs({}, program));
@@ -83,10 +85,11 @@ INSTANTIATE_TEST_SUITE_P(All, GpuBoostUnder,
 TEST_F(GpuBoost, ARecordingHasTheProgramsOwnCopiesAndLines) {
     const Scratch scratch;
     const std::string pinscope = built("bin/pinscope");
-    const Finished result = Running(in_programs({pinscope, "record", "--no-calibrate", "-qo",
-                                                 scratch / "run.pinscope", "--", pinscope, "boost", "--"},
-                                                {"python3", "framework_copies.py", "torch"}))
-                                .finish();
+    const Finished result =
+        Running(in_programs({pinscope, "record", "--no-calibrate", "-qo", scratch / "run.pinscope", "--",
+                             pinscope, "boost", "--threads", "4", "--"},
+                            {"python3", "framework_copies.py", "torch"}))
+            .finish();
     SKIP_IF(contains(result.err, "ModuleNotFoundError") ? "PyTorch is missing" : "");
     ASSERT_THAT(result.err, HasSubstr("took over 4 copies"));
     const Json report = run_pinscope({"report", scratch / "run.pinscope", "--format", "json"}).json();
