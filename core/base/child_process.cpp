@@ -55,13 +55,14 @@ void become(const Command& command, char* const* argv, char* const* envp) {
 }
 
 /// The child borrows our memory until its exec: copying the page tables would be a fifth of `boost`'s start.
+/// posix_spawn does the same, but cannot run `before_exec`.
 pid_t start(const Command& command, char* const* argv, char* const* envp, int failure) {
-    // NOLINTBEGIN(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork)
+    // NOLINTBEGIN(bugprone-unsafe-functions, clang-analyzer-*.vfork, clang-analyzer-unix.Vfork)
     if (const pid_t child = vfork(); child != 0) return child;
     become(command, argv, envp);
     const auto problem = static_cast<unsigned char>(errno);
     _exit(::write(failure, &problem, 1) == 1 ? 127 : 126);
-    // NOLINTEND(clang-analyzer-security.insecureAPI.vfork, clang-analyzer-unix.Vfork)
+    // NOLINTEND(bugprone-unsafe-functions, clang-analyzer-*.vfork, clang-analyzer-unix.Vfork)
 }
 
 }  // namespace
