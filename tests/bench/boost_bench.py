@@ -100,10 +100,12 @@ def confined_to(cores):
 
 
 def launch_cost(mask, boost):
-    """The seconds that boost adds to a program that only waits."""
+    """Prints and gives the time that boost adds to a program that only waits."""
     arms = {"plain": Arm(mask, Path("sleep"), ""), "boosted": Arm(mask + boost, Path("sleep"), "")}
     starts = in_turn(30, {name: lambda arm=arm: arm.run("0.02")[0] for name, arm in arms.items()})
-    return statistics.median(starts["boosted"]) - statistics.median(starts["plain"])
+    seconds = statistics.median(starts["boosted"]) - statistics.median(starts["plain"])
+    print(f"starting and ending: {seconds * 1e3:.1f} ms more")
+    return seconds
 
 
 def rates(options, boost, card):
@@ -124,7 +126,7 @@ def rates(options, boost, card):
     if not options.cores:
         share, spread = ratios(boosted["up-256-pinned"], boosted["up-256"])
         card.at_least("a 256 MiB upload, boosted / pinned rate", share, 0.9, spread)
-    print(f"starting and ending: {launch_cost(mask, boost) * 1e3:.1f} ms more")
+    launch_cost(mask, boost)
 
 
 def gains(options, boost, card):
@@ -158,7 +160,6 @@ def harm(options, boost, card):
     with boost's own start and end, is a share of the whole run without its imports."""
     mask = confined_to(options.cores)
     launching = launch_cost(mask, boost)
-    print(f"starting and ending: {launching * 1e3:.1f} ms more")
     timer = options.build.absolute() / "tests/bin/libinner_time.so"
     pairs = [(Arm(mask, it, "fork", timer), Arm(mask + boost, it, "fork", timer)) for it in options.programs]
     for arm in (arm for pair in pairs for arm in pair):

@@ -1,13 +1,14 @@
 // Preloaded, it does for a binary what again.py does for a script: it starts CUDA before main(), and at the
 // exit prints the time from there as INNER SECONDS. It acts only in the program that INNER_TIME_OF names.
 #include <cuda.h>
-#include <dlfcn.h>
 
 #include <cerrno>
 #include <chrono>
 #include <cstdio>
 #include <cstdlib>
 #include <string_view>
+
+#include "core/base/shared_library.hpp"
 
 namespace {
 
@@ -21,12 +22,11 @@ void print_time() {
 [[gnu::constructor]] void start_cuda() {
     const char* program = std::getenv("INNER_TIME_OF");
     if (program == nullptr || std::string_view(program) != program_invocation_name) return;
-    void* driver = dlopen("libcuda.so.1", RTLD_NOW);
+    const pinscope::SharedLibrary driver("libcuda.so.1");
     CUcontext context = nullptr;
-    if (driver == nullptr ||
-        reinterpret_cast<decltype(&cuInit)>(dlsym(driver, "cuInit"))(0) != CUDA_SUCCESS ||
-        reinterpret_cast<decltype(&cuDevicePrimaryCtxRetain)>(dlsym(driver, "cuDevicePrimaryCtxRetain"))(
-            &context, 0) != CUDA_SUCCESS) {
+    if (!driver || driver.find<decltype(cuInit)>("cuInit")(0) != CUDA_SUCCESS ||
+        driver.find<decltype(cuDevicePrimaryCtxRetain)>("cuDevicePrimaryCtxRetain")(&context, 0) !=
+            CUDA_SUCCESS) {
         std::fputs("cannot start CUDA\n", stderr);
         std::_Exit(1);
     }
