@@ -119,8 +119,9 @@ private:
 
     /// Made at its first use: a program whose large copies are all pinned need not read the cgroup's files.
     CoreShare& cores() {
-        static CoreShare& share = *new CoreShare(asked_threads_, *tally_);
-        return share;
+        const std::scoped_lock lock(cores_mutex_);
+        if (!cores_) cores_.emplace(asked_threads_, *tally_);
+        return *cores_;
     }
 
     /// There is one for each direction and power of two.
@@ -136,6 +137,8 @@ private:
     Tally own_tally_{};
     Tally* tally_;
     RingStock rings_;
+    std::mutex cores_mutex_;
+    std::optional<CoreShare> cores_;
     std::atomic<int> copying_ = 0;
     std::mutex referees_mutex_;
     std::map<std::pair<bool, std::uint64_t>, Referee> referees_;
