@@ -1,7 +1,7 @@
 """again.py fork|variants SCRIPT runs a script once for each line of its input, and answers with DONE SECONDS STATUS.
 
 fork: its opening imports run once, and the rest in a new child each time, which starts CUDA anew and then
-prints its time from there as INNER SECONDS.
+prints its time from there, without the making of contexts, as INNER SECONDS.
 variants: for a script that ends with h.run(main). It is set up once, and each line names a variant to time.
 """
 
@@ -15,14 +15,20 @@ import traceback
 from pathlib import Path
 
 
+def makes_context(statement):
+    """PyCUDA does not use the primary context, and making its own varies as starting CUDA does."""
+    is_simple = isinstance(statement, (ast.Import, ast.ImportFrom, ast.Assign))
+    return is_simple and any(word in ast.unparse(statement) for word in ("pycuda.auto", ".make_context("))
+
+
 def is_opening(statement):
-    starts_cuda = "pycuda.auto" in ast.unparse(statement)
     is_docstring = isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Constant)
-    return is_docstring or (isinstance(statement, (ast.Import, ast.ImportFrom)) and not starts_cuda)
+    return is_docstring or (isinstance(statement, (ast.Import, ast.ImportFrom)) and not makes_context(statement))
 
 
 def in_children(run, statements):
     opening = list(itertools.takewhile(is_opening, statements))
+    parts = [(untimed, list(part)) for untimed, part in itertools.groupby(statements[len(opening) :], makes_context)]
     # They may all import at once, on any core: the time of that is not the script's.
     cores = os.sched_getaffinity(0)
     os.sched_setaffinity(0, range(os.cpu_count()))
@@ -38,9 +44,12 @@ def in_children(run, statements):
                 driver = ctypes.CDLL("libcuda.so.1")
                 driver.cuInit(0)
                 driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0)
-                start = time.perf_counter()
-                run(statements[len(opening) :])
-                print(f"\nINNER {time.perf_counter() - start}")
+                inner = 0
+                for untimed, part in parts:
+                    start = time.perf_counter()
+                    run(part)
+                    inner += 0 if untimed else time.perf_counter() - start
+                print(f"\nINNER {inner}")
             except Exception:
                 traceback.print_exc()
                 status = 1
