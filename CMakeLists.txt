@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.25)
-project(pinscope VERSION 0.1.0 LANGUAGES CXX)
+project(pinscope VERSION 0.2.0 LANGUAGES CXX)
 
 option(PINSCOPE_CUDA "Build the measuring, if a CUDA toolkit is found" ON)
 option(PINSCOPE_GUI "Build the window" ON)

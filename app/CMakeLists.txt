@@ -1,4 +1,5 @@
 add_subdirectory(cli)
+add_subdirectory(python)
 add_subdirectory(witness)
 if(PINSCOPE_GUI)
     add_subdirectory(gui)

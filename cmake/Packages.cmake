@@ -1,4 +1,4 @@
-# What is installed beside the programs, and the .deb. The components are cli, window and library.
+# What is installed beside the programs, and the .deb. The components are cli, window, library and python.
 install(FILES resources/desktop/pinscope.1 DESTINATION share/man/man1)
 install(FILES resources/desktop/pinscope.bash DESTINATION share/bash-completion/completions RENAME pinscope)
 install(FILES README.md DESTINATION share/doc/pinscope)
@@ -10,7 +10,7 @@ if(PINSCOPE_GUI)
     install(FILES resources/desktop/pinscope.1 DESTINATION share/man/man1 RENAME pinscope-gui.1 COMPONENT window)
 endif()
 
-# For the tarball alone, since a package manager brings these itself.
+# For the tarball and the wheel alone, since a package manager brings these itself.
 install(SCRIPT cmake/BundleLibraries.cmake COMPONENT bundled EXCLUDE_FROM_ALL)
 
 set(CPACK_GENERATOR DEB)

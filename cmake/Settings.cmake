@@ -66,8 +66,8 @@ function(pinscope_program name)
     target_link_libraries(${name} PRIVATE ${arg_PRIVATE})
     set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/${arg_FOLDER})
     add_dependencies(programs ${name})
-    # The tarball's libraries. Unlike a RUNPATH, an RPATH also serves what those load.
-    file(RELATIVE_PATH to_libraries /${arg_FOLDER} /lib/pinscope)
+    # The tarball's and the wheel's libraries. Unlike a RUNPATH, an RPATH also serves what those load.
+    file(RELATIVE_PATH to_libraries /${arg_FOLDER} /${PINSCOPE_HELPER_DIR}/lib)
     # In the build too, or CMake pads it with empty entries, which have the loader search the current folder.
     set_target_properties(${name} PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries} BUILD_WITH_INSTALL_RPATH ON
         INSTALL_RPATH_USE_LINK_PATH ON)

@@ -4,7 +4,8 @@
 core_packages=(g++ cmake ninja-build pkg-config ccache libcli11-dev libfmt-dev nlohmann-json3-dev libzstd-dev
     libxxhash-dev libdw-dev libelf-dev libprotozero-dev libsqlite3-dev zlib1g-dev)
 window_packages=(qt6-base-dev qt6-svg-dev qt6-qpa-plugins libqcustomplot-dev libgl-dev fonts-dejavu-core)
-test_packages=(libgtest-dev libgmock-dev python3 poppler-utils)
+test_packages=(libgtest-dev libgmock-dev python3 python3-pytest python3-pandas python3-ipykernel
+    poppler-utils)
 
 install_missing() {
     # Elsewhere, CMake names what it does not find.

@@ -12,19 +12,6 @@
 namespace pinscope::cli {
 namespace {
 
-/// Empty stands for all.
-std::vector<std::string_view> chosen_ids(const std::vector<std::string>& lists) {
-    std::vector<std::string_view> ids;
-    for (const auto& list : lists) {
-        for (const auto word : split(list, ',')) {
-            if (lower(trim(word)) == "all") return {};
-            const auto id = analysis::descriptor_of(word).name;
-            if (std::ranges::count(ids, id) == 0) ids.push_back(id);
-        }
-    }
-    return ids;
-}
-
 std::vector<analysis::Finding> new_findings(analysis::Analysis baseline, const analysis::Analysis& analysed,
                                             const auto& is_chosen) {
     const auto comparison = analysis::compare(std::move(baseline), analysed);
@@ -83,6 +70,18 @@ report::Outline verdict(std::size_t found, std::size_t named, const std::vector<
 }
 
 }  // namespace
+
+std::vector<std::string_view> chosen_ids(const std::vector<std::string>& lists) {
+    std::vector<std::string_view> ids;
+    for (const auto& list : lists) {
+        for (const auto word : split(list, ',')) {
+            if (lower(trim(word)) == "all") return {};
+            const auto id = analysis::descriptor_of(word).name;
+            if (std::ranges::count(ids, id) == 0) ids.push_back(id);
+        }
+    }
+    return ids;
+}
 
 int run_check(const CheckOptions& options) {
     const auto ids = chosen_ids(options.fail_on);

@@ -80,6 +80,7 @@ struct ReportOptions {
     std::optional<std::string> modes;
     std::optional<std::string> sizes;
     bool shows_all = false;
+    bool is_brief = false;
     bool shows_stacks = false;
 };
 int run_report(const ReportOptions& options);
@@ -119,6 +120,8 @@ struct CheckOptions {
     bool shows_stacks = false;
 };
 int run_check(const CheckOptions& options);
+/// From lists with commas. Empty stands for all. Throws InputError.
+std::vector<std::string_view> chosen_ids(const std::vector<std::string>& lists);
 
 struct ProgramWords {
     std::vector<std::string> before_dashes;
@@ -162,6 +165,15 @@ struct RecordOptions {
 };
 int run_record(const RecordOptions& options);
 int run_calibrate(int device);
+
+struct PythonOptions {
+    std::string job;
+    record::Options session;
+    std::string ids = "all";         ///< The findings that will be looked for.
+    std::vector<std::string> cells;  ///< Each is NAME=FILE.
+    ProgramWords program;
+};
+int run_python(const PythonOptions& options);
 
 int run_doctor(bool as_json);
 

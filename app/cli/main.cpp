@@ -202,6 +202,8 @@ void add_report(CLI::App& app, ReportOptions& options, int& status) {
     add_part(*report, options.part);
     report->add_flag("--stacks", options.shows_stacks, "Print each finding's stack");
     report->add_flag("--all", options.shows_all, "Print every note, and every line that copies");
+    report->add_flag("--brief", options.is_brief, "Only the answer, the findings and the data path")
+        ->excludes("--all");
     add_output(*report, options);
     for (const auto& [name, picks] : {std::pair("-k,--kernel", &options.kernels),
                                       {"-m,--mode", &options.modes},
@@ -269,6 +271,23 @@ void add_doctor(CLI::App& app, std::string& format, int& status) {
     doctor->callback([&] { status = run_doctor(format == "json"); });
 }
 
+void add_python(CLI::App& app, PythonOptions& options, int& status) {
+    auto* python = app.add_subcommand("python")->group("");
+    python->add_option("job", options.job)
+        ->required()
+        ->check(CLI::IsMember({"block", "save", "check-ids", "find-gpu"}));
+    python->add_option("--output", options.session.output);
+    python->add_option("--for", options.ids);
+    python->add_option("--cell", options.cells)->allow_extra_args(false);
+    python->add_flag("--deep", options.session.deep);
+    python->add_flag("--light", options.session.light);
+    python->add_flag("!--no-calibrate", options.session.calibrates);
+    python->callback([&] {
+        options.program.before_dashes.clear();
+        status = run_python(options);
+    });
+}
+
 /// Leaves out what each option needs or excludes, which would bury the help. The errors say it.
 struct ShortHelp : CLI::Formatter {
     std::string make_option_opts(const CLI::Option* option) const override {
@@ -281,10 +300,11 @@ struct ShortHelp : CLI::Formatter {
 void reject_unknown_command(const CLI::App& app, std::string_view word) {
     if (word.starts_with('-')) return;
     std::vector<std::string> names;
-    for (const auto* command : app.get_subcommands(nullptr)) names.push_back(command->get_name());
-    if (std::ranges::count(names, word) == 0) {
-        throw InputError("unknown command '" + std::string(word) + "': choose from " + join(names, ", "));
+    for (const auto* command : app.get_subcommands(nullptr)) {
+        if (command->get_name() == word) return;
+        if (!command->get_group().empty()) names.push_back(command->get_name());
     }
+    throw InputError("unknown command '" + std::string(word) + "': choose from " + join(names, ", "));
 }
 
 int run(int count, char** arguments) {
@@ -301,6 +321,7 @@ int run(int count, char** arguments) {
     ReportOptions report;
     CheckOptions check;
     LessonOptions lesson;
+    PythonOptions python;
     int device = 0;
     std::string doctor_format = "text";
     // Setting up the other commands would count against a short program's gain.
@@ -316,6 +337,7 @@ int run(int count, char** arguments) {
         add_lesson(app, lesson, status);
         add_calibrate(app, device, status);
         add_doctor(app, doctor_format, status);
+        add_python(app, python, status);
     }
 
     if (count < 2) {
@@ -329,8 +351,10 @@ int run(int count, char** arguments) {
     }
     reject_unknown_command(app, arguments[1]);
     // What follows -- is the program's, word for word.
-    const std::map<std::string_view, ProgramWords*> launchers{
-        {"record", &record.program}, {"boost", &boost.program}, {"try", &trial.program}};
+    const std::map<std::string_view, ProgramWords*> launchers{{"record", &record.program},
+                                                              {"boost", &boost.program},
+                                                              {"try", &trial.program},
+                                                              {"python", &python.program}};
     if (const auto launcher = launchers.find(arguments[1]); launcher != launchers.end()) {
         char** dashes = std::find(arguments, arguments + count, std::string_view("--"));
         if (dashes != arguments + count) launcher->second->after_dashes.assign(dashes + 1, arguments + count);

@@ -50,7 +50,7 @@ ExitStatus record_standing_in(const record::Options& asked, bool is_quiet) {
     std::optional<record::StandIn> stand_in;
     const bool takes_orders = asked.capture.kind == trace::CaptureTrigger::Kind::signal;
     bool is_capturing = false;
-    const auto tick = [&](record::Session& session) {
+    const auto tick = [&](record::Recorder& session) {
         if (stand_in->is_ordered_on() != is_capturing) {
             session.set_capturing(is_capturing = !is_capturing);
             say(is_capturing ? "recording" : "paused");

@@ -101,7 +101,8 @@ int run_report(const ReportOptions& options) {
     const auto tailoring = tailoring_for(format, options.tailoring);
     auto analysed = analyse_files(options.files, options.part);
     keep_picked_points(analysed, options);
-    const report::Detail detail{.all = options.shows_all, .stacks = options.shows_stacks};
+    const report::Detail detail{
+        .all = options.shows_all, .stacks = options.shows_stacks, .brief = options.is_brief};
     deliver(options,
             format.render_outline != nullptr
                 ? report::render(format, report::outline_of(analysed, detail), tailoring)

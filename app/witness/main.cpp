@@ -7,6 +7,7 @@
 #include <cstdio>
 #include <thread>
 
+#include "core/base/inheritance.hpp"
 #include "core/base/processes.hpp"
 #include "core/recorder/job/signals.hpp"
 #include "core/recorder/job/witness_wire.hpp"
@@ -97,7 +98,7 @@ int main(int count, char** arguments) {
         std::fputs("signal-witness: this is a helper: run `pinscope record`\n", stderr);
         return 2;
     }
-    closefrom(STDOUT_FILENO);
+    close_inherited_from(STDOUT_FILENO);
     const pid_t member = std::atoi(arguments[1]);
     const record::SignalReader signals;
     Watch watch(member, std::atoi(arguments[2]), std::atoi(arguments[3]));

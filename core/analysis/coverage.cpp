@@ -4,6 +4,7 @@
 
 #include <ctime>
 
+#include "core/analysis/staging.hpp"
 #include "core/base/child_process.hpp"
 #include "core/model/losses.hpp"
 
@@ -68,6 +69,15 @@ std::string describe_part(const format::Recording& recording) {
 }
 
 }  // namespace
+
+std::uint64_t copies_of_earlier_blocks(const format::Recording& recording) {
+    if (!recording.start.is_block()) return 0;
+    const trace::Trace& trace = *recording.trace;
+    return static_cast<std::uint64_t>(std::ranges::count_if(trace.copies, [&](const trace::Copy& copy) {
+        return copy.host_kind == trace::HostKind::pinned && copy.bytes >= least_staged &&
+               !(copy.request && trace.requests[copy.request].block);
+    }));
+}
 
 std::vector<trace::Note> losses_of(const format::Recording& recording) {
     const auto& trace = *recording.trace;
@@ -142,7 +152,13 @@ std::vector<trace::Note> warnings_of(const format::Recording& recording) {
                  "The work ran on different GPUs, {}. Savings are priced for the first, which copied most.",
                  join_as_prose(gpus))});
     }
-    if (recording.start.is_partial() && !recording.capture_never_fired())
+    if (const std::uint64_t copies = copies_of_earlier_blocks(recording); copies > 0) {
+        warnings.push_back({"pinned-earlier",
+                            fmt::format("{} used memory that was pinned before the block. Who pinned it is "
+                                        "not known, so a framework's own staging through it cannot be told.",
+                                        counted(copies, "large copy", "large copies"))});
+    }
+    if (recording.start.is_partial() && !recording.start.is_block() && !recording.capture_never_fired())
         warnings.push_back(
             {"partial", "Only a part of the run was recorded: " + describe_part(recording) + "."});
     return warnings;
@@ -171,6 +187,11 @@ std::vector<trace::Note> limits_of(const format::Recording& recording) {
     if (std::ranges::any_of(trace.calls, lacks_line))
         limits.push_back(
             {"no-lines", "Some of the program has no line information: build it with -g to see its lines."});
+    if (recording.start.is_block()) {
+        limits.push_back({"partial",
+                          "Only a block of one process was recorded. Of memory that was pinned before it, "
+                          "only the copies are known: not its size, its line, or a kernel's use of it."});
+    }
     if (recording.is_old()) {
         limits.push_back(
             {"old-file",

@@ -17,4 +17,7 @@ std::vector<trace::Note> warnings_of(const format::Recording& recording);
 /// What it could not show, and other things that are good to know, though its figures stand.
 std::vector<trace::Note> limits_of(const format::Recording& recording);
 
+/// Of a block's recording: the copies, large enough to have been staged, of memory that was pinned before it.
+std::uint64_t copies_of_earlier_blocks(const format::Recording& recording);
+
 }  // namespace pinscope::analysis

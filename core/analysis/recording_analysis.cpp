@@ -19,7 +19,8 @@ std::string provenance_of(const format::Recording& recording) {
     if (recording.is_imported())
         return fmt::format("Imported from {}{}.", recording.tool,
                            recording.gpu.empty() ? "" : ", on " + recording.gpu);
-    std::string text = fmt::format("Recorded {}: {}", day_of(date), as_shell_words(command));
+    std::string text = fmt::format("Recorded {}: {}{}", day_of(date),
+                                   recording.start.is_block() ? "a block of " : "", as_shell_words(command));
     if (!recording.priced_gpu().empty()) text += ", on " + recording.priced_gpu();
     if (recording.merged_files > 1)
         return fmt::format("{}. That is the first of {} files, which are added up here.", text,

@@ -9,8 +9,6 @@ namespace {
 
 using trace::Id;
 
-/// Below this, the CPU's copy is lost among the calls.
-constexpr Bytes least_staged = 1_MiB;
 /// A framework's copy, into cold memory and at times on one slow thread, takes up to this many times the
 /// driver's.
 constexpr int slowest_staging = 3;

@@ -5,6 +5,9 @@
 
 namespace pinscope::analysis {
 
+/// Below this, the CPU's copy is lost among the calls.
+inline constexpr Bytes least_staged = 1_MiB;
+
 /// The CPU's copy into or out of a pinned buffer that a framework keeps for itself. No trace shows it, so its
 /// place is inferred.
 struct Staging {

@@ -69,8 +69,7 @@ pid_t start(const Command& command, char* const* argv, char* const* envp, int fa
 
 std::string ExitStatus::describe() const {
     if (signal == 0) return fmt::format("exited with status {}", code);
-    const char* name = sigdescr_np(signal);
-    return fmt::format("was ended by signal {} ({})", signal, name != nullptr ? name : "unnamed");
+    return fmt::format("was ended by signal {} ({})", signal, strsignal(signal));
 }
 
 ChildProcess::ChildProcess(const Command& command) : own_process_group_(command.own_process_group) {

@@ -9,6 +9,7 @@
 #include <cerrno>
 
 #include "core/base/error.hpp"
+#include "core/base/thread_id.hpp"
 
 namespace pinscope {
 namespace {
@@ -108,7 +109,7 @@ void replace_file(const std::filesystem::path& path, std::string_view content) {
         return;
     }
     const auto target = existed ? std::filesystem::canonical(path) : path;
-    const auto scratch = target.parent_path() / (".pinscope-" + std::to_string(::gettid()) + ".part");
+    const auto scratch = target.parent_path() / (".pinscope-" + std::to_string(thread_id()) + ".part");
     const File file(::open(scratch.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666), path);
     if (!file) fail("write", path.native());
     try {

@@ -36,11 +36,15 @@ void release_inherited_descriptors() {
         dup3(useless, stream, O_CLOEXEC);
         close(useless);
     }
+    close_inherited_from(STDERR_FILENO + 1);
+}
+
+void close_inherited_from(int first) {
     std::error_code problem;
     for (const auto& entry : std::filesystem::directory_iterator("/proc/self/fd", problem)) {
         // All of our own are closed on exec.
         const int descriptor = std::stoi(entry.path().filename());
-        if (descriptor > STDERR_FILENO && fcntl(descriptor, F_GETFD) == 0) close(descriptor);
+        if (descriptor >= first && fcntl(descriptor, F_GETFD) == 0) close(descriptor);
     }
 }
 

@@ -14,5 +14,6 @@ bool inherited_ignored_sigchld();
 /// Closes the inherited descriptors but for standard error, so that whoever is at their other ends sees them
 /// close when a child that shares them does.
 void release_inherited_descriptors();
+void close_inherited_from(int first);
 
 }  // namespace pinscope

@@ -5,7 +5,9 @@
 
 namespace pinscope {
 
-// Both are found from the running program, so the tree works wherever it is moved.
+/// The nearest folder above this code's own file that holds share/pinscope, so the tree works wherever it is
+/// moved.
+std::filesystem::path install_prefix();
 
 /// A file in libexec/pinscope.
 std::filesystem::path helper_path(std::string_view name);

@@ -21,7 +21,7 @@ constexpr int most_rounds = 1000;
 /// First as Ctrl-C would, so that the program can tidy up.
 class Stopper {
 public:
-    void stop(const auto& program) {
+    void stop(auto& program) {
         if (!asked_) program.send(SIGINT);
         asked_ = asked_.value_or(Clock::now());
         if (Clock::now() > *asked_ + 2s) program.send(SIGKILL);
@@ -124,7 +124,7 @@ private:
 
     ExitStatus record(Command command) {
         Stopper stopper;
-        const auto tick = [&](record::Session& session) {
+        const auto tick = [&](record::Recorder& session) {
             if (is_cancelled()) stopper.stop(session);
             return !trial_.was_cancelled;
         };

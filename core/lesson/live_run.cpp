@@ -82,7 +82,7 @@ public:
         words.push_back(variant);
         const File output = File::create(results() / (variant + ".txt"));
         const File errors = File::create(work_.path() / (variant + ".log"));
-        const auto tick = [&](record::Session& session) {
+        const auto tick = [&](record::Recorder& session) {
             if (is_cancelled()) session.send(SIGKILL);
             return true;
         };

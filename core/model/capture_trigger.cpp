@@ -25,6 +25,7 @@ std::string CaptureTrigger::text() const {
         case Kind::profiler_api: return "profiler-api";
         case Kind::range: return std::string(range_prefix) + range;
         case Kind::signal: return "signal";
+        case Kind::block: return "block";
         default: return "";
     }
 }
@@ -33,6 +34,7 @@ std::string CaptureTrigger::describe_silence(bool has_time_limit) const {
     std::string cause = "no process called cudaProfilerStart";
     if (kind == Kind::range) cause = "no process that uses CUDA opened an NVTX range named '" + range + "'";
     if (kind == Kind::signal) cause = "it was never started while the program used CUDA";
+    if (kind == Kind::block) cause = "the tracer did not start";
     return "The capture never fired, so nothing was recorded: " + cause +
            (has_time_limit ? " in the time that --delay and --duration leave." : ".");
 }

@@ -29,6 +29,7 @@ struct RecordingStart {
                                   .add_if(deep, {fingerprints}));
     }
     [[nodiscard]] bool has_time_limit() const { return delay > Nanos::zero() || duration; }
+    [[nodiscard]] bool is_block() const { return capture.kind == trace::CaptureTrigger::Kind::block; }
     [[nodiscard]] bool is_partial() const {
         return has_time_limit() || capture.kind != trace::CaptureTrigger::Kind::none;
     }

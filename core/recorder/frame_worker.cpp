@@ -5,9 +5,9 @@
 
 namespace pinscope::record {
 
-FrameWorker::FrameWorker(RecordingFiles& files, std::optional<std::filesystem::path> private_base)
-    : files_(&files),
-      resolver_(std::move(private_base)),
+FrameWorker::FrameWorker(Sink& sink, symbols::FrameResolver::Naming naming)
+    : sink_(&sink),
+      resolver_(std::move(naming)),
       thread_([this](const std::stop_token& stop) { run(stop); }) {}
 
 void FrameWorker::add(std::uint32_t channel, Item item) {
@@ -32,7 +32,7 @@ void FrameWorker::resolve(std::uint32_t channel, const std::vector<Item>& items)
                               [&](const auto& code) { resolver_.resolve(code, resolved); }},
                    item);
     }
-    if (resolved.size() > 0) files_->append(format::events_chunk(channel, resolved.take()));
+    if (resolved.size() > 0) sink_->append(format::events_chunk(channel, resolved.take()));
 }
 
 void FrameWorker::run(const std::stop_token& stop) {

@@ -1,9 +1,10 @@
 #pragma once
 
 #include <condition_variable>
+#include <mutex>
 #include <thread>
 
-#include "core/recorder/recording_files.hpp"
+#include "core/recorder/sink.hpp"
 #include "core/recorder/symbols/sample_resolver.hpp"
 
 namespace pinscope::record {
@@ -13,7 +14,7 @@ namespace pinscope::record {
 /// finishes the work.
 class FrameWorker {
 public:
-    FrameWorker(RecordingFiles& files, std::optional<std::filesystem::path> private_base);
+    FrameWorker(Sink& sink, symbols::FrameResolver::Naming naming);
 
     using Item = std::variant<events::Frame, events::CellText, events::ModuleLoaded, events::RawSample,
                               events::ProcessEnded>;
@@ -24,7 +25,7 @@ private:
     void resolve(std::uint32_t channel, const std::vector<Item>& items);
     void run(const std::stop_token& stop);
 
-    RecordingFiles* files_;
+    Sink* sink_;
     symbols::FrameResolver resolver_;
     std::map<std::uint32_t, symbols::SampleResolver> samples_;
     std::mutex mutex_;

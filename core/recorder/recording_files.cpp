@@ -4,13 +4,12 @@
 
 #include "core/base/error.hpp"
 #include "core/base/job_identity.hpp"
+#include "core/base/text.hpp"
+#include "core/io/native/encoder.hpp"
+#include "core/io/native/recording_chunks.hpp"
 
 namespace pinscope::record {
 namespace {
-
-events::ProcessBegan this_launcher(std::uint32_t pid) {
-    return {.pid = pid, .rank_plus_one = job_rank() ? *job_rank() + 1 : 0, .host = host_name()};
-}
 
 std::filesystem::path numbered(std::filesystem::path path, int number) {
     if (number == 1) return path;
@@ -20,6 +19,10 @@ std::filesystem::path numbered(std::filesystem::path path, int number) {
 
 }  // namespace
 
+events::ProcessBegan this_launcher(std::uint32_t pid) {
+    return {.pid = pid, .rank_plus_one = job_rank() ? *job_rank() + 1 : 0, .host = host_name()};
+}
+
 std::string expand_pattern(std::string_view pattern, const events::ProcessBegan& process) {
     std::string name;
     for (std::size_t at = 0; at < pattern.size(); ++at) {
@@ -28,7 +31,7 @@ std::string expand_pattern(std::string_view pattern, const events::ProcessBegan&
             continue;
         }
         switch (++at < pattern.size() ? pattern[at] : ' ') {
-            case 'h': name += process.host; break;
+            case 'h': name += base_name(process.host); break;
             case 'r': name += std::to_string(std::max(process.rank_plus_one, 1U) - 1); break;
             case 'p': name += std::to_string(process.pid); break;
             case '%': name += '%'; break;
@@ -53,7 +56,7 @@ RecordingFiles::RecordingFiles(Naming naming, format::Chunk first)
     // Outside the job's launcher, ranks are not known until its processes report them.
     const events::ProcessBegan other{.pid = launcher.pid + 1,
                                      .rank_plus_one = job_rank() ? launcher.rank_plus_one : 2,
-                                     .host = launcher.host};
+                                     .host = naming_.is_elsewhere ? "" : launcher.host};
     if (name == expand_pattern(*naming_.pattern, other)) {
         only_ = &open(name, false);
     } else {
@@ -135,12 +138,20 @@ void RecordingFiles::append(const format::Chunk& chunk) {
     }
 }
 
-void RecordingFiles::begin_if_unused(std::uint32_t pid) {
-    if (by_name_.empty()) add_process(0, this_launcher(pid));
-}
-
-std::vector<std::filesystem::path> RecordingFiles::finish(std::span<const format::Chunk> last) {
+std::vector<std::filesystem::path> RecordingFiles::finish(const events::ProcessBegan& program,
+                                                          std::span<const format::Chunk> last) {
+    if (by_name_.empty()) add_process(0, program);
     const std::scoped_lock lock(mutex_);
+    std::vector<format::Chunk> ending(last.begin(), last.end());
+    // The user has been told why; the files that are left must say that they are not all.
+    if (const std::uint64_t lost = processes_lost(); lost > 0) {
+        events::Encoder note;
+        note.add(events::Note{{"files-missing",
+                               fmt::format("Incomplete: the files of {} could not be written.",
+                                           counted(lost, "process", "processes")),
+                               trace::NoteKind::work_missing}});
+        ending.insert(ending.begin(), format::events_chunk(0, note.take()));
+    }
     std::vector<std::filesystem::path> saved;
     bool has_moved = false;
     for (auto& [name, output] : by_name_) {
@@ -148,7 +159,7 @@ std::vector<std::filesystem::path> RecordingFiles::finish(std::span<const format
         format::OutputFile& file = *output.file;
         const auto planned = file.path();
         if (!std::exchange(output.has_begun, true)) file.append(first_);
-        for (const format::Chunk& chunk : last) file.append(chunk);
+        for (const format::Chunk& chunk : ending) file.append(chunk);
         file.close();
         if (file.problem()) {
             fail(*file.problem() + ". The recording is not saved");
@@ -163,7 +174,6 @@ std::vector<std::filesystem::path> RecordingFiles::finish(std::span<const format
 }
 
 std::uint64_t RecordingFiles::processes_lost() const {
-    const std::scoped_lock lock(mutex_);
     std::uint64_t count = processes_without_file_;
     for (const auto& [name, output] : by_name_)
         count += output.file && output.file->problem() ? output.processes : 0;

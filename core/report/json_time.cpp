@@ -31,6 +31,8 @@ Json steps_json(const analysis::RecordingAnalysis& recording) {
     return {{"count", steps.all.size()},
             {"median_ns", steps.median()},
             {"mean_ns", steps.mean()},
+            {"durations_ns",
+             list_of(steps.all, [](const analysis::Step& step) { return Json(step.span.duration()); })},
             {"source",
              std::array{"profiler-steps", "ranges", "pattern"}.at(static_cast<std::size_t>(steps.source))},
             {"range", steps.range.empty() ? Json() : Json(steps.range)},

@@ -10,6 +10,7 @@ namespace pinscope::report {
 struct Detail {
     bool all = false;  ///< Every note, and every row of its tables of lines.
     bool stacks = false;
+    bool brief = false;  ///< Of a recording, only the answer, the findings and the data path.
 };
 
 // Each is the whole of a report, to be `tailored`.

@@ -48,6 +48,17 @@ void add_first_page(Outline& outline, const RecordingAnalysis& recording, const 
     if (!answer.empty()) outline.say(recording.headline);
 }
 
+void add_findings(Outline& outline, const RecordingAnalysis& recording, Detail detail) {
+    outline.heading(findings_sentence(recording));
+    int number = 0;
+    for (const auto& finding : recording.findings.found) {
+        outline.heading(fmt::format("{}. {}", ++number, title_of(recording, finding)), 3);
+        add_finding(outline, recording, finding);
+        add_lesson_of(outline, finding);
+        if (detail.stacks) add_stacks(outline, recording.trace().code, finding);
+    }
+}
+
 void add_cards(Outline& outline, const RecordingAnalysis& recording, Detail detail) {
     const auto cards = cards_of(recording);
     for (const Card& card : cards) {
@@ -58,15 +69,9 @@ void add_cards(Outline& outline, const RecordingAnalysis& recording, Detail deta
         outline.say(cause_of(recording, card));
         add_card_body(outline, recording, card);
     }
-    outline.heading(findings_sentence(recording));
-    int number = 0;
-    for (const auto& finding : recording.findings.found) {
-        outline.heading(fmt::format("{}. {}", ++number, title_of(recording, finding)), 3);
-        add_finding(outline, recording, finding);
-        add_lesson_of(outline, finding);
-        if (detail.stacks) add_stacks(outline, recording.trace().code, finding);
-    }
-    if (number == 0) outline.say("The notes at the end say which checks could not be made.", Tone::aside);
+    add_findings(outline, recording, detail);
+    if (recording.findings.found.empty())
+        outline.say("The notes at the end say which checks could not be made.", Tone::aside);
 }
 
 void add_long_tables(Outline& outline, const RecordingAnalysis& recording, Detail detail) {
@@ -88,10 +93,33 @@ void add_long_tables(Outline& outline, const RecordingAnalysis& recording, Detai
     if (recording.processes.size() > 1) outline.table("By process", process_table(recording));
 }
 
+void add_brief(Outline& outline, const RecordingAnalysis& recording, Detail detail) {
+    const std::string answer = answer_of(recording);
+    outline.begin(Section::summary);
+    outline.say(answer.empty() ? recording.headline : answer, Tone::lead);
+    outline.begin(std::nullopt);
+    for (const auto& warning : recording.warnings) outline.say(warning.text, Tone::warning);
+    outline.begin(Section::summary);
+    if (!answer.empty()) outline.say(recording.headline);
+    if (recording.budget) outline.blocks.emplace_back(budget_picture(recording));
+    outline.begin(Section::findings);
+    outline.table("Failed calls", failure_table(recording), 20);
+    add_findings(outline, recording, detail);
+    // Each finding has its own.
+    if (recording.findings.found.empty() && !recording.sites.empty())
+        outline.path(
+            {.title = "The data path", .lanes = {{"all transfers", analysis::path_of(*recording.subject)}}});
+    if (const auto unchecked = recording.findings.not_evaluated.size(); unchecked > 0)
+        outline.say(fmt::format("{} could not be made. The whole report says why.",
+                                counted(unchecked, "check", "checks")),
+                    Tone::aside);
+}
+
 }  // namespace
 
 void add_recording(Outline& outline, const RecordingAnalysis& recording, const std::string& file,
                    Detail detail) {
+    if (detail.brief) return add_brief(outline, recording, detail);
     add_first_page(outline, recording, file);
     outline.begin(Section::findings);
     outline.table("Failed calls", failure_table(recording), detail.all ? std::string::npos : 20);

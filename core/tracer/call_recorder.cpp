@@ -63,6 +63,7 @@ CallRecorder::CallRecorder(const Cupti& cupti, EventLog& log, const CaptureOptio
         if (info.copies()) copy_callbacks_[info.symbol] = id;
     }
     if (options.frames != nullptr) stacks_.emplace(cupti, threads_, log, *options.frames, notes_);
+    if (options.joins_late) spacer_.note_copy_node();  // Its graphs so far may have some.
     if (options.deep) fingerprints_.emplace(cupti, blocks(), log, notes_);
     pthread_key_create(&thread_key_, [](void* state) {
         const std::unique_ptr<CallingThread> thread(static_cast<CallingThread*>(state));

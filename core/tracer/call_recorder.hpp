@@ -15,6 +15,7 @@ struct CaptureOptions {
     bool deep = false;
     bool light = false;
     bool reads_arguments = true;
+    bool joins_late = false;  ///< The program may have used CUDA before.
     /// Hears of cuProfilerStart, with true, and of cuProfilerStop, on the thread that calls them.
     std::function<void(bool)> on_profiler_call{};
 };

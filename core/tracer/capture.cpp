@@ -66,6 +66,7 @@ bool Capture::is_subscribed() const {
 }
 
 void Capture::retire() {
+    if (std::exchange(is_retired_, true)) return;
     disable_activities();
     flush_for_good();
     cupti_.cuptiUnsubscribe(subscriber_);

@@ -21,6 +21,11 @@ public:
     /// Stops for good, so that the program pays nothing more. The object must live on: callbacks may be under
     /// way.
     void retire();
+    /// In the place of that, where CUPTI must be left alone.
+    void abandon() {
+        is_retired_ = true;
+        disown();
+    }
 
     /// Logs the records of work that has ended.
     void flush();
@@ -62,6 +67,7 @@ private:
     CUpti_SubscriberHandle subscriber_ = nullptr;
     std::span<const CUpti_ActivityKind> activities_;
     bool keeps_kernel_records_;
+    bool is_retired_ = false;
     StretchCalls wanted_;  ///< Only if kernel records are kept on.
     std::atomic<bool> has_seen_work_ = false;
 };

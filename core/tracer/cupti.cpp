@@ -36,14 +36,14 @@ int driver_major_version() {
     return get_version != nullptr && get_version(&version) == CUDA_SUCCESS ? version / 1000 : 13;
 }
 
-std::vector<std::string> candidates() {
+std::vector<std::string> candidates(std::vector<std::string> package_folders) {
     std::vector<std::string> paths;
-    std::set<std::string> package_folders;
     for (const std::string& path : loaded_libraries()) {
         if (base_name(path).starts_with("libcupti")) paths.push_back(path);
         constexpr std::string_view packages = "-packages/";
-        if (contains(path, packages))
-            package_folders.insert(path.substr(0, path.rfind(packages) + packages.size()));
+        if (!contains(path, packages)) continue;
+        const std::string folder = path.substr(0, path.rfind(packages) + packages.size());
+        if (std::ranges::count(package_folders, folder) == 0) package_folders.push_back(folder);
     }
     if (const char* chosen = std::getenv("PINSCOPE_CUPTI"); chosen != nullptr && *chosen != '\0') {
         // A slip in its name must not pass unnoticed.
@@ -55,12 +55,8 @@ std::vector<std::string> candidates() {
     for (const int major : driver_major_version() >= 13 ? std::array{13, 12} : std::array{12, 13}) {
         const std::string name = "libcupti.so." + std::to_string(major);
         // A Python program may load its own copy later, by its path, and that must be this one.
-        for (const auto& folder : package_folders) {
-            for (const char* wheel : {"nvidia/cu13/lib/", "nvidia/cuda_cupti/lib/"}) {
-                const std::string path = std::string(folder).append(wheel).append(name);
-                if (access(path.c_str(), R_OK) == 0) paths.push_back(path);
-            }
-        }
+        for (const auto& folder : package_folders)
+            std::ranges::move(wheel_paths(folder, name), std::back_inserter(paths));
         std::ranges::move(toolkit_paths({name}), std::back_inserter(paths));
     }
     return paths;
@@ -104,11 +100,12 @@ std::string_view remedy(CUptiResult result) {
 
 }  // namespace
 
-std::string Cupti::try_each(const std::function<void(const Cupti&)>& use) {
+std::string Cupti::try_each(const std::function<void(const Cupti&)>& use,
+                            const std::vector<std::string>& package_folders) {
     std::string not_found;
     std::string refusal;
     std::set<const void*> tried;
-    for (const auto& candidate : candidates()) {
+    for (const auto& candidate : candidates(package_folders)) {
         Cupti cupti{.library = SharedLibrary(candidate), .path = candidate};
         if (not_found.empty()) not_found = cupti.library.problem();
         auto* entry = cupti.library.find<void>("cuptiSubscribe");
@@ -128,7 +125,9 @@ std::string Cupti::try_each(const std::function<void(const Cupti&)>& use) {
     }
     if (!refusal.empty()) throw GpuError(refusal);
     throw GpuError("CUPTI was not found (" + not_found +
-                   "). Install the CUDA toolkit's cupti package, or set PINSCOPE_CUPTI to libcupti's path");
+                   "). Install the CUDA toolkit's cupti package or pip's " +
+                   (driver_major_version() >= 13 ? "nvidia-cuda-cupti" : "nvidia-cuda-cupti-cu12") +
+                   ", or set PINSCOPE_CUPTI to libcupti's path");
 }
 
 Cupti Cupti::load() {

@@ -6,6 +6,7 @@
 
 #include <functional>
 #include <string>
+#include <vector>
 
 #include "core/base/error.hpp"
 #include "core/base/shared_library.hpp"
@@ -53,7 +54,8 @@ struct Cupti {
     /// one's is thrown. A process should hold one only, so one that is loaded comes first; then
     /// PINSCOPE_CUPTI, Python's packages and the toolkit's folders. Returns why the first did not serve, if
     /// another did.
-    static std::string try_each(const std::function<void(const Cupti&)>& use);
+    static std::string try_each(const std::function<void(const Cupti&)>& use,
+                                const std::vector<std::string>& package_folders = {});
     /// The first that loads.
     static Cupti load();
 

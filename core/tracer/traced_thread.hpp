@@ -9,6 +9,7 @@
 #include <optional>
 #include <vector>
 
+#include "core/base/thread_id.hpp"
 #include "core/model/trace.hpp"
 
 namespace pinscope::capture {
@@ -32,7 +33,7 @@ struct TracedThread {
     /// Python started it, so its stack runs through the code that made it do what it does.
     bool is_pythons = false;
 
-    std::uint32_t number = static_cast<std::uint32_t>(gettid());
+    std::uint32_t number = thread_id();
     pthread_t handle = pthread_self();
     clockid_t cpu_clock = 0;
     trace::Address stack_top = 0;

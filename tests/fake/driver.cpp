@@ -231,6 +231,8 @@ CUresult cuMemHostGetDevicePointer(CUdeviceptr* device, void* host, unsigned fla
 CUresult cuMemcpyHtoDAsync(CUdeviceptr to, const void* from, std::size_t bytes, CUstream stream) {
     const cuMemcpyHtoDAsync_v2_params parameters{to, from, bytes, stream};
     return fake::traced("cuMemcpyHtoDAsync_v2", &parameters, [&] {
+        if (fake::has_quirk("slow-pageable") && fake::Ranges::locked().room_at(from) == 0)
+            std::this_thread::sleep_for(std::chrono::nanoseconds(bytes / 2));
         return copy(std::bit_cast<void*>(to), from, bytes, CUPTI_ACTIVITY_MEMCPY_KIND_HTOD, stream);
     });
 }

@@ -77,7 +77,7 @@ TEST_F(Installed, TheTarballHasNoQtAndBringsItsLibraries) {
     EXPECT_THAT(output_of({"tar", "tf", tarball}), Not(testing::ContainsRegex("pinscope-(gui|pdf)|libQt")));
     const std::string loaded = output_of({"ldd", tree + "/bin/pinscope"});
     for (const auto line : split(trim(loaded), '\n'))
-        EXPECT_THAT(std::string(line), testing::AnyOf(HasSubstr("/lib/pinscope/"),
+        EXPECT_THAT(std::string(line), testing::AnyOf(HasSubstr("/libexec/pinscope/lib/"),
                                                       testing::ContainsRegex("vdso|ld-linux|lib[cm]\\.so")));
     expect_main_jobs_run(tree + "/bin/pinscope");
 }

@@ -179,13 +179,13 @@ void RecordPage::run(record::Options asked, const std::stop_token& closing) {
     bool is_in_stretch = false;
     Clock::time_point shown;
     Clock::time_point last_open = Clock::now();
-    const auto show = [&](const record::Session& session) {
+    const auto show = [&](const record::Recorder& session) {
         drain(pipe.reader, output);
         job_.post([this, totals = describe_totals(session.totals(), waits_for_capture, is_light),
                    text = std::exchange(output, {})] { show_progress(totals, text); });
         shown = Clock::now();
     };
-    const auto tick = [&](record::Session& session) {
+    const auto tick = [&](record::Recorder& session) {
         if (!closing.stop_requested()) last_open = Clock::now();
         if (wants_stretch_ != is_in_stretch) session.set_capturing(is_in_stretch = !is_in_stretch);
         const int for_closing = Clock::now() > last_open + 2s ? 2 : 1;

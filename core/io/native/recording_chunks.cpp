@@ -28,7 +28,7 @@ RecordingStart start_in(const Chunk& chunk) {
         if (fields.contains("began")) fields["began"].get_to(start.began);
         start.light = fields.value("light", false);
         start.guards_reads = fields.value("guards_reads", false);
-        start.capture = trace::CaptureTrigger::parse(fields.value("capture", ""));
+        start.capture = trace::CaptureTrigger::decode(fields.value("capture", ""));
         if (fields.contains("shows")) start.shows = trace::Capabilities::named(fields["shows"]);
         return start;
     });

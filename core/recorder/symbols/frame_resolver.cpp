@@ -42,12 +42,13 @@ Owner owner_of(const trace::Frame& frame) {
 }  // namespace
 
 std::string FrameResolver::as_stored(const std::string& path) const {
-    if (!private_base_ || !path.starts_with('/')) return path;
+    if (const auto name = naming_.renamed.find(path); name != naming_.renamed.end()) return name->second;
+    if (!naming_.private_base || !path.starts_with('/')) return path;
     constexpr std::string_view packages = "-packages/";
     if (const auto at = path.rfind(packages); at != std::string::npos)
         return path.substr(at + packages.size());
     const fs::path package = top_package(path);
-    const auto relative = fs::path(path).lexically_relative(*private_base_);
+    const auto relative = fs::path(path).lexically_relative(*naming_.private_base);
     if (!relative.empty() && *relative.begin() != ".." &&
         !trace::is_framework_package(package.filename().native()))
         return relative;

@@ -13,9 +13,13 @@ namespace pinscope::symbols {
 /// lines.
 class FrameResolver {
 public:
-    /// With `private_base`, paths lose that folder, and other paths all but their package or their last part.
-    explicit FrameResolver(std::optional<std::filesystem::path> private_base)
-        : private_base_(std::move(private_base)) {}
+    struct Naming {
+        /// With one, paths lose that folder, and other paths all but their package or their last part.
+        std::optional<std::filesystem::path> private_base{};
+        std::map<std::string, std::string> renamed{};
+    };
+
+    explicit FrameResolver(Naming naming) : naming_(std::move(naming)) {}
 
     void resolve(const events::Frame& raw, events::Encoder& resolved);
     void resolve(const events::CellText& cell, events::Encoder& resolved) const;
@@ -26,7 +30,7 @@ public:
 private:
     [[nodiscard]] std::string as_stored(const std::string& path) const;
 
-    std::optional<std::filesystem::path> private_base_;
+    Naming naming_;
     std::map<std::string, ModuleSymbols> modules_;
     SourceFiles sources_;
 };

@@ -2,6 +2,7 @@
 
 #include <dlfcn.h>
 
+#include "core/base/thread_id.hpp"
 #include "core/tracer/calling_thread.hpp"
 #include "core/tracer/guard/fault_handlers.hpp"
 
@@ -36,7 +37,7 @@ void set_single_step(ucontext_t& /*context*/, bool /*is_on*/) {}
 #endif
 
 GuardedPages::Owner stepping_thread() {
-    return static_cast<GuardedPages::Owner>(gettid());
+    return static_cast<GuardedPages::Owner>(thread_id());
 }
 
 bool end_step(ucontext_t& context) {
@@ -114,7 +115,7 @@ bool TouchCatcher::on_fault(trace::Address address, ucontext_t& context) {
         set_single_step(context, true);
         return true;
     }
-    return pages.is_worth_a_retry(static_cast<std::uint32_t>(gettid()), address);
+    return pages.is_worth_a_retry(thread_id(), address);
 }
 
 // The pages stay open for as long as the call lasts, even if a download is queued meanwhile.

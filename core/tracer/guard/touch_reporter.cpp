@@ -3,6 +3,7 @@
 #include <unwind.h>
 
 #include "core/base/own_thread.hpp"
+#include "core/base/thread_id.hpp"
 #include "core/tracer/driver_parameters.hpp"
 
 namespace pinscope::capture {
@@ -85,7 +86,7 @@ void TouchReporter::report(const GuardedPages::Touch& touch, trace::Access acces
     }
     slot->touch = touch;
     slot->access = access;
-    slot->thread = static_cast<std::uint32_t>(gettid());
+    slot->thread = thread_id();
     slot->time = now;
     read_native_frames(context, slot->native);
     stacks_->python().read(slot->python);

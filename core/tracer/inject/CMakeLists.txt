@@ -1,3 +1,3 @@
-add_library(pinscope-inject MODULE connection.cpp nvtx.cpp tracer.cpp)
+add_library(pinscope-inject MODULE block.cpp connection.cpp nvtx.cpp tracer.cpp)
 target_link_libraries(pinscope-inject PRIVATE pinscope_capture)
 pinscope_guest_library(pinscope-inject)

@@ -8,6 +8,7 @@
 
 #include "core/base/encoding.hpp"
 #include "core/base/text.hpp"
+#include "core/base/thread_id.hpp"
 #include "core/tracer/inject/tracer.hpp"
 
 namespace pinscope::inject {
@@ -16,7 +17,7 @@ namespace {
 constexpr std::size_t most_open_ranges = 65536;
 
 struct OpenRange {
-    const Tracer* tracer;
+    std::uint64_t tracer;
     const void* domain;
     std::int64_t start;
     std::uint32_t name;
@@ -69,13 +70,13 @@ std::string name_of(const nvtxEventAttributes_t* event) {
 
 OpenRange open_range(const void* domain, const auto* message) {
     Tracer& tracer = Tracer::instance();
-    thread_local const Tracer* known_under = nullptr;
+    thread_local std::uint64_t known_under = 0;
     thread_local std::uint32_t thread = 0;
-    if (std::exchange(known_under, &tracer) != &tracer) thread = static_cast<std::uint32_t>(gettid());
-    if (!tracer.looks_at_ranges()) return {.tracer = &tracer, .domain = domain};
+    if (std::exchange(known_under, tracer.serial()) != tracer.serial()) thread = thread_id();
+    if (!tracer.looks_at_ranges()) return {.tracer = tracer.serial(), .domain = domain};
     const std::string name = name_of(message);
     const bool is_trigger = tracer.open_trigger(name);
-    return {.tracer = &tracer,
+    return {.tracer = tracer.serial(),
             .domain = domain,
             .start = tracer.now().count(),
             .name = tracer.range_name(name),
@@ -85,7 +86,7 @@ OpenRange open_range(const void* domain, const auto* message) {
 
 void close_range(const OpenRange& range) {
     Tracer& tracer = Tracer::instance();
-    if (range.tracer != &tracer) return;
+    if (range.tracer != tracer.serial()) return;
     if (range.name != 0) {
         tracer.add_range({.span = {.start = Nanos(range.start), .end = tracer.now()},
                           .thread = range.thread,

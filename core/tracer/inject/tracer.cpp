@@ -20,6 +20,8 @@ constexpr auto order_interval = 10ms;
 constexpr auto patience_for_first_order = 1s;
 /// Work that is still queued at the end is given this long, and is then counted as lost.
 constexpr auto patience_for_last_work = 500ms;
+/// A block's program goes on, so its work will end.
+constexpr auto patience_for_a_blocks_work = 30s;
 /// Ranges are kept from before CUDA starts, in case it does.
 constexpr int most_early_ranges = 4096;
 
@@ -34,14 +36,14 @@ wire::Settings inherited_settings() {
 
 }  // namespace
 
-Tracer::Tracer()
-    : settings_(inherited_settings()), trigger_(trace::CaptureTrigger::parse(settings_.capture)) {}
+Tracer::Tracer(wire::Settings settings)
+    : settings_(std::move(settings)), trigger_(trace::CaptureTrigger::decode(settings_.capture)) {}
 
 Tracer& Tracer::instance() {
     [[maybe_unused]] static const int registered = pthread_atfork(nullptr, nullptr, forget_in_child);
     Tracer* tracer = current;
     if (tracer != nullptr) return *tracer;
-    std::unique_ptr<Tracer> fresh(new Tracer);
+    auto fresh = std::make_unique<Tracer>(inherited_settings());
     return current.compare_exchange_strong(tracer, fresh.get()) ? *fresh.release() : *tracer;
 }
 
@@ -104,7 +106,8 @@ void Tracer::start_capture() {
     capture::CaptureOptions options{.frames = &control_,
                                     .deep = settings_.deep,
                                     .light = settings_.light,
-                                    .reads_arguments = settings_.reads_arguments};
+                                    .reads_arguments = settings_.reads_arguments,
+                                    .joins_late = trigger_.kind() == Trigger::Kind::block};
     if (trigger_.kind() == Trigger::Kind::profiler_api) {
         options.on_profiler_call = [this](bool starts) {
             trigger_.set(starts);
@@ -116,19 +119,21 @@ void Tracer::start_capture() {
 
     const std::scoped_lock lock(switch_mutex_);
     const bool starts = is_due();
-    const std::string refusal = capture::Cupti::try_each([&](const capture::Cupti& cupti) {
-        auto tried = std::make_unique<capture::Capture>(cupti, log_, options);
-        stretch_start_ = cupti.now();
-        if (starts) tried->start();
-        capture_ = tried.release();
-    });
+    const std::string refusal = capture::Cupti::try_each(
+        [&](const capture::Cupti& cupti) {
+            auto tried = std::make_unique<capture::Capture>(cupti, log_, options);
+            stretch_start_ = cupti.now();
+            if (starts) tried->start();
+            capture_ = std::move(tried);
+        },
+        package_folders_);
     clock_offset_ = capture_->cupti().now() - now();
     capture::CallRecorder& calls = capture_->calls();
     calls.meet_thread();
     if (settings_.guards_reads) calls.guard_reads();
     if (!settings_.light) {
-        sampler_ =
-            new capture::HostSampler(capture_->cupti(), calls.threads(), calls.stack_table(), calls.notes());
+        sampler_ = std::make_unique<capture::HostSampler>(capture_->cupti(), calls.threads(),
+                                                          calls.stack_table(), calls.notes());
         if (starts) sampler_->start();
     }
     is_tracing_ = starts;
@@ -159,34 +164,66 @@ void Tracer::give_up(const char* id, const char* what, const std::exception& err
     }
 }
 
+void Tracer::start() {
+    connection_.emplace(settings_.socket);
+    control_.add(events::ProcessBegan{.pid = static_cast<std::uint32_t>(getpid()),
+                                      .rank_plus_one = job_rank() ? *job_rank() + 1 : 0,
+                                      .host = host_name(),
+                                      .program = program_invocation_short_name});
+    control_.add(events::DevicesVisible{DeviceView::of_this_process().encode()});
+    // First of all, whichever thread logs next.
+    connection_->queue(wire::Lane::control, control_.drain());
+    connection_->send(50ms);
+    start_capture();
+    send(false);
+    is_running_ = true;
+    start_own_thread("pinscope", [this] { run(); }).detach();
+    // Registered after CUPTI was loaded, so it runs while CUPTI still works.
+    on_exit(
+        [](int code, void* /*unused*/) {
+            if (Tracer* tracer = current) tracer->finish(code);
+        },
+        nullptr);
+}
+
+void Tracer::abandon_start() {
+    capture::Capture::disown();
+    end_for_good(true);
+}
+
 void Tracer::attach() {
     if (was_attached_.exchange(true) || Clock::now() >= settings_.end) return;
     try {
-        connection_.emplace(settings_.socket);
-        control_.add(events::ProcessBegan{.pid = static_cast<std::uint32_t>(getpid()),
-                                          .rank_plus_one = job_rank() ? *job_rank() + 1 : 0,
-                                          .host = host_name(),
-                                          .program = program_invocation_short_name});
-        control_.add(events::DevicesVisible{DeviceView::of_this_process().encode()});
-        // First of all, whichever thread logs next.
-        connection_->queue(wire::Lane::control, control_.drain());
-        connection_->send(50ms);
-        start_capture();
-        send(false);
-        is_running_ = true;
-        start_own_thread("pinscope", [this] { run(); }).detach();
-        // Registered after CUPTI was loaded, so it runs while CUPTI still works.
-        on_exit(
-            [](int code, void* /*unused*/) {
-                if (Tracer* tracer = current) tracer->finish(code);
-            },
-            nullptr);
+        start();
     } catch (const std::exception& error) {
-        capture::Capture::disown();
-        end_for_good(true);
+        abandon_start();
         give_up("untraced", "runs untraced", error);
         if (connection_) connection_->close();
     }
+}
+
+void Tracer::begin_block(std::vector<std::string> package_folders) {
+    instance();  // For its handler of fork().
+    package_folders_ = std::move(package_folders);
+    was_attached_ = true;
+    current = this;
+    try {
+        start();
+    } catch (const std::exception&) {
+        abandon_start();
+        if (capture_) capture_->retire();
+        if (connection_) connection_->close();
+        throw;
+    }
+}
+
+void Tracer::end_block() {
+    // On this thread, so that the stretch ends where the block does.
+    end_for_good(capture_ == nullptr || !capture_->is_subscribed());
+    std::unique_lock lock(mutex_);
+    has_block_ended_ = true;
+    changed_.notify_all();
+    changed_.wait(lock, [&] { return !is_running_; });
 }
 
 void Tracer::end_for_good(bool leaves_cupti_alone) {
@@ -208,7 +245,7 @@ void Tracer::tick(bool is_last) {
         if (is_tracing_) log_stretch();
     }
     if (is_last) {
-        capture_->flush_within(patience_for_last_work);
+        capture_->flush_within(has_block_ended_ ? Nanos(patience_for_a_blocks_work) : patience_for_last_work);
         capture_->flush_for_good();
     } else {
         capture_->flush();
@@ -248,7 +285,8 @@ void Tracer::run() {
     const bool takes_orders = trigger_.kind() == Trigger::Kind::signal;
     bool is_exiting = false;
     try {
-        for (auto next_flush = Clock::now(); !is_exiting && Clock::now() < settings_.end;) {
+        for (auto next_flush = Clock::now();
+             !is_exiting && !has_block_ended_ && Clock::now() < settings_.end;) {
             if (const auto order = takes_orders ? connection_->take_order(0ms) : std::nullopt)
                 trigger_.set(order == wire::Order::start);
             follow_trigger();
@@ -260,7 +298,8 @@ void Tracer::run() {
             const auto next = std::min({takes_orders ? now + order_interval : next_flush,
                                         now < settings_.begin ? settings_.begin : settings_.end});
             std::unique_lock lock(mutex_);
-            is_exiting = changed_.wait_until(lock, next, [&] { return should_finish_.load(); });
+            changed_.wait_until(lock, next, [&] { return should_finish_ || has_block_ended_; });
+            is_exiting = should_finish_;
         }
         end_for_good(is_exiting);
         if (is_exiting) control_.add(events::ProcessExited{static_cast<std::uint32_t>(exit_code_)});
@@ -271,7 +310,7 @@ void Tracer::run() {
     }
     // CUPTI is left alone once the process is ending, or if it now serves another.
     if (!should_finish_ && capture_->is_subscribed()) capture_->retire();
-    capture::Capture::disown();
+    capture_->abandon();
     connection_->close();
     const std::scoped_lock lock(mutex_);
     is_running_ = false;

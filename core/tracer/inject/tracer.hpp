@@ -10,14 +10,23 @@
 
 namespace pinscope::inject {
 
-/// The recording of this process. It is never destroyed, since CUDA may be called until the very end.
+/// The recording of this process, or of one block of it. The current one is never destroyed, since CUDA may
+/// be called until the very end.
 class Tracer {
 public:
+    explicit Tracer(wire::Settings settings);
+
     /// A child of fork() gets a new one.
     static Tracer& instance();
 
     /// Called as the driver starts. A failure is reported once, and the program runs on.
     void attach();
+    /// In the place of that: becomes the current one, and records from now on. Throws Error.
+    void begin_block(std::vector<std::string> package_folders);
+    void end_block();
+
+    /// Tells it from every other tracer that the process has had.
+    [[nodiscard]] std::uint64_t serial() const { return serial_; }
 
     /// On the clock of the other events.
     [[nodiscard]] Nanos now() const {
@@ -34,8 +43,6 @@ public:
     void add_range(const events::Range& range) { log_.add(range); }
 
 private:
-    Tracer();
-
     [[nodiscard]] bool is_due() const;
     [[nodiscard]] bool keeps_ranges() const;
     /// Begins or ends a stretch, if it is time to. Any thread may call it, and it throws nothing.
@@ -48,18 +55,23 @@ private:
     void send(bool is_last);
     void give_up(const char* id, const char* what, const std::exception& error);
     void finish(int exit_code);
+    void start();
     void start_capture();
+    void abandon_start();
     static void forget_in_child();
 
     static inline std::atomic<Tracer*> current = nullptr;
+    static inline std::atomic<std::uint64_t> last_serial = 0;
 
+    std::uint64_t serial_ = ++last_serial;
+    std::vector<std::string> package_folders_;
     wire::Settings settings_;
     Trigger trigger_;
     capture::EventLog log_;
     capture::EventLog control_;
     std::optional<Connection> connection_;
-    capture::Capture* capture_ = nullptr;
-    capture::HostSampler* sampler_ = nullptr;
+    std::unique_ptr<capture::Capture> capture_;
+    std::unique_ptr<capture::HostSampler> sampler_;
     capture::ModuleReporter modules_;
     std::atomic<Nanos> clock_offset_{};
     std::atomic<bool> was_attached_ = false;
@@ -76,6 +88,7 @@ private:
     std::condition_variable changed_;
     bool is_running_ = false;
     std::atomic<bool> should_finish_ = false;
+    std::atomic<bool> has_block_ended_ = false;
     int exit_code_ = 0;
 };
 

@@ -16,7 +16,7 @@ public:
     explicit Trigger(trace::CaptureTrigger chosen) : chosen_(std::move(chosen)) {}
 
     [[nodiscard]] Kind kind() const { return chosen_.kind; }
-    [[nodiscard]] bool is_on() const { return kind() == Kind::none || reasons_ > 0; }
+    [[nodiscard]] bool is_on() const { return kind() == Kind::none || kind() == Kind::block || reasons_ > 0; }
 
     void set(bool is_on) { reasons_ = is_on ? 1 : 0; }
 

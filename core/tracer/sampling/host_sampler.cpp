@@ -68,6 +68,7 @@ void HostSampler::run() {
     } catch (const std::exception&) {
         state_ = State::retired;
     }
+    for (Watch& watch : watches_) watch.probe.cancel();
 }
 
 void HostSampler::look_at_all() {

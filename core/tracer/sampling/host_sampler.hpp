@@ -9,7 +9,8 @@
 namespace pinscope::capture {
 
 /// Samples, from a thread of its own, where the threads that have called CUDA are while they make no call. A
-/// thread that keeps launching is left alone. It must live as long as the process: see StackProbe.
+/// thread that keeps launching is left alone. It must live on for a good while after retire(): see
+/// StackProbe.
 class HostSampler {
 public:
     HostSampler(const Cupti& cupti, const TracedThreads& threads, StackTable& stacks, Notes& notes);

@@ -58,8 +58,8 @@ bool StackProbe::prepare() {
     return syscall(SYS_rt_sigaction, sampling_signal, &action, nullptr, sizeof action.mask) == 0;
 }
 
-StackProbe::~StackProbe() {
-    if (timer_) syscall(SYS_timer_delete, *timer_);
+void StackProbe::cancel() {
+    if (const auto timer = std::exchange(timer_, std::nullopt)) syscall(SYS_timer_delete, *timer);
 }
 
 // Under Python, only the frames inside the interpreter's innermost are wanted.

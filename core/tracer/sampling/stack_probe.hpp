@@ -7,7 +7,7 @@
 namespace pinscope::capture {
 
 /// Copies another thread's registers and native stack, for the launcher to unwind. The sampler's thread alone
-/// uses it, and it must live until its thread is gone.
+/// uses it, and it must live until its thread is gone, or until well after cancel().
 ///
 /// A blocked thread is not touched: the kernel says where it stands. A running thread has to take a signal,
 /// and two things keep the program from noticing:
@@ -34,12 +34,14 @@ public:
     explicit StackProbe(const TracedThread& thread) : thread_(&thread), signal_stack_(thread.signal_stack) {}
     StackProbe(const StackProbe&) = delete;
     StackProbe& operator=(const StackProbe&) = delete;
-    ~StackProbe();
+    ~StackProbe() { cancel(); }
 
     [[nodiscard]] std::optional<Snapshot> take_if_blocked() const;
     /// Asks for one at the next tick of the kernel's clock at which the thread runs.
     void request();
     std::optional<Snapshot> take_requested();
+    /// No signal comes after one that is on its way.
+    void cancel();
 
 private:
     enum class State : std::uint8_t { idle, requested, ready };

@@ -37,28 +37,37 @@ std::string cached_text(const std::string& name) {
 
 }  // namespace
 
-void NotebookCells::want(const std::string& name, const std::string& path) {
-    if (name.starts_with("<frozen")) return;
-    const std::scoped_lock lock(mutex_);
-    if (seen_.size() == most_files) seen_.clear();
-    if (!seen_.insert(name).second || access(path.c_str(), F_OK) == 0) return;
-    if (wanted_.size() < most_files) wanted_.emplace_back(name, path);
-    if (!is_asked_ && python<int>("Py_IsInitialized") != 0)
-        is_asked_ = python<int>("Py_AddPendingCall", &fetch, static_cast<void*>(this)) == 0;
+NotebookCells::~NotebookCells() {
+    const std::scoped_lock lock(shared_->mutex);
+    shared_->log = nullptr;
 }
 
-int NotebookCells::fetch(void* self) {
-    auto& cells = *static_cast<NotebookCells*>(self);
+void NotebookCells::want(const std::string& name, const std::string& path) {
+    if (name.starts_with("<frozen")) return;
+    const std::scoped_lock lock(shared_->mutex);
+    if (seen_.size() == most_files) seen_.clear();
+    if (!seen_.insert(name).second || access(path.c_str(), F_OK) == 0) return;
+    if (shared_->wanted.size() < most_files) shared_->wanted.emplace_back(name, path);
+    if (!shared_->while_asked && python<int>("Py_IsInitialized") != 0 &&
+        python<int>("Py_AddPendingCall", &fetch, static_cast<void*>(shared_.get())) == 0)
+        shared_->while_asked = shared_;
+}
+
+int NotebookCells::fetch(void* asked) {
+    auto& shared = *static_cast<Shared*>(asked);
     // A child of fork() inherits the call, and perhaps the lock.
-    if (getpid() != cells.process_) return 0;
+    if (getpid() != shared.process) return 0;
     try {
-        std::unique_lock lock(cells.mutex_);
-        const auto wanted = std::exchange(cells.wanted_, {});
-        cells.is_asked_ = false;
-        lock.unlock();
+        std::shared_ptr<Shared> kept;
+        std::unique_lock lock(shared.mutex);
+        const auto wanted = std::exchange(shared.wanted, {});
+        kept.swap(shared.while_asked);
         for (const auto& [name, path] : wanted) {
-            if (std::string text = cached_text(name); !text.empty())
-                cells.log_->add(events::CellText{.file = path, .text = std::move(text)});
+            lock.unlock();
+            std::string text = cached_text(name);
+            lock.lock();
+            if (shared.log != nullptr && !text.empty())
+                shared.log->add(events::CellText{.file = path, .text = std::move(text)});
         }
     } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): the lines then have no text.
     }

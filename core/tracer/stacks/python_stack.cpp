@@ -10,6 +10,7 @@
 
 #include "core/base/encoding.hpp"
 #include "core/base/text.hpp"
+#include "core/base/thread_id.hpp"
 #include "core/tracer/careful_read.hpp"
 #include "core/tracer/stacks/native_stack.hpp"
 #include "core/tracer/stacks/python_lines.hpp"
@@ -149,7 +150,7 @@ void PythonStackReader::read_other(const TracedThread& thread, KnownCode& known,
 
 bool PythonStackReader::is_pythons(const Positions& positions) const {
     if (!can_read()) return false;
-    if (gettid() == getpid() || positions.size() == most_frames) return true;
+    if (std::cmp_equal(thread_id(), getpid()) || positions.size() == most_frames) return true;
     return !positions.empty() && describe(positions.back()).function == "_bootstrap";
 }
 

@@ -1,3 +1,4 @@
+#include "core/analysis/coverage.hpp"
 #include "core/analysis/findings/finding_context.hpp"
 
 namespace pinscope::analysis::check {
@@ -61,6 +62,11 @@ std::optional<Statement> blocks_or_timed_staging(const FindingContext& context) 
     return Statement{"lacks-host-addresses"};
 }
 
+std::optional<Statement> makers_of_blocks(const FindingContext& context) {
+    const std::uint64_t copies = copies_of_earlier_blocks(context.subject.recording);
+    return copies > 0 ? std::optional(Statement{"pinned-before-block", {{"copies", copies}}}) : std::nullopt;
+}
+
 }  // namespace
 
 Descriptor hidden_staging() {
@@ -68,6 +74,7 @@ Descriptor hidden_staging() {
             .stage = Stage::spare_the_host,
             .find = find_hidden_staging,
             .needs = {Capability::kernels, blocks_or_timed_staging, need::undisturbed_times},
+            .needs_to_be_sure = {makers_of_blocks},
             .lesson = "still-pageable"};
 }
 

@@ -1,0 +1,116 @@
+"""Records a block of this process: the tracer runs here, and the command line takes its events."""
+
+import ctypes
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from ._command import Error, NoGpuError, failure, output_of, prefix, program
+from ._notebook import cell_names
+from ._run import Run
+
+# What the tracer's two functions return.
+_WORKED, _NO_GPU = 0, 3
+
+
+@cache
+def require_gpu() -> None:
+    """Asks in another process, since to start CUDA here would spoil a later fork. Only success is remembered."""
+    output_of("python", "find-gpu")
+
+
+def _tracer_path() -> str:
+    return str(prefix() / "libexec/pinscope/libpinscope-inject.so")
+
+
+@cache
+def _tracer() -> ctypes.CDLL:
+    return ctypes.CDLL(_tracer_path())
+
+
+def _begin(settings: bytes) -> None:
+    problem = ctypes.create_string_buffer(4096)
+    # The CUPTI that a framework will load must be the one that the tracer takes.
+    packages = b":".join(os.fsencode(folder) for folder in sys.path if folder)
+    status = _tracer().pinscope_begin_block(settings, packages, problem, ctypes.c_size_t(len(problem)))
+    if status != _WORKED:
+        raise (NoGpuError if status == _NO_GPU else Error)(problem.value.decode(errors="replace"))
+
+
+@contextmanager
+def _ranges_followed() -> Iterator[None]:
+    """A library looks for a tracer once, at its first NVTX call."""
+    name = "NVTX_INJECTION64_PATH"
+    if name in os.environ:
+        yield
+        return
+    os.environ[name] = _tracer_path()
+    try:
+        yield
+    finally:
+        os.environ.pop(name, None)
+
+
+@contextmanager
+def recording(options: Sequence[str]) -> Iterator[Run]:
+    """`options` are those of `pinscope python block`."""
+    require_gpu()
+    run = Run()
+    folder = Path(tempfile.mkdtemp(prefix="pinscope-"))
+    run._own(folder)
+    file = folder / "block.pinscope"
+    words = [f"--output={file}", *options, *(f"--cell={name}={path}" for path, name in cell_names().items())]
+    # In a session of its own, so that Ctrl-C ends the block and not the recording.
+    with (
+        tempfile.TemporaryFile("w+", encoding="utf-8", errors="replace") as said,
+        subprocess.Popen(
+            [program(), "python", "block", *words, "--", *(sys.orig_argv or ["python"])],
+            stdin=subprocess.PIPE,
+            stdout=subprocess.PIPE,
+            stderr=said,
+            start_new_session=True,
+        ) as recorder,
+    ):
+
+        def require_success() -> None:
+            if recorder.wait() != 0:
+                said.seek(0)
+                raise failure(recorder.returncode, said.read())
+
+        assert recorder.stdout
+        settings = recorder.stdout.readline().strip()
+        if not settings:
+            require_success()
+        owner = os.getpid()
+        with _ranges_followed():
+            _begin(settings)
+            try:
+                yield run
+            finally:
+                # A forked child has no part in the recording.
+                if os.getpid() == owner:
+                    _tracer().pinscope_end_block()
+                    # A forked worker may hold the pipe open, so closing it would not be enough.
+                    recorder.communicate(b"\n")
+                    require_success()
+                    run._open([file])
+
+
+@contextmanager
+def record(*, deep: bool = False, light: bool = False, calibrate: bool = True) -> Iterator[Run]:
+    """Records the GPU work of a `with` block, on all threads of this process.
+
+    The `Run` is ready once the block has ended, by an exception too. That waits for the work which the block queued.
+    The options are those of `pinscope record`: `deep` looks at host data, `light` keeps only copies and waits, and
+    `calibrate` measures this machine once, to price the fixes.
+
+    Raises `NoGpuError` if nothing can be recorded on this machine, and `Error` if another profiler holds CUPTI.
+    """
+    flags = {"--deep": deep, "--light": light, "--no-calibrate": not calibrate}
+    with recording([flag for flag, is_set in flags.items() if is_set]) as run:
+        yield run

@@ -1,0 +1,104 @@
+"""`@pytest.mark.pinscope(fail_on=[...])` records a test, and fails it as `pinscope check` would."""
+
+from collections import Counter
+from collections.abc import Generator, Iterable
+from dataclasses import dataclass
+from typing import Any
+
+import pytest
+
+from ._command import Error, NoGpuError, call, output_of
+from ._recording import recording, require_gpu
+from ._run import Run
+
+_SKIPPED = "pinscope cannot check this test: "
+
+
+@dataclass(frozen=True)
+class _Mark:
+    fail_on: str
+    deep: bool
+    allow_incomplete: bool
+
+
+def _read_mark(
+    fail_on: str | Iterable[str] = "all", *, deep: bool = False, allow_incomplete: bool = False
+) -> _Mark:
+    ids = fail_on if isinstance(fail_on, str) else ",".join(fail_on)
+    if not ids:
+        raise Error("fail_on is empty, so nothing could fail: name findings, or leave it out for all")
+    return _Mark(ids, deep, allow_incomplete)
+
+
+def _mark_of(item: pytest.Item) -> _Mark | None:
+    mark = item.get_closest_marker("pinscope")
+    try:
+        return _read_mark(*mark.args, **mark.kwargs) if mark else None
+    except TypeError:
+        raise Error("the mark takes fail_on (a list of findings' ids), deep and allow_incomplete") from None
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("pinscope").addoption(
+        "--pinscope-require-gpu", action="store_true", help="fail, and do not skip, a marked test that has no GPU"
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    config.addinivalue_line(
+        "markers",
+        "pinscope(fail_on='all', deep=False, allow_incomplete=False): record the test's GPU work, and fail it on "
+        "these findings",
+    )
+
+
+# Before the fixtures, which may need a GPU themselves, and after pytest's own skip marks.
+def pytest_runtest_setup(item: pytest.Item) -> None:
+    try:
+        if mark := _mark_of(item):
+            # A slip in an id must show on a laptop too.
+            output_of("python", "check-ids", f"--for={mark.fail_on}")
+            require_gpu()
+        return
+    except NoGpuError as error:
+        problem = _SKIPPED + str(error)
+        if not item.config.getoption("pinscope_require_gpu"):
+            pytest.skip(problem)
+    except Error as error:
+        problem = f"@pytest.mark.pinscope: {error}"
+    pytest.fail(problem, pytrace=False)
+
+
+def _objection(item: pytest.Item, mark: _Mark, run: Run) -> str | None:
+    lenience = ["--allow-incomplete"] if mark.allow_incomplete else []
+    checked = call("check", f"--fail-on={mark.fail_on}", *lenience, *run._words())
+    said = (checked.stdout + checked.stderr).replace("--allow-incomplete", "allow_incomplete=True").strip()
+    if checked.returncode == 0:
+        item.add_report_section("call", "pinscope", said)
+        return None
+    ids = ", ".join(dict.fromkeys(finding.id for finding in run.findings if f"{finding.id} " in checked.stdout))
+    return f"pinscope: {ids if checked.returncode == 1 else 'the test could not be checked'}\n\n{said}"
+
+
+# Round the test alone, so that its fixtures' work is not held against it. The older kind of wrapper, since every
+# pytest in the environment loads this file.
+@pytest.hookimpl(hookwrapper=True, tryfirst=True)
+def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
+    mark = _mark_of(item)
+    if mark is None:
+        yield
+        return
+    with recording([f"--for={mark.fail_on}", *(["--deep"] if mark.deep else [])]) as run:
+        outcome = yield
+    if outcome.excinfo is None and (objection := _objection(item, mark, run)):
+        failure = pytest.fail.Exception(objection, pytrace=False)
+        if not hasattr(outcome, "force_exception"):
+            raise failure
+        outcome.force_exception(failure)
+
+
+# pytest shows the reasons for skips only under -rs.
+def pytest_terminal_summary(terminalreporter: Any) -> None:
+    reasons = (report.longrepr[-1] for report in terminalreporter.stats.get("skipped", []))
+    for why, count in Counter(reason.partition(_SKIPPED)[2] for reason in reasons if _SKIPPED in reason).items():
+        terminalreporter.write_line(f"pinscope skipped {count} test{'s' if count > 1 else ''}: {why}", yellow=True)

@@ -1,0 +1,15 @@
+function(has_test_packages result python)
+    execute_process(COMMAND ${python} -c "import pytest, pandas, ipykernel" RESULT_VARIABLE status OUTPUT_QUIET ERROR_QUIET)
+    if(NOT status EQUAL 0)
+        set(${result} FALSE PARENT_SCOPE)
+    endif()
+endfunction()
+find_program(PINSCOPE_TEST_PYTHON python3 VALIDATOR has_test_packages REQUIRED)
+
+file(GLOB scripts CONFIGURE_DEPENDS test_*.py)
+foreach(script ${scripts})
+    cmake_path(GET script STEM name)
+    add_test(NAME python.${name} COMMAND ${PINSCOPE_TEST_PYTHON} -B -m pytest -q -rs -p no:cacheprovider ${script})
+    set_tests_properties(python.${name} PROPERTIES LABELS python SKIP_REGULAR_EXPRESSION "\n[0-9]+ skipped in "
+        ENVIRONMENT PYTHONPATH=${PROJECT_BINARY_DIR}/lib/python3/dist-packages)
+endforeach()
