@@ -37,7 +37,7 @@ foreach(library ${libraries})
     if(EXISTS "${licence}")
         file(REAL_PATH ${licence} real_licence)
         file(COPY ${real_licence} DESTINATION ${licences}/${name})
-    else()
+    elseif(NOT name MATCHES "^libsqlite")  # It is in the public domain.
         message(WARNING "No licence was found for ${name}: add it before passing the package on.")
     endif()
 endforeach()

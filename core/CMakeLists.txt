@@ -1,5 +1,5 @@
 foreach(folder base model model/lab io/native io/import lab/plan lab/client lab/user_kernel recorder
-               recorder/symbols analysis advice report boost lesson)
+               recorder/symbols analysis advice report boost lesson remote)
     add_subdirectory(${folder})
 endforeach()
 

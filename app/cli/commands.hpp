@@ -8,6 +8,7 @@
 #include "core/boost/trial.hpp"
 #include "core/model/lab/plan.hpp"
 #include "core/recorder/session.hpp"
+#include "core/remote/jobs.hpp"
 #include "core/report/outline.hpp"
 #include "core/report/report.hpp"
 
@@ -45,6 +46,7 @@ struct TailoringOptions {
 report::Tailoring tailoring_for(const report::Format& format, const TailoringOptions& options);
 
 struct LabOptions {
+    remote::Target target;
     std::string kernels{lab::default_kernels};
     std::optional<std::string> modes;
     std::optional<std::string> download_mode;
@@ -102,6 +104,7 @@ const report::Format& format_of(const ReportOptions& options);
 void deliver(const ReportOptions& options, std::string_view content, const std::string& file_stem);
 
 struct LessonOptions {
+    remote::Target target;
     std::optional<std::string> name;
     ReportOptions report;
     bool recorded = false;
@@ -147,6 +150,8 @@ struct BoostOptions {
 int run_boost(const BoostOptions& options);
 
 struct TryOptions {
+    remote::Target target;
+    std::string folder;
     BoostTuning tuning;
     ProgramWords program;
     ReportOptions report;
@@ -156,6 +161,8 @@ struct TryOptions {
 int run_try(const TryOptions& options);
 
 struct RecordOptions {
+    remote::Target target;
+    std::string folder;
     record::Options session;
     ProgramWords program;
     std::string delay = "0";
@@ -175,6 +182,10 @@ struct PythonOptions {
 };
 int run_python(const PythonOptions& options);
 
-int run_doctor(bool as_json);
+struct DoctorOptions {
+    remote::Target target;
+    std::string format = "text";
+};
+int run_doctor(const DoctorOptions& options);
 
 }  // namespace pinscope::cli

@@ -36,7 +36,8 @@ lab::Plan plan_from(const LabOptions& options) {
             .trace = !options.no_trace};
 }
 
-void measure_showing_progress(const lab::Plan& plan, const sweep::Listener& keep) {
+void measure_showing_progress(const remote::Target& target, const lab::Plan& plan,
+                              const sweep::Listener& keep) {
     const StopSignals signals;
     const ProgressLine progress;
     const std::size_t planned = plan.cases().size();
@@ -51,9 +52,9 @@ void measure_showing_progress(const lab::Plan& plan, const sweep::Listener& keep
         }
     };
     try {
-        sweep::measure(plan, listen, [] { return StopSignals::received() != 0; });
+        remote::measure(target, terminal_watch(), plan, listen);
     } catch (const GpuError& error) {
-        if (plan.own) throw;
+        if (plan.own || !target.is_local()) throw;
         throw GpuError(
             fmt::format("{}. `pinscope lab --recorded` shows measurements that need no GPU.", error.what()));
     }
@@ -88,7 +89,7 @@ int run_lab(const LabOptions& options) {
     if (options.recorded) {
         for (const auto& message : sweep::pick(sweep::bundled_run(), plan).messages()) keep(message);
     } else {
-        measure_showing_progress(plan, keep);
+        measure_showing_progress(options.target, plan, keep);
     }
 
     if (file) file->close();

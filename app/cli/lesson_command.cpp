@@ -30,13 +30,14 @@ lesson::Results results_of(const lesson::Lesson& played, const LessonOptions& op
     if (options.recorded) return lesson::recorded_results(played);
     try {
         const StopSignals signals;
-        return lesson::run_live(
-            played, {.language = options.pycuda ? lesson::Language::pycuda : lesson::Language::cpp,
-                     .saves_recording = options.save_recording,
-                     .tell = say,
-                     .should_cancel = [] { return StopSignals::received() != 0; }});
+        return remote::run_live(
+            options.target, terminal_watch(), played,
+            {.language = options.pycuda ? lesson::Language::pycuda : lesson::Language::cpp,
+             .saves_recording = options.save_recording,
+             .tell = say,
+             .should_cancel = [] { return StopSignals::received() != 0; }});
     } catch (const GpuError& error) {
-        if (options.live || options.save_recording) throw;
+        if (options.live || options.save_recording || !options.target.is_local()) throw;
         if (played.file("recorded").empty())
             throw GpuError(played.name + " has no recording to play, and cannot run here: " + error.what());
         say(std::string("playing the recording, since it cannot run here: ") + error.what());

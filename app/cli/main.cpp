@@ -4,6 +4,7 @@
 #include "app/cli/terminal.hpp"
 #include "core/base/inheritance.hpp"
 #include "core/base/names.hpp"
+#include "core/remote/agent/agent.hpp"
 
 namespace pinscope::cli {
 namespace {
@@ -17,6 +18,22 @@ void add_tailoring(CLI::App& command, TailoringOptions& options, bool has_sectio
                         "Only these: summary, steps, findings, charts, tables, notes")
             ->join(',')
             ->type_name("LIST");
+}
+
+CLI::Option* add_target(CLI::App& command, remote::Target& target, std::string* folder = nullptr) {
+    const auto add = [&](const char* name, std::string& value, const char* type, const char* help) {
+        return command.add_option(name, value, help)->type_name(type)->group("On another machine");
+    };
+    // An unset variable in a script must not mean this machine.
+    auto* host = add("--host", target.host, "DESTINATION",
+                     "Run there, through ssh: a host of ~/.ssh/config, or user@host")
+                     ->check([](const std::string& text) { return text.empty() ? "it is empty" : ""; });
+    add("--via", target.via, "COMMAND", "Put this in front there, such as 'srun -G1'")->needs(host);
+    if (folder != nullptr)
+        add("--folder", *folder, "DIR",
+            "Run in this folder there; by default one like the current one, or the home")
+            ->needs(host);
+    return host;
 }
 
 void add_own_kernel(CLI::App& lab, OwnKernelOptions& options) {
@@ -71,7 +88,7 @@ void add_lab(CLI::App& app, LabOptions& options, int& status) {
     auto* no_trace =
         lab->add_flag("--no-trace", options.no_trace, "Only time, with no CUPTI and nothing observed");
     lab->add_flag("--recorded", options.recorded, "Pick from the bundled measurements; needs no GPU")
-        ->excludes(device, no_trace);
+        ->excludes(device, no_trace, add_target(*lab, options.target));
     lab->add_flag("--list", options.list, "Describe the kernels and modes");
     lab->add_option("--format", options.format, "As for `report`")->capture_default_str();
     add_tailoring(*lab, options.tailoring);
@@ -131,6 +148,7 @@ void add_try(CLI::App& app, TryOptions& options, int& status) {
     trial->add_option("-o,--output", options.report.output, "Write the report here, not to standard output")
         ->type_name("FILE");
     add_tailoring(*trial, options.report.tailoring, false);
+    add_target(*trial, options.target, &options.folder);
     add_program(*trial, options.program, [&] { status = run_try(options); });
 }
 
@@ -165,6 +183,7 @@ void add_record(CLI::App& app, RecordOptions& options, int& status) {
         "--no-calibrate", [&] { session.calibrates = false; },
         "Neither measure nor store this machine's curves");
     record->add_flag("-q,--quiet", options.is_quiet, "Print no summary; losses and failures are still told");
+    add_target(*record, options.target, &options.folder);
     add_program(*record, options.program, [&] { status = run_record(options); });
 }
 
@@ -235,7 +254,7 @@ void add_lesson(CLI::App& app, LessonOptions& options, int& status) {
         lesson->add_flag("--save-recording", options.save_recording, "Keep this run in the lesson's folder")
             ->needs(name);
     lesson->add_flag("--recorded", options.recorded, "Play its recording, even on a GPU")
-        ->excludes(live, pycuda, save);
+        ->excludes(live, pycuda, save, add_target(*lesson, options.target));
     lesson
         ->add_option("--format", options.report.format,
                      "text, md, html, pdf or svg; by default, what -o ends with")
@@ -264,11 +283,14 @@ void add_check(CLI::App& app, CheckOptions& options, int& status) {
     check->callback([&] { status = run_check(options); });
 }
 
-void add_doctor(CLI::App& app, std::string& format, int& status) {
+void add_doctor(CLI::App& app, DoctorOptions& options, int& status) {
     auto* doctor =
         app.add_subcommand("doctor", "Check that this machine can measure, and say how to mend it");
-    doctor->add_option("--format", format)->check(CLI::IsMember({"text", "json"}))->capture_default_str();
-    doctor->callback([&] { status = run_doctor(format == "json"); });
+    doctor->add_option("--format", options.format)
+        ->check(CLI::IsMember({"text", "json"}))
+        ->capture_default_str();
+    add_target(*doctor, options.target);
+    doctor->callback([&] { status = run_doctor(options); });
 }
 
 void add_python(CLI::App& app, PythonOptions& options, int& status) {
@@ -323,7 +345,7 @@ int run(int count, char** arguments) {
     LessonOptions lesson;
     PythonOptions python;
     int device = 0;
-    std::string doctor_format = "text";
+    DoctorOptions doctor;
     // Setting up the other commands would count against a short program's gain.
     if (count > 1 && std::string_view(arguments[1]) == "boost") {
         add_boost(app, boost, status);
@@ -336,8 +358,9 @@ int run(int count, char** arguments) {
         add_check(app, check, status);
         add_lesson(app, lesson, status);
         add_calibrate(app, device, status);
-        add_doctor(app, doctor_format, status);
+        add_doctor(app, doctor, status);
         add_python(app, python, status);
+        app.add_subcommand("agent")->group("")->callback(remote::serve);
     }
 
     if (count < 2) {

@@ -79,7 +79,10 @@ lab::Plan own_kernel_plan(const LabOptions& options) {
 
 int run_compile(const LabOptions& options) {
     const lab::OwnKernel kernel = setup_from(options).kernel;
-    const sweep::Compilation compiled = sweep::compile(kernel, options.device, nullptr).value();
+    const StopSignals signals;
+    const auto made = remote::compile(options.target, terminal_watch(), kernel, options.device);
+    if (!made) return 128 + StopSignals::received();
+    const sweep::Compilation& compiled = *made;
     if (!compiled.log.empty()) say(compiled.log);
     if (compiled.kernels.empty()) say(kernel.name + " is packed in a way that only the driver reads");
     report::Outline outline;

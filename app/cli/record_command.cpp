@@ -6,6 +6,7 @@
 #include "app/cli/commands.hpp"
 #include "app/cli/terminal.hpp"
 #include "core/base/error.hpp"
+#include "core/base/progress.hpp"
 #include "core/io/native/pinscope_file.hpp"
 #include "core/lab/client/calibration.hpp"
 #include "core/model/losses.hpp"
@@ -46,35 +47,84 @@ void say_saved(const std::vector<std::filesystem::path>& files) {
     }
 }
 
+void tell_result(const record::Recorder& session, const record::Options& asked, bool is_quiet) {
+    if ((is_quiet || !print_summary(session.files())) && !session.files().empty())
+        say_losses(session.totals(), asked);
+    say_saved(session.files());
+}
+
+/// SIGUSR1 and SIGUSR2, under `--capture signal`.
+class Orders {
+public:
+    explicit Orders(const record::Options& asked)
+        : are_taken_(asked.capture.kind == trace::CaptureTrigger::Kind::signal) {}
+
+    [[nodiscard]] bool are_taken() const { return are_taken_; }
+    void announce() const {
+        if (are_taken_)
+            say(fmt::format("`kill -USR1 {0}` starts recording, and `kill -USR2 {0}` pauses it", getpid()));
+    }
+    void follow(record::Recorder& session, bool is_on) {
+        if (std::exchange(is_on_, is_on) == is_on) return;
+        session.set_capturing(is_on);
+        say(is_on ? "recording" : "paused");
+    }
+
+private:
+    bool are_taken_;
+    bool is_on_ = false;
+};
+
 ExitStatus record_standing_in(const record::Options& asked, bool is_quiet) {
     std::optional<record::StandIn> stand_in;
-    const bool takes_orders = asked.capture.kind == trace::CaptureTrigger::Kind::signal;
-    bool is_capturing = false;
+    Orders orders(asked);
     const auto tick = [&](record::Recorder& session) {
-        if (stand_in->is_ordered_on() != is_capturing) {
-            session.set_capturing(is_capturing = !is_capturing);
-            say(is_capturing ? "recording" : "paused");
-        }
+        orders.follow(session, stand_in->is_ordered_on());
         return !stand_in->was_asked_to_stop();
     };
     const auto started = [&](pid_t program) {
         stand_in->begin(program);
-        if (takes_orders)
-            say(fmt::format("`kill -USR1 {0}` starts recording, and `kill -USR2 {0}` pauses it", getpid()));
+        orders.announce();
     };
     record::Session session(
         asked,
         {.tell = say,
          .tick = tick,
-         .prepare = [&](Command& program) { stand_in.emplace(program, takes_orders); },
+         .prepare = [&](Command& program) { stand_in.emplace(program, orders.are_taken()); },
          .started = started,
          .should_give_up = [&] { return stand_in->was_asked_to_stop() && stand_in->has_program_ended(); }});
     session.record();
     stand_in->allow_exit();
-    if ((is_quiet || !print_summary(session.files())) && !session.files().empty())
-        say_losses(session.totals(), asked);
-    say_saved(session.files());
+    tell_result(session, asked, is_quiet);
     return session.wait();
+}
+
+ExitStatus record_elsewhere(const remote::Target& target, record::Options asked, bool is_quiet) {
+    // It writes to a pipe there, where Python would hold back what it prints to a terminal at once.
+    if (isatty(STDOUT_FILENO) != 0) asked.command.environment["PYTHONUNBUFFERED"] = "1";
+    const HeldSignals signals;
+    Orders orders(asked);
+    int stop = 0;
+    const auto tick = [&](record::Recorder& session) {
+        while (const int signal = signals.take()) {
+            const bool is_users = signal == SIGUSR1 || signal == SIGUSR2;
+            is_users&& orders.are_taken() ? orders.follow(session, signal == SIGUSR1) : session.send(signal);
+            if (!is_users) stop = signal;
+        }
+        return stop == 0;
+    };
+    const auto is_stopped = [&] { return (stop = stop != 0 ? stop : signals.take()) != 0; };
+    try {
+        const auto session =
+            remote::start_recording(target, {.tell = say, .should_cancel = is_stopped, .has_terminal = true},
+                                    asked, {.tell = say, .tick = tick, .should_give_up = is_stopped});
+        orders.announce();
+        session->record();
+        tell_result(*session, asked, is_quiet);
+        return session->wait();
+    } catch (const Cancelled&) {
+        return {.signal = stop};
+    }
 }
 
 }  // namespace
@@ -87,8 +137,11 @@ int run_record(const RecordOptions& options) {
     asked.delay = parse_duration(options.delay);
     if (options.duration) asked.duration = parse_duration(*options.duration);
     if (asked.duration == Nanos::zero()) throw InputError("a duration of 0 would record nothing");
+    asked.command.folder = options.folder;
 
-    const ExitStatus status = record_standing_in(asked, options.is_quiet);
+    const ExitStatus status = options.target.is_local()
+                                  ? record_standing_in(asked, options.is_quiet)
+                                  : record_elsewhere(options.target, asked, options.is_quiet);
     if (status.signal != 0) record::end_by(status.signal);
     return status.code;
 }

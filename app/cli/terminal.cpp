@@ -62,4 +62,24 @@ int StopSignals::received() {
     return received_signal;
 }
 
+remote::Watch terminal_watch() {
+    return {.tell = say, .should_cancel = [] { return StopSignals::received() != 0; }, .has_terminal = true};
+}
+
+HeldSignals::HeldSignals() {
+    for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGQUIT, SIGUSR1, SIGUSR2}) {
+        struct sigaction action{};
+        if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN)
+            sigaddset(&held_, number);
+    }
+    sigset_t blocked = held_;
+    sigaddset(&blocked, SIGPIPE);
+    pthread_sigmask(SIG_BLOCK, &blocked, nullptr);
+}
+
+int HeldSignals::take() const {
+    const timespec at_once{};
+    return std::max(0, sigtimedwait(&held_, nullptr, &at_once));
+}
+
 }  // namespace pinscope::cli

@@ -1,6 +1,9 @@
 #pragma once
 
+#include <csignal>
 #include <string_view>
+
+#include "core/remote/target.hpp"
 
 namespace pinscope::cli {
 
@@ -34,6 +37,22 @@ public:
 
     /// The signal that came, or 0.
     static int received();
+};
+
+/// Tells on standard error, lets ssh ask on the terminal, and is cancelled by StopSignals.
+remote::Watch terminal_watch();
+
+/// For a program on another machine: keeps the signals that are meant for it, but for those that are ignored.
+/// It leaves them blocked, and SIGPIPE too.
+class HeldSignals {
+public:
+    HeldSignals();
+
+    /// 0 if none has come.
+    [[nodiscard]] int take() const;
+
+private:
+    sigset_t held_{};
 };
 
 }  // namespace pinscope::cli

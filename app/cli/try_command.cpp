@@ -35,7 +35,7 @@ void require_deliverable(const ReportOptions& options, const report::Format& for
 int run_try(const TryOptions& options) {
     struct stat input{};
     fstat(STDIN_FILENO, &input);
-    const boost::TrialPlan plan{.command = {.arguments = options.program.all()},
+    const boost::TrialPlan plan{.command = {.arguments = options.program.all(), .folder = options.folder},
                                 .boost = options.tuning.parse(),
                                 .rounds = options.rounds,
                                 .predicts = !options.predicts_nothing,
@@ -54,14 +54,16 @@ int run_try(const TryOptions& options) {
     const StopSignals signals;
     const boost::Trial trial = [&] {
         const ProgressLine line;
-        return boost::run_trial(
-            plan, {.progress = [&](int /*runs*/, const std::string& words) { line.show(words); },
-                   .should_cancel = [] { return StopSignals::received() != 0; }});
+        return remote::run_trial(
+            options.target, terminal_watch(), plan,
+            {.progress = [&](int /*runs*/, const std::string& words) { line.show(words); },
+             .should_cancel = [] { return StopSignals::received() != 0; }});
     }();
     const report::Outline outline = boost::outline_of(trial);
     deliver(wanted,
             format.render_outline != nullptr ? report::render(format, outline, tailoring) : as_json(trial),
             outline.file_stem);
+    if (!trial.why_cut_short.empty()) throw GpuError(trial.why_cut_short);
     if (trial.was_cancelled) return 128 + StopSignals::received();
     if (trial.failure && (wanted.output || format.name != "text")) say(describe_failure(trial));
     return trial.failure ? exit_status::found_something : exit_status::done;

@@ -50,9 +50,9 @@ void remember_recent(const QStringList& paths) {
 }  // namespace
 
 MainWindow::MainWindow()
-    : lab_page_(new LabPage(LabPage::Kernels::built_in)),
-      kernel_page_(new KernelPage),
-      lessons_page_(new LessonsPage) {
+    : lab_page_(new LabPage(LabPage::Kernels::built_in, *machine_)),
+      kernel_page_(new KernelPage(*machine_)),
+      lessons_page_(new LessonsPage(*machine_)) {
     setWindowTitle("pinscope");
     setAcceptDrops(true);
 
@@ -94,7 +94,7 @@ void MainWindow::add_fixed_pages() {
     add_page("Start", start);
     add_page("Lab", lab_page_);
     add_page("Your kernel", kernel_page_);
-    add_page("Record", new RecordPage);
+    add_page("Record", new RecordPage(*machine_));
     add_page("Lessons", lessons_page_);
     fixed_pages_ = pages_->count();
     show_page("start");

@@ -4,6 +4,7 @@
 #include <QPushButton>
 #include <QStackedWidget>
 
+#include "app/gui/common/machine_picker.hpp"
 #include "app/gui/common/page.hpp"
 #include "app/gui/recording/comparison_page.hpp"
 #include "app/gui/sidebar.hpp"
@@ -71,6 +72,7 @@ private:
     QPushButton* way_back_ = new QPushButton("← Back to the Lesson (Esc)");
     bool is_presenting_ = false;
     bool has_left_lesson_ = false;  ///< By one of its links.
+    MachineChoice* machine_ = new MachineChoice(this);
     LabPage* lab_page_;
     KernelPage* kernel_page_;
     LessonsPage* lessons_page_;

@@ -109,6 +109,18 @@ std::optional<ExitStatus> ChildProcess::poll() {
     return status_;
 }
 
+std::string output_of(Command command) {
+    Pipe output = Pipe::open();
+    command.descriptors[STDOUT_FILENO] = output.writer.descriptor();
+    ChildProcess child(command);
+    output.writer = {};
+    std::string text = output.reader.read_rest();
+    if (const ExitStatus status = child.wait(); status.shell_code() != 0)
+        throw InputError(std::filesystem::path(command.arguments.front()).filename().string() + ' ' +
+                         status.describe());
+    return text;
+}
+
 void ChildProcess::reap(int options) {
     if (status_) return;
     int status = 0;

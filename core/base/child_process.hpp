@@ -58,4 +58,7 @@ private:
     std::optional<ExitStatus> status_;
 };
 
+/// Runs it to its end. Throws InputError unless that is a success.
+std::string output_of(Command command);
+
 }  // namespace pinscope

@@ -68,6 +68,7 @@ private:
     /// False if the trial ends with it.
     bool make(RunKind kind, const std::string& words) {
         if (is_cancelled()) return false;
+        if (hooks_->so_far) hooks_->so_far(trial_);
         hooks_->progress(runs_++, words);
         const auto log = work_.path() / "output";
         std::filesystem::remove(log);
@@ -138,6 +139,7 @@ private:
             trial_.why_no_recording = "the recorded run did not finish";
         } else if (!session.files().empty()) {
             judge(analysis::analyse(format::load(session.files())));
+            if (trial_.recording && hooks_->recorded) hooks_->recorded(session.files().front());
         }
         return status;
     }
@@ -182,7 +184,7 @@ void TrialPlan::check() const {
         throw InputError("name a program to try, as in: pinscope try -- python train.py");
     if (rounds < 1 || rounds > most_rounds)
         throw InputError(fmt::format("--rounds must be from 1 to {}", most_rounds));
-    static_cast<void>(Launch(boost));
+    boost.check();
 }
 
 std::optional<analysis::PairedGain> Trial::gain() const {
@@ -196,6 +198,7 @@ std::optional<analysis::PairedGain> Trial::gain() const {
 
 Trial run_trial(const TrialPlan& plan, const TrialHooks& hooks) {
     plan.check();
+    static_cast<void>(Launch(plan.boost));
     return TrialRunner(plan, hooks).run();
 }
 

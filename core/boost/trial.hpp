@@ -42,6 +42,8 @@ struct Trial {
     std::string why_no_recording{};
     std::optional<Failure> failure{};
     bool was_cancelled = false;
+    std::string why_cut_short{};  ///< If it was not the user who cancelled it.
+    std::string host{};           ///< Empty for this machine.
 
     /// None without a whole round, or if a run failed. It is no gain if boost took nothing over.
     [[nodiscard]] std::optional<analysis::PairedGain> gain() const;
@@ -51,6 +53,10 @@ struct TrialHooks {
     /// As each run starts, with the number of those that are over, and words such as "round 2 of 5, boosted".
     std::function<void(int, const std::string&)> progress;
     std::function<bool()> should_cancel;
+    /// Just before `progress`.
+    std::function<void(const Trial&)> so_far{};
+    /// With the file that its `recording` is from.
+    std::function<void(const std::filesystem::path&)> recorded{};
 };
 
 /// Throws InputError if the program cannot be started, and GpuError if this build cannot boost.

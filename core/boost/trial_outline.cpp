@@ -139,9 +139,10 @@ Outline outline_of(const Trial& trial) {
     Outline outline{.title = "Plain and boosted: " + report::shortened(join(trial.command, " "), 60),
                     .file_stem = "try-report"};
     if (trial.was_cancelled)
-        outline.say(
-            fmt::format("Cancelled after {}.", counted(trial.rounds.size(), "whole round", "whole rounds")),
-            Tone::warning);
+        outline.say(fmt::format("{} after {}{}.", trial.why_cut_short.empty() ? "Cancelled" : "Cut short",
+                                counted(trial.rounds.size(), "whole round", "whole rounds"),
+                                trial.why_cut_short.empty() ? "" : ", since " + trial.why_cut_short),
+                    Tone::warning);
     if (trial.failure) {
         outline.say(describe_failure(trial), Tone::loss);
         if (!trial.failure->output.empty()) outline.say("The end of its output:");
@@ -154,7 +155,8 @@ Outline outline_of(const Trial& trial) {
     }
     add_rounds(outline, trial);
     if (trial.recording && !trial.recording->recording().gpu.empty())
-        outline.say(fmt::format("Measured {} on {}.", day_of(trial.date), trial.recording->recording().gpu),
+        outline.say(fmt::format("Measured {} on {}{}.", day_of(trial.date), trial.recording->recording().gpu,
+                                trial.host.empty() ? "" : ", at " + trial.host),
                     Tone::aside);
     return outline;
 }

@@ -47,6 +47,11 @@ Library library() {
     return all;
 }
 
+bool is_bundled(const Lesson& lesson) {
+    std::error_code problem;
+    return fs::equivalent(lesson.folder.parent_path(), data_path("lessons"), problem);
+}
+
 Lesson find(const std::string& name_or_folder) {
     const auto folders = lesson_folders();
     if (const auto known = folders.find(name_or_folder); known != folders.end()) return load(known->second);

@@ -13,6 +13,9 @@ struct Library {
 /// lists. A later one replaces an earlier one of its name.
 Library library();
 
+/// Its programs are then built already, wherever pinscope is.
+bool is_bundled(const Lesson& lesson);
+
 /// By its name, or by the path of its folder. Throws InputError, listing the valid names.
 Lesson find(const std::string& name_or_folder);
 

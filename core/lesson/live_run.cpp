@@ -12,6 +12,7 @@
 #include "core/boost/launch.hpp"
 #include "core/io/native/pinscope_file.hpp"
 #include "core/lab/user_kernel/source.hpp"
+#include "core/lesson/library.hpp"
 #include "core/recorder/session.hpp"
 
 namespace pinscope::lesson {
@@ -29,11 +30,8 @@ std::map<std::string, std::string> python_environment() {
 
 class LiveRun {
 public:
-    LiveRun(const Lesson& lesson, const LiveOptions& options) : lesson_(&lesson), options_(&options) {
-        fs::create_directory(results());
-    }
-
-    [[nodiscard]] fs::path results() const { return work_.path() / "results"; }
+    LiveRun(const Lesson& lesson, const LiveOptions& options, fs::path results)
+        : lesson_(&lesson), options_(&options), results_(std::move(results)) {}
 
     void measure() const {
         const lab::Diagnosis found = sweep::find_gpus(options_->should_cancel);
@@ -58,7 +56,7 @@ public:
             run.kernels = compiled.value().kernels;
             replace_file(work_.path() / "kernels.cubin", compiled->image);
         }
-        replace_file(results() / machine_file, format::serialise(run));
+        replace_file(results_ / machine_file, format::serialise(run));
     }
 
     /// Empty if the lesson has no program.
@@ -68,10 +66,7 @@ public:
         if (source.empty()) return {};
         if (language == Language::pycuda) return {"python3", source};
         const auto built = helper_path("lessons/" + lesson_->name);
-        std::error_code problem;
-        if (fs::equivalent(lesson_->folder.parent_path(), data_path("lessons"), problem) &&
-            fs::exists(built, problem))
-            return {built};
+        if (std::error_code problem; is_bundled(*lesson_) && fs::exists(built, problem)) return {built};
         options_->tell("compiling program.cu");
         build(source);
         return {work_.path() / "program"};
@@ -80,7 +75,7 @@ public:
     void record(std::vector<std::string> words, const std::string& variant) const {
         options_->tell("recording the " + variant + " program");
         words.push_back(variant);
-        const File output = File::create(results() / (variant + ".txt"));
+        const File output = File::create(results_ / (variant + ".txt"));
         const File errors = File::create(work_.path() / (variant + ".log"));
         const auto tick = [&](record::Recorder& session) {
             if (is_cancelled()) session.send(SIGKILL);
@@ -95,13 +90,14 @@ public:
         std::optional<boost::Launch> boosted;
         if (lesson_->boosts && variant == "right") boosted.emplace(boost::Options()).apply_to(command);
         record::Session session({.command = command,
-                                 .output = "results/" + variant + ".pinscope",
+                                 .output = variant + ".pinscope",
                                  .link = lesson_->measures_link,
                                  .is_private = true,
                                  .calibrates = false},
                                 {.tell = options_->tell, .tick = tick});
         session.record();
         const ExitStatus status = session.wait();
+        for (const fs::path& file : session.files()) fs::copy_file(file, results_ / file.filename());
         check_cancelled();
         if (status.shell_code() != 0)
             throw GpuError(fmt::format("the {} program {}:\n{}", variant, status.describe(),
@@ -139,25 +135,35 @@ private:
 
     const Lesson* lesson_;
     const LiveOptions* options_;
+    fs::path results_;
     TemporaryFolder work_;
 };
 
 }  // namespace
 
-Results run_live(const Lesson& lesson, const LiveOptions& options) {
-    const LiveRun run(lesson, options);
+void run_into(const Lesson& lesson, const LiveOptions& options, const fs::path& results) {
+    const LiveRun run(lesson, options, results);
     run.measure();
     if (const auto program = run.program(); !program.empty()) {
         for (const char* variant : variants) run.record(program, variant);
     }
-    Results results = load_results(run.results(), true);
+}
+
+Results take_live_results(const Lesson& lesson, const LiveOptions& options, const fs::path& results) {
+    Results taken = load_results(results, true);
     if (options.saves_recording) {
         std::error_code problem;
         fs::create_directory(lesson.folder / "recorded", problem);
-        for (const auto& file : fs::directory_iterator(run.results()))
+        for (const auto& file : fs::directory_iterator(results))
             replace_file(lesson.folder / "recorded" / file.path().filename(), read_file(file));
     }
-    return results;
+    return taken;
+}
+
+Results run_live(const Lesson& lesson, const LiveOptions& options) {
+    const TemporaryFolder results;
+    run_into(lesson, options, results.path());
+    return take_live_results(lesson, options, results.path());
 }
 
 }  // namespace pinscope::lesson

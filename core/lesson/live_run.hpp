@@ -16,4 +16,9 @@ struct LiveOptions {
 /// InputError if the lesson is at fault, or Cancelled.
 Results run_live(const Lesson& lesson, const LiveOptions& options);
 
+// Its two halves, which may be on two machines.
+void run_into(const Lesson& lesson, const LiveOptions& options, const std::filesystem::path& results);
+Results take_live_results(const Lesson& lesson, const LiveOptions& options,
+                          const std::filesystem::path& results);
+
 }  // namespace pinscope::lesson

@@ -117,7 +117,7 @@ Results load_results(const std::filesystem::path& folder, bool is_live) {
     Results results{.is_live = is_live, .run = run, .lab = analysis::analyse(run)};
     const std::string date = day_of(run.start.date);
     results.provenance =
-        is_live ? fmt::format("Run just now, on this machine's {}.", run.start.machine.gpu)
+        is_live ? fmt::format("Run just now, on {}.", run.start.machine.gpu)
                 : fmt::format("Recorded {} on {}. It comes with the lesson, and is not from this machine.",
                               date, run.start.machine.gpu);
     add_lab_values(results.values, results.lab);

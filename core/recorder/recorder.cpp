@@ -1,9 +1,25 @@
 #include "core/recorder/recorder.hpp"
 
 #include "core/base/error.hpp"
+#include "core/base/text.hpp"
 #include "core/model/boosted_command.hpp"
 
 namespace pinscope::record {
+
+std::vector<std::filesystem::path> inputs_of(const Command& command) {
+    std::vector<std::filesystem::path> inputs{"/proc/self/fd/0"};
+    for (std::string word : command.arguments) {
+        inputs.push_back(command.folder / word);
+        inputs.push_back(command.folder / word.substr(word.find('=') + 1));
+        std::ranges::replace_if(
+            word, [](char letter) { return contains("=,<>|&;()'\"\t\n", {&letter, 1}); }, ' ');
+        for (const auto part : split(word, ' ')) {
+            // A script may well speak of the recording itself.
+            if (!part.empty() && !part.ends_with(".pinscope")) inputs.push_back(command.folder / part);
+        }
+    }
+    return inputs;
+}
 
 std::string Options::program_name() const {
     const auto& words = command.arguments;

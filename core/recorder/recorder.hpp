@@ -30,6 +30,10 @@ struct Options {
     [[nodiscard]] format::RecordingStart start() const;
 };
 
+/// The files that the program is given: as its words, within an option or a shell's script, or as standard
+/// input.
+std::vector<std::filesystem::path> inputs_of(const Command& command);
+
 /// One run of a program under the tracer, on this machine or another. Once the program has started, nothing
 /// that goes wrong with the recording ends it.
 class Recorder {

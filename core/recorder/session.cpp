@@ -17,23 +17,6 @@ using Clock = Collector::Clock;
 
 constexpr const char* injection_variable = "CUDA_INJECTION64_PATH";
 
-/// The files that the program is given: as its words, within an option or a shell's script, or as standard
-/// input.
-std::vector<std::filesystem::path> inputs_of(const Command& command) {
-    std::vector<std::filesystem::path> inputs{"/proc/self/fd/0"};
-    for (std::string word : command.arguments) {
-        inputs.push_back(command.folder / word);
-        inputs.push_back(command.folder / word.substr(word.find('=') + 1));
-        std::ranges::replace_if(
-            word, [](char letter) { return contains("=,<>|&;()'\"\t\n", {&letter, 1}); }, ' ');
-        for (const auto part : split(word, ' ')) {
-            // A script may well speak of the recording itself.
-            if (!part.empty() && !part.ends_with(".pinscope")) inputs.push_back(command.folder / part);
-        }
-    }
-    return inputs;
-}
-
 std::unique_ptr<Sink> files_for(const Options& options, const Recorder::Hooks& hooks) {
     return std::make_unique<RecordingFiles>(
         RecordingFiles::Naming{

@@ -147,15 +147,11 @@ std::string as_pdf(const Outline& outline) {
             "browser");
     }
     const File html = File::in_memory(as_html(with_one_column(outline)));
-    Pipe output = Pipe::open();
-    ChildProcess child(
-        {.arguments = {helper},
-         .descriptors = {{STDIN_FILENO, html.descriptor()}, {STDOUT_FILENO, output.writer.descriptor()}}});
-    output.writer = {};
-    std::string pdf = output.reader.read_rest();
-    if (const ExitStatus status = child.wait(); status.shell_code() != 0)
-        throw InputError("the PDF could not be laid out: its helper " + status.describe());
-    return pdf;
+    try {
+        return output_of({.arguments = {helper}, .descriptors = {{STDIN_FILENO, html.descriptor()}}});
+    } catch (const InputError& error) {
+        throw InputError(std::string("the PDF could not be laid out: ") + error.what());
+    }
 }
 
 }  // namespace pinscope::report

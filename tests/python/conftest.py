@@ -28,7 +28,8 @@ def fake_gpu():
     folder = prefix() / "tests/fake-driver"
     if not folder.exists():
         pytest.skip("this pinscope has no fake driver beside it")
-    return {"LD_LIBRARY_PATH": str(folder), "PINSCOPE_CUPTI": str(folder / "libcuda.so.1"), "FAKE_CUDA": "slow-pageable"}
+    libraries = os.pathsep.join(filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")]))
+    return {"LD_LIBRARY_PATH": libraries, "PINSCOPE_CUPTI": str(folder / "libcuda.so.1"), "FAKE_CUDA": "slow-pageable"}
 
 
 @pytest.fixture

@@ -47,6 +47,7 @@ public:
     /// Returns when standard output or error holds `text`. Throws if the program ends first.
     void wait_for(std::string_view text);
     void send(int signal) const { child_.send(signal); }
+    [[nodiscard]] pid_t pid() const { return child_.pid(); }
     Finished finish();
 
 private:

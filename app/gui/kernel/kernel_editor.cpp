@@ -12,10 +12,10 @@
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
 #include "core/base/text.hpp"
-#include "core/lab/client/measuring_process.hpp"
 #include "core/lab/user_kernel/guess.hpp"
 #include "core/lab/user_kernel/signature.hpp"
 #include "core/lab/user_kernel/source.hpp"
+#include "core/remote/jobs.hpp"
 
 namespace pinscope::gui {
 namespace {
@@ -76,7 +76,8 @@ private:
     Form other_;
 };
 
-KernelEditor::KernelEditor() : arguments_(new ArgumentTable), output_(new CompilerOutput(*code_)) {
+KernelEditor::KernelEditor(const MachineChoice& machine)
+    : machine_(&machine), arguments_(new ArgumentTable), output_(new CompilerOutput(*code_)) {
     setFocusProxy(code_);
     code_->setTabChangesFocus(false);
     code_->setAccessibleDescription("Ctrl+Tab leaves the editor.");
@@ -307,9 +308,11 @@ void KernelEditor::compile() {
     remember();
     compile_->setEnabled(false);
     const auto compiled = std::make_shared<sweep::Compilation>();
-    const auto work = [compiled, kernel = code_alone()](const std::stop_token& stop) {
+    const auto work = [compiled, kernel = code_alone(),
+                       target = machine_->target()](const std::stop_token& stop) {
         *compiled =
-            sweep::compile(kernel, 0, [&] { return stop.stop_requested(); }).value_or(sweep::Compilation{});
+            remote::compile(target, {.should_cancel = [&] { return stop.stop_requested(); }}, kernel, 0)
+                .value_or(sweep::Compilation{});
     };
     compiling_.start(work, [this, compiled, code = code_->toPlainText()](const QString& problem) {
         compile_->setEnabled(true);

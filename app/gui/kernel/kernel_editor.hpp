@@ -6,6 +6,7 @@
 
 #include "app/gui/common/code_view.hpp"
 #include "app/gui/common/job.hpp"
+#include "app/gui/common/machine_picker.hpp"
 #include "core/lab/user_kernel/setup.hpp"
 
 namespace pinscope::gui {
@@ -18,7 +19,7 @@ class KernelEditor : public QWidget {
     Q_OBJECT
 
 public:
-    KernelEditor();
+    explicit KernelEditor(const MachineChoice& machine);
     ~KernelEditor() override;
 
     /// Without modes and sizes. Throws InputError.
@@ -67,6 +68,7 @@ private:
     void compile();
     [[nodiscard]] lab::OwnKernel code_alone() const;
 
+    const MachineChoice* machine_;
     own::Setup loaded_;
     CodeView* code_ = new CodeView("editor");
     QComboBox* start_from_ = new QComboBox;

@@ -12,9 +12,9 @@
 
 namespace pinscope::gui {
 
-KernelPage::KernelPage()
-    : LabPage(Kernels::own),
-      editor_(new KernelEditor),
+KernelPage::KernelPage(MachineChoice& machine)
+    : LabPage(Kernels::own, machine),
+      editor_(new KernelEditor(machine)),
       printed_(new OutlineView("printed")),
       out_of_date_(notice_label("results-out-of-date")) {
     tabs_->setAccessibleName("the kernel and its results");

@@ -12,7 +12,7 @@ class OutlineView;
 /// The lab, with an editor in the place of the kernel picker.
 class KernelPage : public LabPage {
 public:
-    KernelPage();
+    explicit KernelPage(MachineChoice& machine);
 
     [[nodiscard]] bool is_busy() const override;
     /// Throws InputError.

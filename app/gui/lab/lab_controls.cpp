@@ -3,6 +3,7 @@
 #include <QScrollArea>
 #include <QVBoxLayout>
 
+#include "app/gui/common/machine_picker.hpp"
 #include "app/gui/common/style.hpp"
 #include "app/gui/lab/baseline_picker.hpp"
 #include "app/gui/lab/mode_picker.hpp"
@@ -93,7 +94,7 @@ LabControls::LabControls()
 
 QWidget* LabControls::pickers() {
     auto* holder = new QWidget;
-    auto* layout = new QVBoxLayout(holder);
+    auto* layout = picker_column_ = new QVBoxLayout(holder);
     layout->setContentsMargins(0, 0, 4, 0);
     layout->setSpacing(3);
     kernel_->setMaxVisibleItems(20);
@@ -115,6 +116,15 @@ QWidget* LabControls::pickers() {
     layout->addWidget(baseline_);
     layout->addStretch();
     return holder;
+}
+
+void LabControls::offer_machines(MachineChoice& choice) {
+    machines_ = new MachinePicker(choice);
+    picker_column_->insertWidget(1, machines_);
+    auto* heading = qobject_cast<QLabel*>(picker_column_->itemAt(0)->widget());
+    heading->setText("Machine and &device");
+    setTabOrder(source_, machines_);
+    setTabOrder(machines_, source_);
 }
 
 void LabControls::set_sources(const QStringList& names, int current) {
@@ -231,6 +241,7 @@ lab::Plan LabControls::picked() const {
 }
 
 void LabControls::show_running(bool running) {
+    if (machines_ != nullptr) machines_->setEnabled(!running);
     source_->setEnabled(!running);
     run_->setEnabled(!running);
     cancel_->setEnabled(running);

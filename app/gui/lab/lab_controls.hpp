@@ -5,6 +5,7 @@
 #include <QLabel>
 #include <QProgressBar>
 #include <QPushButton>
+#include <QVBoxLayout>
 #include <set>
 
 #include "core/model/lab/results.hpp"
@@ -12,6 +13,7 @@
 namespace pinscope::gui {
 
 class BaselinePicker;
+class MachineChoice;
 class ModePicker;
 
 /// The pickers. They choose what is shown and, on a GPU, what Run measures.
@@ -21,6 +23,8 @@ class LabControls : public QWidget {
 public:
     LabControls();
 
+    /// Not for the runs of a file.
+    void offer_machines(MachineChoice& choice);
     void set_sources(const QStringList& names, int current);
     [[nodiscard]] int source() const { return source_->currentIndex(); }
 
@@ -60,6 +64,8 @@ private:
     void offer(const Offer& choices, bool can_run);
     void describe_kernel();
 
+    QVBoxLayout* picker_column_ = nullptr;
+    QWidget* machines_ = nullptr;
     QComboBox* source_ = new QComboBox;
     QComboBox* kernel_ = new QComboBox;
     QLabel* summary_;

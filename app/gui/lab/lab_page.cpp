@@ -1,6 +1,9 @@
 #include "app/gui/lab/lab_page.hpp"
 
+#include <fmt/format.h>
+
 #include <QHBoxLayout>
+#include <ranges>
 
 #include "app/gui/common/machine.hpp"
 #include "app/gui/lab/baseline_picker.hpp"
@@ -11,8 +14,8 @@
 #include "core/base/text.hpp"
 #include "core/io/native/overwriting.hpp"
 #include "core/io/native/pinscope_file.hpp"
-#include "core/lab/client/measuring_process.hpp"
 #include "core/lab/client/recorded.hpp"
+#include "core/remote/jobs.hpp"
 
 namespace pinscope::gui {
 namespace {
@@ -24,8 +27,11 @@ bool is_picked(const lab::Case& point, const lab::Plan& plan) {
 
 }  // namespace
 
-LabPage::LabPage(Kernels kernels) : LabPage(std::vector<lab::Run>()) {
+LabPage::LabPage(Kernels kernels, MachineChoice& machine) : LabPage(std::vector<lab::Run>()) {
     kernels_ = kernels;
+    machine_ = &machine;
+    controls_->offer_machines(machine);
+    connect(machine_, &MachineChoice::changed, this, &LabPage::follow_machine);
     if (kernels == Kernels::own) {
         controls_->drop_kernel_pickers();
         results_->drop_map();
@@ -66,34 +72,87 @@ void LabPage::lay_out() {
     connect(controls_, &LabControls::cancel_clicked, this, [this] { job_.cancel(); });
 }
 
-void LabPage::find_sources() {
-    const auto work = [this](const std::stop_token& stop) {
-        job_.post([this, found = sweep::find_gpus([&] { return stop.stop_requested(); })] {
-            for (const auto& gpu : found.gpus) {
-                sources_.push_back(
-                    {.name = QString("%1: %2").arg(gpu.device).arg(qt(gpu.gpu)), .device = gpu.device});
-            }
-            why_no_run_ = "Pick a GPU under Device to measure it.";
-            if (found.first_failure() != nullptr)
-                why_no_run_ =
-                    QString(no_gpu_here) +
-                    (kernels_ == Kernels::own
-                         ? ": a kernel can be compiled and checked, and its set-up saved, but not run."
-                         : ", so these are recorded points.");
+void LabPage::follow_machine() {
+    if (machine_ == nullptr || !isVisible() || picks_seen_ == machine_->picks()) return;
+    if (!job_.is_running()) return find_sources();
+    if (!has_found_) job_.cancel();
+}
+
+// On the job's thread.
+remote::Watch LabPage::watch_for(const std::stop_token& stop) {
+    const auto tell = [this](const std::string& text) {
+        job_.post([this, text] {
+            status_ = qt(printable(text));
+            refresh();
         });
-        if (kernels_ == Kernels::own) return;
+    };
+    return {.tell = tell, .should_cancel = [stop] { return stop.stop_requested(); }};
+}
+
+void LabPage::find_sources() {
+    has_found_ = false;
+    picks_seen_ = machine_->picks();
+    looked_at_ = machine_->target();
+    problem_.clear();
+    status_ = looked_at_.is_local() ? "" : "Connecting to " + qt(looked_at_.host) + "…";
+    why_no_run_ = "Looking for a GPU…";
+    // What was measured on another machine stays on offer.
+    std::erase_if(sources_, [](const Source& it) { return it.device && it.run.points.empty(); });
+    const bool lacks_sweep =
+        kernels_ == Kernels::built_in &&
+        std::ranges::none_of(sources_, [](const Source& it) { return it.run.start.bundled; });
+    const auto work = [this, target = looked_at_, known = machine_->gpus,
+                       lacks_sweep](const std::stop_token& stop) {
+        job_.post([this, found = known ? *known : remote::find_gpus(target, watch_for(stop))] {
+            list_gpus(found);
+        });
+        if (!lacks_sweep) return;
         job_.post([this, run = sweep::bundled_run()] {
             sources_.push_back({.name = qt("Recorded: " + run.start.machine.gpu), .run = run});
         });
     };
     job_.start(work, [this](const QString& problem) {
-        problem_ = problem;
+        if (!problem.isEmpty()) problem_ = problem;
         has_found_ = true;
         list_sources(0);
         notice_machine(!sources_.empty() && sources_.front().device);
-        if (once_found_) std::exchange(once_found_, nullptr)();
+        follow_machine();
+        if (has_found_ && once_found_) std::exchange(once_found_, nullptr)();
     });
-    refresh();
+    list_sources(0);
+}
+
+void LabPage::list_gpus(const lab::Diagnosis& found) {
+    if (picks_seen_ != machine_->picks() && !looked_at_.is_local()) return;
+    for (const auto& gpu : std::views::reverse(found.gpus)) {
+        Source fresh{.name = qt(fmt::format("{}: {}{}", gpu.device, gpu.gpu,
+                                            looked_at_.is_local() ? "" : " on " + looked_at_.host)),
+                     .device = gpu.device,
+                     .machine = looked_at_};
+        const auto earlier = std::ranges::find_if(
+            sources_, [&](const Source& it) { return it.name == fresh.name && it.machine == looked_at_; });
+        if (earlier == sources_.end()) {
+            sources_.insert(sources_.begin(), std::move(fresh));
+        } else {
+            std::rotate(sources_.begin(), earlier, earlier + 1);
+        }
+    }
+    why_no_run_ = "Pick a GPU of the machine above to measure it.";
+    const lab::Check* failure = found.first_failure();
+    if (looked_at_.is_local()) {
+        if (failure != nullptr)
+            why_no_run_ = QString(no_gpu_here) +
+                          (kernels_ == Kernels::own
+                               ? ": a kernel can be compiled and checked, and its set-up saved, but not run."
+                               : ", so these are recorded points.");
+    } else if (failure != nullptr) {
+        problem_ =
+            qt((failure->id == "ssh" ? "Cannot measure: " : "Cannot measure on " + looked_at_.host + ": ") +
+               failure->text + '.');
+        why_no_run_ = kernels_ == Kernels::own ? problem_ : "Pick the machine again to try once more.";
+    } else {
+        machine_->gpus = found;
+    }
 }
 
 void LabPage::list_sources(int current) {
@@ -126,7 +185,7 @@ void LabPage::measure_everything() {
     controls_->pick(lab::parse_modes("pageable,pinned,mapped"), {});
     results_->open_map();
     results_->setFocus();
-    if (!sources_.front().device || !sources_.front().run.points.empty()) return;
+    if (!can_run_on(&sources_.front()) || !sources_.front().run.points.empty()) return;
     controls_->pick_every_kernel();
     run();
 }
@@ -141,8 +200,8 @@ LabPage::Source& LabPage::current_source() {
 
 void LabPage::show_source() {
     const Source* shown = source();
-    if (kernels_ == Kernels::own || (shown != nullptr && shown->device)) {
-        controls_->offer_everything(shown != nullptr ? "" : why_no_run_);
+    if (kernels_ == Kernels::own || can_run_on(shown)) {
+        controls_->offer_everything(can_run_on(shown) ? "" : why_no_run_);
     } else {
         controls_->offer_only(shown != nullptr ? shown->run : lab::Run(), why_no_run_);
     }
@@ -152,6 +211,7 @@ void LabPage::show_source() {
 QStringList LabPage::notes_on(const analysis::LabAnalysis& analysed) const {
     QStringList notes;
     if (!problem_.isEmpty()) notes.append(problem_);
+    if (is_busy() && !status_.isEmpty()) notes.append(status_);
     // While it runs, the first note only says that it has not finished.
     const bool is_under_way = is_busy() && !analysed.complete && !analysed.notes.empty();
     for (const auto& note : std::span(analysed.notes).subspan(is_under_way ? 1 : 0))
@@ -216,29 +276,44 @@ void LabPage::run() {
     if (plan.own) controls_->pick(plan.modes, {});
     const auto planned = std::make_shared<const std::vector<lab::Case>>(plan.cases());
     problem_.clear();
+    status_ = looked_at_.is_local() ? "" : "Connecting to " + qt(looked_at_.host) + "…";
     done_ = 0;
     running_on_ = static_cast<std::size_t>(controls_->source());
     controls_->show_progress(0, planned->size());
     controls_->show_running(true);
 
-    const auto work = [this, plan, planned](const std::stop_token& stop) {
+    const auto work = [this, plan, planned, target = looked_at_](const std::stop_token& stop) {
         const auto listen = [&](const lab::Message& message) {
             job_.post([this, message, planned] { take(message, *planned); });
         };
-        sweep::measure(plan, listen, [&] { return stop.stop_requested(); });
+        remote::measure(target, watch_for(stop), plan, listen);
     };
     job_.start(work, [this](const QString& problem) {
         if (!problem.isEmpty()) notice_problem(problem);
         controls_->show_running(false);
         refresh();
+        follow_machine();
     });
     refresh();
 }
 
 void LabPage::take(const lab::Message& message, const std::vector<lab::Case>& planned) {
     Source& gpu = sources_.at(running_on_);
+    status_.clear();
     // Edited code is another kernel, whatever its name.
     if (kernels_ == Kernels::own && std::holds_alternative<lab::RunStart>(message)) gpu.run = {};
+    // A queue may give another kind of GPU each time, and one curve must not mix them.
+    if (const auto* start = std::get_if<lab::RunStart>(&message);
+        start != nullptr && !gpu.run.points.empty() && start->machine.gpu != gpu.run.start.machine.gpu) {
+        Source earlier{.name = qt("Earlier: " + gpu.run.start.machine.gpu),
+                       .run = std::exchange(gpu.run, {}),
+                       .is_unsaved = gpu.is_unsaved};
+        gpu.name =
+            qt(fmt::format("{}: {} on {}", start->machine.device, start->machine.gpu, gpu.machine.host));
+        sources_.push_back(std::move(earlier));
+        list_sources(static_cast<int>(running_on_));
+        return take(message, planned);
+    }
     gpu.run.apply(message);
     notice(message, gpu.run);
     if (std::holds_alternative<lab::RunStart>(message)) {

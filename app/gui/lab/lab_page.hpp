@@ -4,6 +4,7 @@
 #include <QTimer>
 
 #include "app/gui/common/job.hpp"
+#include "app/gui/common/machine_picker.hpp"
 #include "app/gui/common/page.hpp"
 #include "core/model/lab/diagnosis.hpp"
 
@@ -16,8 +17,8 @@ class LabPage : public Page {
 public:
     enum class Kernels : std::uint8_t { built_in, own };
 
-    /// The lab itself: this machine's GPUs and, for the built-in kernels, the bundled sweep.
-    explicit LabPage(Kernels kernels);
+    /// The lab itself: the picked machine's GPUs and, for the built-in kernels, the bundled sweep.
+    LabPage(Kernels kernels, MachineChoice& machine);
     /// The runs of a file.
     explicit LabPage(std::vector<lab::Run> runs, std::vector<std::string> files = {});
 
@@ -36,6 +37,7 @@ public:
     void measure_everything();
 
 protected:
+    void showEvent(QShowEvent* /*event*/) override { follow_machine(); }
     /// Once it is known whether there is a GPU to run on.
     virtual void notice_machine(bool /*can_run*/) {}
     /// Throws InputError.
@@ -55,10 +57,18 @@ private:
         std::optional<int> device{};
         lab::Run run{};
         bool is_unsaved = false;
+        remote::Target machine{};
     };
 
     void lay_out();
+    /// Only while the page is in view, since looking at another machine may take a place in its queue.
+    void follow_machine();
     void find_sources();
+    void list_gpus(const lab::Diagnosis& found);
+    [[nodiscard]] remote::Watch watch_for(const std::stop_token& stop);
+    [[nodiscard]] bool can_run_on(const Source* listed) const {
+        return listed != nullptr && listed->device && listed->machine == looked_at_ && has_found_;
+    }
     void list_sources(int current);
     void show_source();
     void refresh();
@@ -72,6 +82,10 @@ private:
     std::vector<Source> sources_;
     QString why_no_run_;
     QString problem_;
+    QString status_;  ///< Of the way to another machine.
+    MachineChoice* machine_ = nullptr;
+    remote::Target looked_at_;
+    int picks_seen_ = 0;
     std::size_t done_ = 0;
     std::size_t running_on_ = 0;        ///< Among the sources.
     std::function<void()> once_found_;  ///< What was asked for while the sources were being looked for.

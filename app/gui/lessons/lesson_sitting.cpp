@@ -2,7 +2,7 @@
 
 #include "app/gui/common/style.hpp"
 #include "core/base/error.hpp"
-#include "core/lesson/live_run.hpp"
+#include "core/remote/jobs.hpp"
 
 namespace pinscope::gui {
 
@@ -37,12 +37,16 @@ void LessonSitting::ensure_results(const lesson::Lesson& lesson, Way way) {
         };
         const auto is_cancelled = [&] { return stop.stop_requested(); };
         try {
-            if (way.tries_live && sweep::find_gpus(is_cancelled).first_failure() == nullptr) {
-                outcome->first = lesson::run_live(
-                    lesson, {.language = way.language, .tell = tell, .should_cancel = is_cancelled});
+            if (way.tries_live &&
+                (!way.machine.is_local() || sweep::find_gpus(is_cancelled).first_failure() == nullptr)) {
+                outcome->first =
+                    remote::run_live(way.machine, {.tell = tell, .should_cancel = is_cancelled}, lesson,
+                                     {.language = way.language, .tell = tell, .should_cancel = is_cancelled});
                 return;
             }
-        } catch (const GpuError& error) {
+        } catch (const Error& error) {
+            // A fault of the lesson's own is its author's to see. A talk must go on if the network fails.
+            if (way.machine.is_local() && dynamic_cast<const GpuError*>(&error) == nullptr) throw;
             outcome->second = QString("It could not run live: ") + error.what();
         }
         outcome->first = lesson::recorded_results(lesson);

@@ -2,6 +2,7 @@
 
 #include "app/gui/common/job.hpp"
 #include "core/lesson/results.hpp"
+#include "core/remote/target.hpp"
 
 namespace pinscope::gui {
 
@@ -13,6 +14,7 @@ public:
     struct Way {
         lesson::Language language = lesson::Language::cpp;
         bool tries_live = true;
+        remote::Target machine{};
     };
 
     /// Forgets the results, and any that are on their way.
@@ -25,7 +27,7 @@ public:
     [[nodiscard]] const std::shared_ptr<const lesson::Results>& results() const { return results_; }
     /// What it is doing, or what went wrong.
     [[nodiscard]] const QString& status() const { return status_; }
-    /// Why the recording plays, on a machine that has a GPU.
+    /// Why the recording plays, on a machine that has a GPU or that was picked.
     [[nodiscard]] const QString& why_not_live() const { return why_not_live_; }
     [[nodiscard]] bool is_busy() const { return job_.is_running(); }
 

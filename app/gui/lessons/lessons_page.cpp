@@ -13,8 +13,11 @@
 
 namespace pinscope::gui {
 
-LessonsPage::LessonsPage()
-    : why_not_live_(notice_label("why-not-live")), view_(new SlideView), place_(one_line_label("place", {})) {
+LessonsPage::LessonsPage(MachineChoice& machine)
+    : machine_(&machine),
+      why_not_live_(notice_label("why-not-live")),
+      view_(new SlideView),
+      place_(one_line_label("place", {})) {
     setFocusProxy(view_);
     fill_shelf();
     fill_footer();
@@ -53,8 +56,8 @@ void LessonsPage::fill_shelf() {
     add->setObjectName("add-lesson");
     QLabel* problems = notice_label("problems");
     auto* shelf = new QVBoxLayout(shelf_);
-    for (QWidget* widget :
-         std::initializer_list<QWidget*>{list_, problems, why_not_live_, language_, how_, add})
+    for (QWidget* widget : std::initializer_list<QWidget*>{list_, problems, why_not_live_, language_, how_,
+                                                           new MachinePicker(*machine_), add})
         shelf->addWidget(widget);
     shelf_->setFixedWidth(fontMetrics().averageCharWidth() * 36);
 
@@ -75,6 +78,7 @@ void LessonsPage::fill_shelf() {
     connect(add, &QPushButton::clicked, this, &LessonsPage::ask_for_folder);
     connect(list_, &QListWidget::currentRowChanged, this, &LessonsPage::begin);
     connect(list_, &QListWidget::itemClicked, this, &LessonsPage::begin);
+    connect(machine_, &MachineChoice::changed, this, &LessonsPage::begin);
     connect(how_, &QComboBox::currentIndexChanged, this, &LessonsPage::begin);
     connect(language_, &QComboBox::currentIndexChanged, this, [this](int chosen) {
         QSettings().setValue("lesson-language", chosen);
@@ -232,7 +236,8 @@ void LessonsPage::go_back() {
 void LessonsPage::show_step() {
     if (current() == nullptr) return;
     const lesson::Lesson& shown = *current();
-    if (step_ >= shown.run_step()) sitting_.ensure_results(shown, {language(), how_->currentIndex() == 0});
+    if (step_ >= shown.run_step())
+        sitting_.ensure_results(shown, {language(), how_->currentIndex() == 0, machine_->target()});
     // A guess stands once its answer has been seen. One that was skipped can still be made.
     has_seen_answer_ = has_seen_answer_ || (guess_ && step_ + 1 == shown.steps.size() && !is_waiting());
     SlideView::Step step{.outline = {shown.question}, .guess = guess_, .may_guess = !has_seen_answer_};

@@ -6,6 +6,7 @@
 #include <QPushButton>
 #include <QShortcut>
 
+#include "app/gui/common/machine_picker.hpp"
 #include "app/gui/common/page.hpp"
 #include "app/gui/lessons/lesson_sitting.hpp"
 #include "core/lesson/library.hpp"
@@ -22,7 +23,7 @@ public:
         "Home: restart. N: next lesson. C: the other language. L or T: its point or its timeline in the lab. "
         "B: blank the screen. F5: present. Esc: stop";
 
-    LessonsPage();
+    explicit LessonsPage(MachineChoice& machine);
 
     /// From its start.
     void show_lesson(const std::string& name);
@@ -65,6 +66,7 @@ private:
     [[nodiscard]] bool is_waiting() const;
     [[nodiscard]] bool is_at_the_end() const;
 
+    MachineChoice* machine_;
     std::vector<lesson::Lesson> lessons_;
     std::size_t step_ = 0;
     std::optional<std::size_t> guess_;

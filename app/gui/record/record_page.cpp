@@ -6,12 +6,12 @@
 #include <QDir>
 #include <QFormLayout>
 #include <QRegularExpression>
-#include <QSettings>
 #include <csignal>
 
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/style.hpp"
 #include "app/gui/record/try_dialog.hpp"
+#include "core/base/file.hpp"
 #include "core/base/text.hpp"
 
 namespace pinscope::gui {
@@ -19,6 +19,8 @@ namespace {
 
 using namespace std::chrono_literals;
 
+constexpr const char* invitation =
+    "Trace any CUDA program, unchanged: each transfer with its kind, its cost and your line.";
 constexpr qsizetype most_output_at_once = qsizetype{64} * 1024;
 
 QString describe_totals(const record::LiveTotals& totals, bool waits_for_capture, bool is_light) {
@@ -50,16 +52,17 @@ void drain(const File& pipe, QByteArray& output) {
 
 }  // namespace
 
-RecordPage::RecordPage() : totals_(headline_label("totals", 1.2)), notes_(notice_label("notes")) {
+RecordPage::RecordPage(MachineChoice& machine)
+    : fields_(machine), totals_(headline_label("totals", 1.2)), notes_(notice_label("notes")) {
     const std::initializer_list<std::pair<QWidget*, const char*>> names{
         {try_, "try-it"},      {file_, "file"},   {deep_, "deep"},       {link_, "link"},
         {start_, "start"},     {stop_, "stop"},   {output_, "output"},   {light_, "light"},
         {capture_, "capture"}, {range_, "range"}, {stretch_, "stretch"}, {guard_, "guard"}};
     for (const auto& [widget, name] : names) widget->setObjectName(name);
-    fields_.command->setText(QSettings().value("record/command").toString());
-    fields_.folder->setText(QSettings().value("record/folder", QDir::currentPath()).toString());
     fields_.environment->setText("PYTHONUNBUFFERED=1");
     lay_out();
+    follow_machine();
+    connect(&machine, &MachineChoice::changed, this, &RecordPage::follow_machine);
     connect(start_, &QPushButton::clicked, this, &RecordPage::start);
     connect(fields_.command, &QLineEdit::returnPressed, this, &RecordPage::start);
     connect(try_, &QPushButton::clicked, this, [this] {
@@ -72,14 +75,19 @@ RecordPage::RecordPage() : totals_(headline_label("totals", 1.2)), notes_(notice
         wants_stretch_ = !wants_stretch_;
         show_choices();
     });
-    totals_->setText(
-        "Trace any CUDA program, unchanged: each transfer with its kind, its cost and your line.");
+    totals_->setText(invitation);
     show_running(false);
 }
 
-void RecordPage::lay_out() {
-    file_->setPlaceholderText("A new file in that folder, named after the program");
+void RecordPage::follow_machine() {
+    fields_.recall();
+    file_->setPlaceholderText(
+        "A new file in " +
+        (fields_.machine->target().is_local() ? "that folder" : QDir::currentPath() + " on this machine") +
+        ", named after the program");
+}
 
+void RecordPage::lay_out() {
     // In the order of CaptureTrigger::Kind.
     capture_->addItems({"The whole run", "From cudaProfilerStart to cudaProfilerStop", "Inside an NVTX range",
                         "When I say, for a server"});
@@ -142,17 +150,22 @@ record::Options RecordPage::options() const {
 void RecordPage::start() {
     told_.clear();
     try {
-        job_.start([this, asked = options()](const std::stop_token& closing) { run(asked, closing); },
+        job_.start([this, target = fields_.machine->target(),
+                    asked = options()](const std::stop_token& closing) { run(target, asked, closing); },
                    [this](const QString& problem) {
-                       if (!problem.isEmpty()) told_.append("Cannot record: " + problem + '.');
+                       if (!problem.isEmpty()) {
+                           told_.append("Cannot record: " + problem + '.');
+                           totals_->setText(invitation);
+                       }
                        show_running(false);
                    });
     } catch (const InputError& error) {
         told_.append(QString("Cannot record: ") + error.what() + '.');
         return show_running(false);
     }
-    QSettings().setValue("record/command", fields_.command->text());
-    QSettings().setValue("record/folder", fields_.folder->text());
+    fields_.remember();
+    if (const auto& target = fields_.machine->target(); !target.is_local())
+        totals_->setText(qt("Connecting to " + target.host + "…"));
     output_->clear();
     show_running(true);
 }
@@ -163,7 +176,7 @@ void RecordPage::stop() {
 }
 
 // On the job's thread.
-void RecordPage::run(record::Options asked, const std::stop_token& closing) {
+void RecordPage::run(const remote::Target& target, record::Options asked, const std::stop_token& closing) {
     using Clock = std::chrono::steady_clock;
     const Pipe pipe = Pipe::open();
     fcntl(pipe.reader.descriptor(), F_SETFL, O_NONBLOCK);
@@ -200,12 +213,23 @@ void RecordPage::run(record::Options asked, const std::stop_token& closing) {
         job_.post([this, text] { show_notes(notes_, told_ << qt(printable(text))); });
     };
 
-    record::Session session(std::move(asked), {.tell = tell, .tick = tick});
-    session.record();
-    tell("The program " + session.wait().describe() + '.');
-    show(session);
+    // A login's banner and a queue's remarks go with the program's output.
+    const auto log = [this](const std::string& text) {
+        job_.post([this, text] { show_progress(totals_->text(), QByteArray::fromStdString(text + '\n')); });
+    };
+
+    const auto session = remote::start_recording(
+        target, {.tell = log, .should_cancel = [&] { return closing.stop_requested() || stops_asked_ > 0; }},
+        std::move(asked), {.tell = tell, .tick = tick});
+    session->record();
+    try {
+        tell("The program " + session->wait().describe() + '.');
+    } catch (const Error& error) {
+        tell(std::string("How the program ended is not known, since ") + error.what() + '.');
+    }
+    show(*session);
     QStringList files;
-    for (const auto& path : session.files()) files.append(qt_path(path));
+    for (const auto& path : session->files()) files.append(qt_path(path));
     if (!files.isEmpty()) job_.post([this, files] { emit open_requested(files); });
 }
 

@@ -11,14 +11,14 @@
 #include "app/gui/common/job.hpp"
 #include "app/gui/common/page.hpp"
 #include "app/gui/record/command_fields.hpp"
-#include "core/recorder/session.hpp"
+#include "core/remote/jobs.hpp"
 
 namespace pinscope::gui {
 
 /// Runs a program under the tracer, and opens its recording when it ends.
 class RecordPage : public Page {
 public:
-    RecordPage();
+    explicit RecordPage(MachineChoice& machine);
 
     [[nodiscard]] bool is_busy() const override { return job_.is_running(); }
     [[nodiscard]] QString closing_question() const override {
@@ -33,10 +33,11 @@ private:
     [[nodiscard]] record::Options options() const;
     void start();
     void stop();
-    void run(record::Options asked, const std::stop_token& closing);
+    void run(const remote::Target& target, record::Options asked, const std::stop_token& closing);
     void show_progress(const QString& totals, const QByteArray& output);
     void show_running(bool running);
     void show_choices();
+    void follow_machine();
     [[nodiscard]] trace::CaptureTrigger::Kind chosen_capture() const;
 
     QWidget* form_ = new QWidget;

@@ -3,6 +3,7 @@
 #include "app/gui/common/files.hpp"
 #include "app/gui/common/style.hpp"
 #include "core/boost/trial_report.hpp"
+#include "core/remote/jobs.hpp"
 #include "core/report/report.hpp"
 
 namespace pinscope::gui {
@@ -18,7 +19,10 @@ void TryDialog::offer(QWidget* parent, const QString& command, const QString& fo
 }
 
 TryDialog::TryDialog(QWidget* parent)
-    : QDialog(parent), warning_(plain_label("warning")), problem_(notice_label("problem")) {
+    : QDialog(parent),
+      fields_(*parent->window()->findChild<MachineChoice*>()),
+      warning_(plain_label("warning")),
+      problem_(notice_label("problem")) {
     setObjectName("try");
     setWindowTitle("Try Boost");
     const std::initializer_list<std::pair<QWidget*, const char*>> names{
@@ -55,10 +59,11 @@ TryDialog::TryDialog(QWidget* parent)
     introduction.say(
         "Boost sends an unchanged program's large pageable copies through several threads and a small pinned "
         "ring. "
-        "This measures what that gains, on this machine's GPU.");
+        "This measures what that gains, on the machine's GPU.");
     result_->show_outline(introduction);
     const auto warn = [this] { warning_->setText(qt(plan_for({}).warning())); };
     warn();
+    connect(fields_.machine, &MachineChoice::changed, this, [this] { fields_.recall(); });
     connect(rounds_, &QSpinBox::valueChanged, this, warn);
     connect(predicts_, &QCheckBox::toggled, this, warn);
     connect(start_, &QPushButton::clicked, this, &TryDialog::start);
@@ -90,9 +95,11 @@ void TryDialog::start() {
         });
     };
     job_.start(
-        [this, plan, show_progress](const std::stop_token& stop) {
-            const boost::Trial trial = boost::run_trial(
-                plan, {.progress = show_progress, .should_cancel = [&] { return stop.stop_requested(); }});
+        [this, plan, show_progress, target = fields_.machine->target()](const std::stop_token& stop) {
+            const auto is_cancelled = [&] { return stop.stop_requested(); };
+            const boost::Trial trial = remote::run_trial(
+                target, {.tell = std::bind_front(show_progress, 0), .should_cancel = is_cancelled}, plan,
+                {.progress = show_progress, .should_cancel = is_cancelled});
             job_.post([this, outline = boost::outline_of(trial)] {
                 result_->show_outline(report_.emplace(outline));
             });

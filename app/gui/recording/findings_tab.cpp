@@ -133,9 +133,11 @@ private:
     /// As a rule, a recording lies in the folder where its program ran.
     void offer_trial() {
         const auto& files = explored().analysed->files;
-        TryDialog::offer(
-            this, qt(as_shell_words(report::program_of(recording().recording()))),
-            files.empty() ? QDir::currentPath() : QFileInfo(qt_path(files.front())).absolutePath());
+        const QString folder =
+            files.empty() ? QDir::currentPath() : QFileInfo(qt_path(files.front())).absolutePath();
+        const remote::Target& target = window()->findChild<MachineChoice*>()->target();
+        TryDialog::offer(this, qt(as_shell_words(report::program_of(recording().recording()))),
+                         target.is_local() ? folder : last_folder_on(target));
     }
 
     QWidget* body_of(std::size_t at) {

@@ -43,7 +43,7 @@ def call(*words: StrPath) -> subprocess.CompletedProcess[str]:
 
 
 def failure(status: int, said: str) -> Error:
-    message = said.replace("pinscope: ", "", 1).strip() or f"pinscope ended with status {status}"
+    message = said.removeprefix("pinscope: ").strip() or f"pinscope ended with status {status}"
     return NoGpuError(message) if status == _NO_GPU_STATUS else Error(message)
 
 

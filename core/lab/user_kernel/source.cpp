@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <regex>
+
 #include "core/base/encoding.hpp"
 #include "core/base/error.hpp"
 #include "core/base/file.hpp"
@@ -14,6 +16,20 @@ namespace pinscope::own {
 namespace {
 
 constexpr Bytes largest_code = 64_MiB;
+
+void add_headers(const std::string& source, const std::filesystem::path& beside,
+                 const std::filesystem::path& kernels_folder, std::set<std::filesystem::path>& headers) {
+    static const std::regex include(R"(#\s*include\s*["<]([^">]{1,1000})[">])");
+    const std::string code = without_comments(source);
+    for (std::sregex_iterator at(code.begin(), code.end(), include); at != std::sregex_iterator(); ++at) {
+        for (const auto& folder : {beside, kernels_folder}) {
+            const auto path = (folder / at->str(1)).lexically_normal();
+            if (std::error_code problem;
+                std::filesystem::is_regular_file(path, problem) && headers.insert(path).second)
+                add_headers(read_file(path), path.parent_path(), kernels_folder, headers);
+        }
+    }
+}
 
 }  // namespace
 
@@ -66,6 +82,13 @@ lab::OwnKernel from_built_in(std::string_view name) {
     }
     std::ranges::transform(arguments, std::back_inserter(kernel.arguments), lab::Argument::parse);
     return kernel;
+}
+
+std::set<std::filesystem::path> headers_of(const lab::OwnKernel& kernel) {
+    std::set<std::filesystem::path> headers;
+    if (kind_of(kernel.code) == CodeKind::source && !kernel.folder.empty())
+        add_headers(kernel.code, kernel.folder, kernel.folder, headers);
+    return headers;
 }
 
 std::string without_comments(std::string_view source) {

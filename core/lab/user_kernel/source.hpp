@@ -1,6 +1,7 @@
 #pragma once
 
 #include <filesystem>
+#include <set>
 
 #include "core/model/lab/own_kernel.hpp"
 
@@ -22,5 +23,8 @@ lab::OwnKernel from_built_in(std::string_view name);
 
 /// On one line, with a space for each comment.
 std::string without_comments(std::string_view source);
+
+/// The files of the user's that its source includes, at any depth.
+std::set<std::filesystem::path> headers_of(const lab::OwnKernel& kernel);
 
 }  // namespace pinscope::own
