@@ -12,6 +12,7 @@ _pinscope() {
         case $previous in
             -k | --kernel) choices=$("$program" lab --list | sed '1d; /^$/,$d' | awk '{print $1}') ;;
             -m | --mode | --download-mode) choices=$("$program" lab --list | sed '1,/^$/d' | awk 'NR > 1 {print $1}') ;;
+            --host) choices=$(sed -n 's/^\s*Host\s//Ip' ~/.ssh/config 2> /dev/null | tr -s ' \t' '\n' | grep -E '^[[:alnum:]_.@-]+$') ;;
             --sections) choices="summary steps findings charts tables notes" ;;
             --capture) choices="profiler-api range= signal" ;;
             --format) choices="text json csv md html pdf svg perfetto" ;;

@@ -59,9 +59,12 @@ TEST_F(RemoteWindow, TheLabMeasuresOnAHostOfTheUsersSettingsAndKeepsThoseResults
     EXPECT_THAT(device(), HasSubstr("Recorded"));
     pick_and_wait("gpu");
     EXPECT_THAT(device(), HasSubstr(" on gpu"));
+    choose("kernel", "stencil");
     if (!why_no_gpu().empty()) choose("to", "64 KiB");
     click("run");
     wait_until_idle();
+    resize_window({1366, 768});
+    click_tab("Data path");
     EXPECT_THAT(text_of("provenance"), HasSubstr("Measured"));
     EXPECT_TRUE(window->current_page()->can_save());
     expect_sound("remote-lab");

@@ -7,9 +7,8 @@ import sys
 import textwrap
 from pathlib import Path
 
-import pytest
-
 import pinscope
+import pytest
 from pinscope._command import prefix
 
 HERE = Path(__file__).parent
@@ -25,7 +24,7 @@ def why_no_gpu():
 
 @pytest.fixture
 def fake_gpu():
-    folder = prefix() / "tests/fake-driver"
+    folder = Path(os.environ.get("PINSCOPE_FAKE_DRIVER", prefix() / "tests/fake-driver"))
     if not folder.exists():
         pytest.skip("this pinscope has no fake driver beside it")
     libraries = os.pathsep.join(filter(None, [str(folder), os.environ.get("LD_LIBRARY_PATH")]))

@@ -2,10 +2,9 @@
 
 import importlib.util
 
+import pinscope
 import pytest
 from conftest import why_no_gpu
-
-import pinscope
 
 
 def needs(package):
@@ -62,7 +61,8 @@ def test_pytorch_in_use(python, tmp_path):
         assert {line for finding, line in found(runs[name]) if "pageable" in finding} == {14}
         assert len(runs[name].steps) in (29, 30)
     assert {finding for finding, _ in found(runs["pinned"])} <= {"no-overlap"}
-    assert [(row.host_kind, row.count) for row in runs["pinned"].transfers if row.direction == "h2d"] == [("pinned", 30)]
+    uploads = [(row.host_kind, row.count) for row in runs["pinned"].transfers if row.direction == "h2d"]
+    assert uploads == [("pinned", 30)]
     assert runs["queued"].report["kernel_count"] >= 600
     assert said[0] == "30" and "Another profiler is active" in said[1]
 

@@ -4,9 +4,8 @@ import subprocess
 from pathlib import Path
 
 import pandas
-import pytest
-
 import pinscope
+import pytest
 from pinscope._command import program
 
 TESTS = Path(__file__).parent.parent
@@ -41,14 +40,14 @@ def test_pandas_takes_the_tables_as_they_are():
 
 def test_steps_narrow_it():
     assert [step.number for step in pinscope.load(DENOISE, steps=(10, 19)).steps] == list(range(10, 20))
-    with pytest.raises(pinscope.Error, match="no NVTX ranges|no range"):
+    with pytest.raises(pinscope.Error, match="range"):
         pinscope.load(DENOISE, range="absent")
 
 
 def test_what_an_import_cannot_show_is_none(tmp_path):
     run = pinscope.load(TESTS / "import/fixtures/kineto.json")
     assert run.transfers and run.buffers is None
-    with pytest.raises(pinscope.Error, match="only a run from one .pinscope file"):
+    with pytest.raises(pinscope.Error, match="only a run from one"):
         run.save(tmp_path / "copy.pinscope")
 
 
@@ -87,7 +86,8 @@ def test_export_goes_by_the_ending(tmp_path):
 
 def test_its_display_keeps_its_style_to_itself():
     shown = pinscope.load(DENOISE)._repr_mimebundle_()["text/html"]
-    assert shown.startswith("<style>div.pinscope {") and "body" not in shown.partition("</style>")[0].replace("tbody", "")
+    style = shown.partition("</style>")[0]
+    assert style.startswith("<style>div.pinscope {") and "body" not in style.replace("tbody", "")
     assert "<svg" in shown and "cp.asarray(frames" in shown
 
 

@@ -2,10 +2,9 @@
 
 import sys
 
+import pinscope
 import pytest
 from jupyter_client import KernelManager
-
-import pinscope
 
 
 @pytest.fixture
