@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import tempfile
 import textwrap
 from pathlib import Path
 
@@ -42,13 +43,18 @@ def cache_folder(tmp_path_factory):
 
 
 @pytest.fixture
-def environment(request, tmp_path, cache_folder):
+def temporary():
+    """Short, since multiprocessing and Jupyter put sockets in it."""
+    with tempfile.TemporaryDirectory(prefix="100% témp") as folder:
+        yield Path(folder)
+
+
+@pytest.fixture
+def environment(request, tmp_path, temporary, cache_folder):
     # Where Python installs a library, so that its lines are not taken for the user's.
     packages = tmp_path / "site-packages"
     packages.mkdir()
     shutil.copy(HERE / "driver.py", packages)
-    temporary = tmp_path / "100% témp"
-    temporary.mkdir()
     return {
         **os.environ,
         **(request.getfixturevalue("fake_gpu") if why_no_gpu() else {}),

@@ -8,11 +8,11 @@ from jupyter_client import KernelManager
 
 
 @pytest.fixture
-def notebook(tmp_path, environment):
+def notebook(tmp_path, temporary, environment):
     managers = []
 
     def start(**variables):
-        manager = KernelManager(transport="ipc", ip=str(tmp_path / "k"))
+        manager = KernelManager(transport="ipc", ip=str(temporary / "k"))
         managers.append(manager)
         manager.kernel_spec.argv = [sys.executable, "-m", "ipykernel_launcher", "-f", "{connection_file}"]
         manager.start_kernel(env={**environment, "IPYTHONDIR": str(tmp_path), **variables}, cwd=str(tmp_path))

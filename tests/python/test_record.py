@@ -6,7 +6,7 @@ def copies(run):
     return {(row.line, row.host_kind): row.count for row in run.lines}
 
 
-def test_a_block_holds_its_own_work_when_cuda_is_in_use_and_again(python, tmp_path):
+def test_a_block_holds_its_own_work_when_cuda_is_in_use_and_again(python, tmp_path, temporary):
     python("""
         import pinscope
         from driver import *
@@ -26,7 +26,7 @@ def test_a_block_holds_its_own_work_when_cuda_is_in_use_and_again(python, tmp_pa
     assert (copies(first), copies(second)) == ({(6, "pageable"): 1}, {(10, "pageable"): 2})
     assert first.complete and second.complete
     assert second.report["recording"]["capture"] == "block"
-    assert not list((tmp_path / "100% témp").iterdir())
+    assert not list(temporary.iterdir())
 
 
 def test_a_block_may_start_cuda_and_names_the_line(python, tmp_path):
