@@ -88,12 +88,23 @@ int run_check(const CheckOptions& options) {
     const auto is_chosen = [&](const std::string& id) {
         return ids.empty() || std::ranges::count(ids, id) > 0;
     };
+    if (options.is_strict && std::ranges::count(options.files, "-") > 0)
+        throw InputError(
+            "--strict may read its files twice, and standard input can be read once only: name a file");
     auto [baseline, analysed] = options.baseline
                                     ? analyse_side_by_side(*options.baseline, options.files, options.part)
                                     : TwoRuns{{}, analyse_files(options.files, options.part)};
     if (!analysed.recording)
         throw InputError(options.files.front() +
                          " is a lab run, which has no findings: check a program's trace");
+    std::vector<std::string> others;
+    for (const auto& finding : analysed.recording->findings.found) {
+        if (!is_chosen(finding.id) && std::ranges::count(others, finding.id) == 0)
+            others.push_back(finding.id);
+    }
+    if (options.is_strict && !others.empty() &&
+        std::ranges::none_of(analysed.recording->findings.found, is_chosen, &analysis::Finding::id))
+        analysed = analyse_files(options.files, {options.part.range, options.part.steps, ids});
     const auto& recording = *analysed.recording;
     auto found =
         options.baseline ? new_findings(baseline.get(), analysed, is_chosen) : recording.findings.found;
@@ -123,8 +134,10 @@ int run_check(const CheckOptions& options) {
         require_grounds_to_pass(recording, ids.empty() ? std::vector<std::string>() : skipped,
                                 options.allows_incomplete);
 
-    print(report::as_text(verdict(found.size(), ids.size(), skipped, options.baseline.has_value(),
-                                  recording.recording().is_complete())));
+    report::Outline closing = verdict(found.size(), ids.size(), skipped, options.baseline.has_value(),
+                                      recording.recording().is_complete());
+    if (!others.empty()) closing.say("Found, and not chosen: " + join_as_prose(others) + '.');
+    print(report::as_text(closing));
     return found.empty() ? exit_status::done : exit_status::found_something;
 }
 

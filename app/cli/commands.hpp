@@ -22,6 +22,9 @@ constexpr int bad_input = 2;
 constexpr int no_gpu = 3;
 }  // namespace exit_status
 
+/// After a report, whose commands know nothing of another machine.
+void say_how_to_run_there(const remote::Target& target, const std::string& folder);
+
 struct OwnKernelOptions {
     std::optional<std::string> source;
     std::optional<std::string> setup;
@@ -69,6 +72,7 @@ int run_compile(const LabOptions& options);
 struct PartOptions {
     std::optional<std::string> range;
     std::optional<std::string> steps;
+    std::vector<std::string_view> findings;
 };
 
 struct ReportOptions {
@@ -120,6 +124,7 @@ struct CheckOptions {
     std::vector<std::string> fail_on;
     std::optional<std::string> baseline;
     bool allows_incomplete = false;
+    bool is_strict = false;
     bool shows_stacks = false;
 };
 int run_check(const CheckOptions& options);

@@ -274,8 +274,13 @@ void add_check(CLI::App& app, CheckOptions& options, int& status) {
     check->add_option("--fail-on", options.fail_on, "Only these findings")
         ->type_name("ID,...")
         ->allow_extra_args(false);
-    check->add_option("--baseline", options.baseline, "Only findings that this recording does not have")
-        ->type_name("FILE");
+    auto* baseline =
+        check->add_option("--baseline", options.baseline, "Only findings that this recording does not have")
+            ->type_name("FILE");
+    check
+        ->add_flag("--strict", options.is_strict,
+                   "Fail on a chosen finding even where another explains its copies first")
+        ->excludes(baseline);
     add_part(*check, options.part);
     check->add_flag("--stacks", options.shows_stacks, "Print each finding's stack");
     check->add_flag("--allow-incomplete", options.allows_incomplete,
@@ -302,6 +307,7 @@ void add_python(CLI::App& app, PythonOptions& options, int& status) {
     python->add_option("--for", options.ids);
     python->add_option("--cell", options.cells)->allow_extra_args(false);
     python->add_flag("--deep", options.session.deep);
+    python->add_flag("--private", options.session.is_private);
     python->add_flag("--light", options.session.light);
     python->add_flag("!--no-calibrate", options.session.calibrates);
     python->callback([&] {

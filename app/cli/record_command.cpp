@@ -7,6 +7,7 @@
 #include "app/cli/terminal.hpp"
 #include "core/base/error.hpp"
 #include "core/base/progress.hpp"
+#include "core/base/text.hpp"
 #include "core/io/native/pinscope_file.hpp"
 #include "core/lab/client/calibration.hpp"
 #include "core/model/losses.hpp"
@@ -121,6 +122,7 @@ ExitStatus record_elsewhere(const remote::Target& target, record::Options asked,
         orders.announce();
         session->record();
         tell_result(*session, asked, is_quiet);
+        if (!is_quiet) say_how_to_run_there(target, asked.command.folder);
         return session->wait();
     } catch (const Cancelled&) {
         return {.signal = stop};
@@ -128,6 +130,14 @@ ExitStatus record_elsewhere(const remote::Target& target, record::Options asked,
 }
 
 }  // namespace
+
+void say_how_to_run_there(const remote::Target& target, const std::string& folder) {
+    std::vector<std::string> words{"--host", target.host};
+    if (!target.via.empty()) words.insert(words.end(), {"--via", target.via});
+    if (!folder.empty()) words.insert(words.end(), {"--folder", folder});
+    say(fmt::format("that ran on {}: give `record` and `try` {} again. `boost` must be installed there",
+                    target.host, as_shell_words(words)));
+}
 
 int run_record(const RecordOptions& options) {
     record::Options asked = options.session;

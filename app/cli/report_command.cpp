@@ -13,7 +13,7 @@ namespace pinscope::cli {
 namespace {
 
 analysis::Analysis open_and_analyse(const std::vector<std::string>& files, const PartOptions& part) {
-    analysis::Narrowing narrowing{.range = part.range};
+    analysis::Narrowing narrowing{.range = part.range, .findings = part.findings};
     if (part.steps) narrowing.steps = analysis::Narrowing::StepNumbers::parse(*part.steps);
     const format::Document document = import::open({files.begin(), files.end()});
     try {

@@ -65,6 +65,7 @@ int run_try(const TryOptions& options) {
             outline.file_stem);
     if (!trial.why_cut_short.empty()) throw GpuError(trial.why_cut_short);
     if (trial.was_cancelled) return 128 + StopSignals::received();
+    if (!options.target.is_local() && trial.gain()) say_how_to_run_there(options.target, options.folder);
     if (trial.failure && (wanted.output || format.name != "text")) say(describe_failure(trial));
     return trial.failure ? exit_status::found_something : exit_status::done;
 }

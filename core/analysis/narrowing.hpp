@@ -17,6 +17,8 @@ struct Narrowing {
 
     std::optional<std::string> range{};
     std::optional<StepNumbers> steps{};
+    /// Only these findings are looked for, so that no other explains their copies first. Empty for all.
+    std::vector<std::string_view> findings{};
 };
 
 struct Narrowed {

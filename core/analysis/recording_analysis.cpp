@@ -173,7 +173,7 @@ RecordingAnalysis analyse(const format::Recording& whole, const Narrowing& narro
     Schedule schedule(*subject, std::move(picked_steps));
     result.sites = site_table(*subject, schedule.staging);
     result.budget = budget_of(*subject, schedule);
-    result.findings = find_faults(*subject, schedule, result.budget, result.ledger);
+    result.findings = find_faults(*subject, schedule, result.budget, result.ledger, narrowing.findings);
     result.paths = paths_of(*subject, result.findings.found, schedule.staging);
     result.totals.add(trace);
     auto by_process = Totals::by_process(trace);

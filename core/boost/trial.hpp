@@ -25,13 +25,15 @@ struct TrialPlan {
     void check() const;
 };
 
+struct RunFailure {
+    int run = 0;  ///< From 1. All before it exited with 0.
+    RunKind kind = RunKind::plain;
+    ExitStatus status;
+    std::string output;  ///< Its end.
+};
+
 struct Trial {
-    struct Failure {
-        int run = 0;  ///< From 1. All before it exited with 0.
-        RunKind kind = RunKind::plain;
-        ExitStatus status;
-        std::string output;  ///< Its end.
-    };
+    using Failure = RunFailure;
 
     std::vector<std::string> command;
     std::string date;

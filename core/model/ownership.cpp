@@ -68,7 +68,8 @@ bool is_framework_package(std::string_view name) {
 Owner owner_of_python_file(std::string_view path) {
     if (const auto package = installed_package(path)) return owner_of_package(*package);
     // The prompt has no file, and is the user's all the same.
-    if (path == "<stdin>" || path.starts_with("<python-input") || path.starts_with("<ipython-input"))
+    if (path == "<stdin>" || path.starts_with("<python-input") || path.starts_with("<ipython-input") ||
+        path.starts_with("<timed "))
         return Owner::user;
     if (path.starts_with('<') || holds_any(path, {"/lib/python3", "/lib64/python3"})) return Owner::system;
     return holds_any(path, {"/torchinductor_", "/.triton/"}) ? Owner::framework : Owner::user;

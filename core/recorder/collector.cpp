@@ -113,6 +113,7 @@ void Collector::take_control(std::uint32_t channel, std::string_view encoded) {
         kept.add(event);
     };
     const auto hand_over = [&](const events::ProcessEnded& event) {
+        may_end_.erase(channel);
         if (const std::uint64_t unanswered = traffic_.hand_over(channel); unanswered > 0) {
             kept.add(events::Loss{unanswered});
             tell({{"calls-without-records",
@@ -129,6 +130,7 @@ void Collector::take_control(std::uint32_t channel, std::string_view encoded) {
     events::Decoder::each(
         encoded, Overloaded{[&](const events::ProcessBegan& event) { begin(event); },
                             [&](const events::ProcessEnded& event) { hand_over(event); },
+                            [&](const events::MayEnd& /*event*/) { may_end_.insert(channel); },
                             [&](const events::Note& event) { tell(event); },
                             [&](const events::Gpu& event) { name_gpu(event); },
                             [&](const events::DevicesVisible& event) {
@@ -150,12 +152,18 @@ void Collector::take(std::uint32_t channel, wire::Lane lane, std::string_view en
     if (lane != wire::Lane::events) return take_control(channel, encoded);
     // Samples from before the first process would say nothing.
     if (channel == 0 && (totals().processes == 0 || Clock::now() < begin_)) return;
+    may_end_.erase(channel);
     traffic_.count(channel, encoded);
     sink_->append(format::events_chunk(channel, std::string(encoded)));
 }
 
 bool Collector::receive(std::chrono::milliseconds patience) {
     const auto end = [&](std::uint32_t channel) {
+        if (may_end_.contains(channel)) {
+            events::Encoder ending;
+            ending.add(events::ProcessEnded{});
+            take_control(channel, ending.take());
+        }
         sink_->end_process(channel);
         frames_->add(channel, events::ProcessEnded{});
         if (!traffic_.end(channel))

@@ -59,6 +59,7 @@ private:
     Traffic traffic_;
     events::Encoder last_events_;  ///< The launcher's own, which end every file.
     std::set<std::string> told_;
+    std::set<std::uint32_t> may_end_;  ///< The processes whose last word was MayEnd.
     bool sampler_has_answered_ = false;
 };
 

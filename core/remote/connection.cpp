@@ -39,6 +39,11 @@ constexpr std::string_view unpack = R"sh({{
 }}
 )sh";
 
+// With no terminal, nothing tells a launcher that waits in a queue that the user has gone: but standard error
+// closes.
+constexpr std::string_view hang_up_with_login =
+    R"sh((trap '' PIPE; while sleep 0.25 && kill -0 $$ 2> /dev/null; do echo >&2 || kill -HUP 0; done) > /dev/null &)sh";
+
 struct FarMachine {
     std::size_t files = 0;
     std::string system;
@@ -68,7 +73,7 @@ void require_suits(const FarMachine& far, const Shipment& shipment, const std::s
 }
 
 std::string start_script(const std::vector<std::string>& via) {
-    std::string script = "exec";
+    std::string script = via.empty() ? "exec" : std::string(hang_up_with_login) + " exec";
     for (const std::string& word : via)
         script +=
             word.starts_with("~/") ? " \"$HOME\"" + shell_quoted(word.substr(1)) : ' ' + shell_quoted(word);
@@ -119,8 +124,9 @@ void Connection::await_agent(const std::string& needs) {
     if (target_.via.empty())
         throw GpuError(fmt::format("pinscope did not start on {}: {}", target_.host, words));
     throw GpuError(
-        fmt::format("pinscope did not start on {} under `{}`: {}.\nThat must run one task, with its input "
-                    "and output unchanged, on {}, where the login's cache folder is",
+        fmt::format("pinscope did not start on {} under `{}`: {}. That must be a program, such as srun or "
+                    "`env NAME=value`, and no shell text. It must run one task, with its input and output "
+                    "unchanged, on a machine that sees the login's cache folder and is {} or later",
                     target_.host, target_.via, words, needs));
 }
 

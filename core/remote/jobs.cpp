@@ -102,8 +102,8 @@ void measure(const Target& target, const Watch& watch, const lab::Plan& plan,
     } catch (const ConnectionLost& error) {
         if (!is_under_way) throw;
         listener(lab::RunEnd{.outcome = lab::Outcome::failed, .reason = error.what()});
-    } catch (
-        const Cancelled&) {  // NOLINT(bugprone-empty-catch): as here, a run that never started says nothing.
+    } catch (const Cancelled&) {
+        return;  // As here, a run that never started says nothing.
     }
 }
 

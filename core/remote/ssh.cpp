@@ -132,7 +132,7 @@ std::string Ssh::last_words() {
     const auto tell = std::exchange(watch_.tell, nullptr);
     pass_on_remarks();
     watch_.tell = tell;
-    std::string words = join(last_remarks_, "\n");
+    std::string words = join(last_remarks_, " ");
     if (words.ends_with('.')) words.pop_back();
     const auto status = process_->poll();
     return words.empty() && status ? "ssh " + status->describe() : words;

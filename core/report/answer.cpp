@@ -235,6 +235,8 @@ std::string answer_of(const RecordingAnalysis& recording) {
         recording.steps && is_mean_unlike_median(*recording.steps) ? "the average" : "that", time(other_time),
         name, transfers > Nanos::zero() ? time(transfers) : "none", is_unclear ? "copies" : "transfers");
     if (is_unclear || first_fix(recording) != nullptr) return split;
+    if (budget.is_paced() && transfers > other_time)
+        split += " Its input sets the pace, so faster transfers would only lengthen the wait for it.";
     const bool has_savings = std::ranges::any_of(
         recording.findings.found, [](const auto& it) { return it.saving_per_step.has_value(); });
     return fmt::format("Transfers are not the {}problem: the run is held up by {}. {}",

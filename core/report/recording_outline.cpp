@@ -110,9 +110,10 @@ void add_brief(Outline& outline, const RecordingAnalysis& recording, Detail deta
         outline.path(
             {.title = "The data path", .lanes = {{"all transfers", analysis::path_of(*recording.subject)}}});
     if (const auto unchecked = recording.findings.not_evaluated.size(); unchecked > 0)
-        outline.say(fmt::format("{} could not be made. The whole report says why.",
-                                counted(unchecked, "check", "checks")),
-                    Tone::aside);
+        outline.say(
+            fmt::format("{} could not be made. The full report, or `not_evaluated` in Python, says why.",
+                        counted(unchecked, "check", "checks")),
+            Tone::aside);
 }
 
 }  // namespace

@@ -115,11 +115,12 @@ void Capture::flush() {
 }
 
 // CUPTI hands a buffer back only once all the work in it has ended.
-void Capture::flush_within(Nanos patience) {
+bool Capture::flush_within(Nanos patience) {
     const auto deadline = std::chrono::steady_clock::now() + patience;
     for (flush(); ActivityBuffers::all().is_any_lent() && std::chrono::steady_clock::now() < deadline;
          flush())
         std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    return !ActivityBuffers::all().is_any_lent();
 }
 
 void Capture::flush_for_good() const {

@@ -29,8 +29,8 @@ public:
 
     /// Logs the records of work that has ended.
     void flush();
-    /// Logs the records of work that ends within that time.
-    void flush_within(Nanos patience);
+    /// Logs the records of work that ends within that time. False if some has not.
+    bool flush_within(Nanos patience);
     /// Logs all records; those of work that has not ended count as lost.
     void flush_for_good() const;
     /// Drops what was logged so far, and states again what later events will refer to.

@@ -204,5 +204,16 @@ TEST(Notes, ACopyThatOnlyWaitedNamesTheKernelsAndFailsNoCheck) {
     EXPECT_EQ(run_pinscope({"check", fixed("clean-last-read")}).status, 0);
 }
 
+TEST(Check, NamesFindingsThatWereNotChosenAndStrictlyLetsNoneHideAChosenOne) {
+    const std::string deep = source_path("tests/recordings/c14_numba_cooling_steps.pinscope");
+    const Finished lenient = run_pinscope({"check", deep, "--fail-on", "pageable-transfer"});
+    EXPECT_EQ(lenient.status, 0);
+    EXPECT_THAT(lenient.out, HasSubstr("Found, and not chosen: round-trip."));
+    const Finished strict = run_pinscope({"check", deep, "--fail-on", "pageable-transfer", "--strict"});
+    EXPECT_EQ(strict.status, 1);
+    EXPECT_THAT(strict.out, HasSubstr("pageable-transfer at "));
+    EXPECT_EQ(run_pinscope({"check", deep, "--fail-on", "pin-churn", "--strict"}).status, 0);
+}
+
 }  // namespace
 }  // namespace pinscope::test

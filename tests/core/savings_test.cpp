@@ -135,7 +135,8 @@ TEST(Savings, AreNoneBehindALoaderThatSetsThePace) {
     const Simulated run("main: 100*(load 12ms, up 64M pageable, kernel 2ms, sync)");
     EXPECT_THAT(findings_of(run), IsEmpty());
     EXPECT_THAT(report::as_text(run.analysed()),
-                AllOf(HasSubstr("held up by the data loader"), HasSubstr("num_workers")));
+                AllOf(HasSubstr("held up by the data loader"), HasSubstr("num_workers"),
+                      HasSubstr("lengthen the wait")));
     EXPECT_THAT(note_ids(run), testing::Contains("gain-taken-over"));
 }
 

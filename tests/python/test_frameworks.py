@@ -37,7 +37,7 @@ def test_pytorch_in_use(python, tmp_path):
                 weights[1].copy_(weights[2])
                 graph.replay()
         for name, source in (("pageable", batch), ("pinned", early), ("again", batch)):
-            with pinscope.record() as run:
+            with pinscope.record(private=True) as run:
                 train(source)
             run.save(name)
             train(source)
@@ -91,7 +91,7 @@ def test_cupys_staging_is_found_or_said_to_be_unknown(python, tmp_path):
         frame = numpy.ones(8 << 20, numpy.float32)
         float(cupy.ones(8 << 20, numpy.float32).sum())
         for name in ("first", "second"):
-            with pinscope.record() as run:
+            with pinscope.record(private=True) as run:
                 for _ in range(40):
                     float(cupy.asarray(frame).sum())
             run.save(name)

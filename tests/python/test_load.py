@@ -1,4 +1,5 @@
 import json
+import pickle
 import shutil
 import subprocess
 from pathlib import Path
@@ -42,6 +43,8 @@ def test_steps_narrow_it():
     assert [step.number for step in pinscope.load(DENOISE, steps=(10, 19)).steps] == list(range(10, 20))
     with pytest.raises(pinscope.Error, match="range"):
         pinscope.load(DENOISE, range="absent")
+    with pytest.raises(TypeError, match="first and the last"):
+        pinscope.load(DENOISE, steps=range(10, 20))
 
 
 def test_what_an_import_cannot_show_is_none(tmp_path):
@@ -72,11 +75,30 @@ def test_a_name_is_only_a_name(tmp_path, monkeypatch):
     assert "hidden-staging at denoise.py:19" in str(run)
 
 
-def test_saving_spares_source_code(tmp_path):
-    source = Path(shutil.copy(__file__, tmp_path))
-    with pytest.raises(pinscope.Error, match=source.name):
-        pinscope.load(DENOISE).save(source)
-    assert source.read_text() == Path(__file__).read_text()
+def test_saving_overwrites_only_a_recording(tmp_path):
+    run = pinscope.load(DENOISE)
+    (tmp_path / "model.pt").write_bytes(b"\x80weights")
+    for name, cause in (("model.pt", "is no recording"), ("new.html", "use export"), ("a/b", "no such folder")):
+        with pytest.raises(pinscope.Error, match=cause):
+            run.save(tmp_path / name)
+    assert [path.read_bytes() for path in tmp_path.iterdir()] == [b"\x80weights"]
+    for _ in range(2):
+        run.save(tmp_path / "again")
+
+
+def test_a_run_stays_what_was_loaded(tmp_path):
+    recording = Path(shutil.copy(DENOISE, tmp_path))
+    trace = Path(shutil.copy(TESTS / "import/fixtures/kineto.json", tmp_path))
+    run, imported = pinscope.load(recording), pinscope.load(trace)
+    recording.write_bytes(b"PINSCOPE")
+    trace.write_text("{}")
+    assert run.answer in str(pickle.loads(pickle.dumps(run)))
+    run.save(tmp_path / "kept")
+    assert (tmp_path / "kept").read_bytes() == DENOISE.read_bytes()
+    with pytest.raises(pinscope.Error, match="has changed since"):
+        str(imported)
+    with pytest.raises(pinscope.Error, match=f"{recording}: it is cut off"):
+        pinscope.load(recording)
 
 
 def test_export_goes_by_the_ending(tmp_path):

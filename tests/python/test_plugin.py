@@ -43,6 +43,9 @@ SUITE = """
     class Case(unittest.TestCase):
         def test_unittest(self):
             upload_often(pageable)
+    @pytest.mark.pinscope(fail_on=["pageable-transfer"], deep=True)
+    def test_explained_by_another():
+        upload_often(pageable)
     def test_unmarked():
         pass
 """
@@ -57,6 +60,7 @@ def run_suite(python, *words, **variables):
 def test_the_mark_fails_a_test_on_the_chosen_findings_and_prints_them(python):
     outcomes, said = run_suite(python)
     failed = ["faulty", "needs_deep", "no_gpu_work", "cannot_be_checked", "own_failure", "unittest"]
+    failed += ["explained_by_another"]
     passed = ["fixed", "other_finding", "allowed", "unmarked"]
     assert outcomes == dict.fromkeys(failed, "FAILED") | dict.fromkeys(passed, "PASSED") | MISUSED, said
     for words in (
@@ -66,6 +70,7 @@ def test_the_mark_fails_a_test_on_the_chosen_findings_and_prints_them(python):
         "allow_incomplete=True accepts that",
         "'own' == 'failure'",
         "unknown finding 'pagable'",
+        "test_other_finding passed. It has findings that were not chosen: ",
     ):
         assert words in said
 
@@ -73,5 +78,5 @@ def test_the_mark_fails_a_test_on_the_chosen_findings_and_prints_them(python):
 def test_with_no_gpu_it_skips_and_says_why(python, no_gpu):
     outcomes, said = run_suite(python, **no_gpu)
     assert {name: it for name, it in outcomes.items() if it != "SKIPPED"} == {"unmarked": "PASSED"} | MISUSED
-    assert re.search(r"pinscope skipped 9 tests: .*(driver|GPU|toolkit)", said)
+    assert re.search(r"pinscope skipped 10 tests: .*(driver|GPU|toolkit)", said)
     assert run_suite(python, "--pinscope-require-gpu", **no_gpu)[0]["fixed"] == "ERROR"

@@ -101,6 +101,18 @@ for _ in range(3):
     EXPECT_EQ(report()["recording"]["sites"].at(0)["unchanged_share"], 1);
 }
 
+TEST_F(RecordPython, AKeyboardInterruptLosesNothingButAKillDoes) {
+    SKIP_IF(why_not_a_plain_build());
+    const std::string uploads = std::string(script.substr(0, script.find("def pieces"))) + "größe(1)\n";
+    for (const std::string& python : pythons()) {
+        ASSERT_EQ(record({python, "-c", uploads + "raise KeyboardInterrupt"}, {"-f"}).status, 130) << python;
+        EXPECT_EQ(report()["source"]["complete"], true) << python;
+        EXPECT_EQ(counts_in(report())["h2d pageable"], 1U) << python;
+    }
+    record({"python3", "-c", uploads + "import os; os.kill(os.getpid(), 9)"}, {"-f"});
+    EXPECT_EQ(report()["source"]["complete"], false);
+}
+
 TEST_F(RecordPython, CodeOnTheCommandLineHasItsLines) {
     SKIP_IF(why_not_a_plain_build());
     ASSERT_EQ(record({"python3", "-c", std::string(script.substr(0, script.find("def pieces"))) + "größe(1)"})

@@ -113,7 +113,7 @@ TEST_F(Connecting, ViaGoesInFrontAndMayHoldOutputBackUntilALineEnds) {
     const std::string launcher = script(
         "my srun",
         R"sh(echo "job queued" >&2; echo prolog; export JOB="$1"; shift; "$@" | LC_ALL=C sed -u '')sh");
-    const Finished result = record({"sh", "-c", "echo \"$JOB\"; \"$0\" upload", subject},
+    const Finished result = record({"sh", "-c", R"(echo "$JOB"; "$0" upload)", subject},
                                    {"--via", shell_quoted(launcher) + " '$(id) x'"});
     EXPECT_EQ(result.out, "$(id) x\n") << result.err;
     EXPECT_THAT(result.err, HasSubstr("gpu: job queued"));
@@ -130,7 +130,7 @@ TEST_F(Connecting, AViaThatFailsOrStartsTwoTasksSaysSo) {
 }
 
 TEST_F(Connecting, CtrlCEndsTheWaitInAQueue) {
-    Running waiting(command({"lab", "--via", "sh -c 'echo queued >&2; read never'"}));
+    Running waiting(command({"lab", "--via", "sh -c 'echo queued >&2; sleep 600; true'"}));
     waiting.wait_for("queued");
     waiting.send(SIGINT);
     EXPECT_EQ(waiting.finish().status, 130);

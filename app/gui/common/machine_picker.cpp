@@ -8,6 +8,7 @@
 #include <QToolButton>
 
 #include "app/gui/common/style.hpp"
+#include "core/base/error.hpp"
 
 namespace pinscope::gui {
 namespace {
@@ -102,7 +103,14 @@ void MachinePicker::ask_for_machine() {
     host->setInsertPolicy(QComboBox::NoInsert);
     connect(host, &QComboBox::currentIndexChanged, via,
             [host, via] { via->setText(qt(remembered_target(host->currentText()).via)); });
-    connect(buttons, &QDialogButtonBox::accepted, dialog, &QDialog::accept);
+    connect(buttons, &QDialogButtonBox::accepted, dialog, [dialog, via] {
+        try {
+            remote::split_words(via->text().toStdString());
+            dialog->accept();
+        } catch (const InputError& error) {
+            show_error(dialog, "pinscope", error.what());
+        }
+    });
     connect(buttons, &QDialogButtonBox::rejected, dialog, &QDialog::reject);
     connect(dialog, &QDialog::accepted, this, [this, host, via] {
         choice_->pick({host->currentText().trimmed().toStdString(), via->text().trimmed().toStdString()});

@@ -21,7 +21,7 @@ void LessonSitting::resume(std::shared_ptr<const lesson::Results> results) {
     was_tried_ = results_ != nullptr;
 }
 
-void LessonSitting::ensure_results(const lesson::Lesson& lesson, Way way) {
+void LessonSitting::ensure_results(const lesson::Lesson& lesson, const Way& way) {
     if (was_tried_) return;
     status_ = "Running…";
     if (is_busy()) return;

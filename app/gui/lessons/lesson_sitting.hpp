@@ -22,7 +22,7 @@ public:
     /// Takes those of an earlier sitting.
     void resume(std::shared_ptr<const lesson::Results> results);
     /// Unless it has them, or has failed to get them.
-    void ensure_results(const lesson::Lesson& lesson, Way way);
+    void ensure_results(const lesson::Lesson& lesson, const Way& way);
 
     [[nodiscard]] const std::shared_ptr<const lesson::Results>& results() const { return results_; }
     /// What it is doing, or what went wrong.

@@ -7,6 +7,7 @@ import sys
 from typing import Any, NoReturn
 
 from ._command import Error
+from ._run import require_savable
 
 _HELP = """Records this cell, and shows where its time goes, its findings and their data paths beneath it.
 
@@ -70,6 +71,8 @@ def add_magic(shell: Any) -> None:
         statements, last = _compile(shell, cell)
         run = None
         try:
+            if options.output:
+                require_savable(options.output)
             with record(deep=options.deep, light=options.light) as run:
                 exec(statements, shell.user_global_ns, shell.user_ns)
                 return eval(last, shell.user_global_ns, shell.user_ns) if last else None

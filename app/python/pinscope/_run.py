@@ -1,16 +1,27 @@
 """A recording or an imported trace, as the command line's reports show it."""
 
 import json
-import os
 import re
-import weakref
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
-from shutil import rmtree
 
 from ._command import Error, StrPath, output_of
+from ._files import Files, full_path, is_recording
 from ._rows import Buffer, Finding, Json, Line, Note, Step, Table, Transfer, table_of
+
+_REPORT_ENDINGS = {".html", ".md", ".txt", ".csv", ".json", ".svg", ".pdf"}
+
+
+def require_savable(path: StrPath) -> Path:
+    target = full_path(path)
+    if target.suffix.lower() in _REPORT_ENDINGS:
+        raise Error(f"{target.name} would hold a recording: end its name with .pinscope, or use export for a report")
+    if not target.parent.is_dir():
+        raise Error(f"cannot write {target}: there is no such folder")
+    if target.is_file() and target.stat().st_size > 0 and not is_recording(target):
+        raise Error(f"{target} exists, and is no recording: choose another name")
+    return target
 
 
 class Run:
@@ -19,26 +30,26 @@ class Run:
     __module__ = "pinscope"
 
     def __init__(self) -> None:
-        self._files: list[Path] = []
+        self._files: Files | None = None
         self._part: list[str] = []
 
-    def _open(self, files: Sequence[Path], part: Sequence[str] = ()) -> None:
-        self._files = list(files)
+    def _open(self, paths: Sequence[Path], part: Sequence[str] = ()) -> None:
+        self._files = Files(paths)
         self._part = list(part)
 
-    def _own(self, folder: Path) -> None:
-        """The folder goes when this object does."""
-        weakref.finalize(self, _remove_own_folder, folder, os.getpid())
-
-    def _words(self) -> list[StrPath]:
-        if not self._files:
+    def _source(self) -> Files:
+        if self._files is None:
             raise Error("there is no recording until its `with` block has ended")
-        return [*self._part, *self._files]
+        return self._files
+
+    def _report(self, *options: str) -> str:
+        with self._source().on_disk() as paths:
+            return output_of("report", *options, *self._part, *paths)
 
     @cached_property
     def report(self) -> Json:
         """All of `pinscope report --format json`."""
-        report: Json = json.loads(output_of("report", "--format=json", *self._words()))
+        report: Json = json.loads(self._report("--format=json"))
         return report
 
     @property
@@ -102,21 +113,21 @@ class Run:
         return table_of(Note, self.report["notes"])
 
     def save(self, path: StrPath) -> None:
-        """Keeps the recording, for the window, `pinscope report` and `load`. It overwrites only another recording."""
-        self._words()
-        output_of("python", "save", f"--output={Path(path).absolute()}", "--", *self._files)
+        """Keeps the whole recording, for the window and for `load`. It overwrites only another recording."""
+        with self._source().on_disk() as paths:
+            output_of("python", "save", f"--output={require_savable(path)}", "--", *paths)
 
     def export(self, path: StrPath) -> None:
         """Writes the whole report, in the format that the name ends with: .html, .md, .txt, .csv, .json or .svg."""
-        output_of("report", f"--output={Path(path).absolute()}", *self._words())
+        self._report(f"--output={full_path(path)}")
 
     @cached_property
     def _text(self) -> str:
-        return output_of("report", "--brief", *self._words()).rstrip()
+        return self._report("--brief").rstrip()
 
     @cached_property
     def _html(self) -> str:
-        page = output_of("report", "--brief", "--format=html", *self._words())
+        page = self._report("--brief", "--format=html")
         style, body = re.findall(r"<style>(.*?)</style>.*?</h1>(.*)</body>", page, re.DOTALL)[0]
         # Nested, so that the page's rules leave the rest of the notebook alone. MathJax would take a $ for a formula.
         return (
@@ -147,12 +158,6 @@ tr { background: none !important; }
 """
 
 
-def _remove_own_folder(folder: Path, owner: int) -> None:
-    # A forked child must leave its parent's file alone.
-    if os.getpid() == owner:
-        rmtree(folder, ignore_errors=True)
-
-
 def load(path: StrPath, *more: StrPath, range: str | None = None, steps: tuple[int, int] | None = None) -> Run:
     """Opens any file that `pinscope report` reads, and merges several, such as a job's ranks.
 
@@ -160,8 +165,11 @@ def load(path: StrPath, *more: StrPath, range: str | None = None, steps: tuple[i
     both ends. Raises `Error` if a file cannot be read.
     """
     part = [] if range is None else [f"--range={range}"]
-    part += [] if steps is None else [f"--steps={steps[0]}..{steps[1]}"]
+    if steps is not None:
+        if not isinstance(steps, tuple | list) or len(steps) != 2:
+            raise TypeError(f"steps takes the first and the last, as in (100, 110), and not {steps!r}")
+        part.append(f"--steps={steps[0]}..{steps[1]}")
     run = Run()
-    run._open([Path(each).absolute() for each in (path, *more)], part)
+    run._open([full_path(each) for each in (path, *more)], part)
     _ = run.report  # So that a bad file fails here.
     return run

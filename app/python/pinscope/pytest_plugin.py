@@ -12,6 +12,7 @@ from ._recording import recording, require_gpu
 from ._run import Run
 
 _SKIPPED = "pinscope cannot check this test: "
+_DOUBTS = "pinscope's doubts"
 
 
 @dataclass(frozen=True)
@@ -71,13 +72,19 @@ def pytest_runtest_setup(item: pytest.Item) -> None:
 
 def _objection(item: pytest.Item, mark: _Mark, run: Run) -> str | None:
     lenience = ["--allow-incomplete"] if mark.allow_incomplete else []
-    checked = call("check", f"--fail-on={mark.fail_on}", *lenience, *run._words())
+    with run._source().on_disk() as paths:
+        checked = call("check", "--strict", f"--fail-on={mark.fail_on}", *lenience, *paths)
     said = (checked.stdout + checked.stderr).replace("--allow-incomplete", "allow_incomplete=True").strip()
     if checked.returncode == 0:
         item.add_report_section("call", "pinscope", said)
+        doubts = [note.text for note in run.notes if note.id == "pinned-earlier"] if mark.fail_on == "all" else []
+        if run.findings:
+            others = ", ".join(dict.fromkeys(finding.id for finding in run.findings))
+            doubts.append(f"It has findings that were not chosen: {others}.")
+        if doubts:
+            item.add_report_section("call", _DOUBTS, " ".join(doubts))
         return None
-    ids = ", ".join(dict.fromkeys(finding.id for finding in run.findings if f"{finding.id} " in checked.stdout))
-    return f"pinscope: {ids if checked.returncode == 1 else 'the test could not be checked'}\n\n{said}"
+    return said if checked.returncode == 1 else f"pinscope could not check this test.\n{said}"
 
 
 # Round the test alone, so that its fixtures' work is not held against it. The older kind of wrapper, since every
@@ -97,8 +104,12 @@ def pytest_runtest_call(item: pytest.Item) -> Generator[None, Any, None]:
         outcome.force_exception(failure)
 
 
-# pytest shows the reasons for skips only under -rs.
+# pytest shows the reasons for skips, and the output of tests that pass, only when it is asked to.
 def pytest_terminal_summary(terminalreporter: Any) -> None:
+    for report in terminalreporter.stats.get("passed", []):
+        for title, text in report.sections:
+            if _DOUBTS in title:
+                terminalreporter.write_line(f"pinscope: {report.nodeid} passed. {text}", yellow=True)
     reasons = (report.longrepr[-1] for report in terminalreporter.stats.get("skipped", []))
     for why, count in Counter(reason.partition(_SKIPPED)[2] for reason in reasons if _SKIPPED in reason).items():
         terminalreporter.write_line(f"pinscope skipped {count} test{'s' if count > 1 else ''}: {why}", yellow=True)

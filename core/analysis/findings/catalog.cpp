@@ -45,6 +45,14 @@ bool is_too_old_for(const Descriptor& descriptor, const format::Recording& recor
     });
 }
 
+bool is_wanted(const Descriptor& descriptor, std::span<const std::string_view> only) {
+    return only.empty() || std::ranges::any_of(only, [&](std::string_view id) {
+               // One with no check of its own is reported by that of its stage.
+               const Descriptor& wanted = descriptor_of(id);
+               return &wanted == &descriptor || (wanted.find == nullptr && wanted.stage == descriptor.stage);
+           });
+}
+
 void note_boosted_copies(FindingContext& context) {
     CopyGroup boosted;
     for (std::uint32_t row = 0; row < context.trace.copies.size(); ++row) {
@@ -63,7 +71,8 @@ const Descriptor& descriptor_of(std::string_view id) {
 }
 
 Findings find_faults(const Subject& subject, const Schedule& schedule,
-                     const std::optional<TimeBudget>& budget, const Ledger& ledger) {
+                     const std::optional<TimeBudget>& budget, const Ledger& ledger,
+                     std::span<const std::string_view> only) {
     FindingContext context(subject, schedule, budget, ledger);
     note_boosted_copies(context);
     UnmetNeeds unmet(context);
@@ -75,7 +84,7 @@ Findings find_faults(const Subject& subject, const Schedule& schedule,
         if (!why) why = unmet.first_of(descriptor.needs_to_be_sure);
         if (why)
             context.skip(descriptor.name, std::move(*why), is_too_old_for(descriptor, subject.recording));
-        if (!lack && descriptor.find != nullptr) descriptor.find(context);
+        if (!lack && descriptor.find != nullptr && is_wanted(descriptor, only)) descriptor.find(context);
     }
     add_waiting_notes(context);
 

@@ -13,6 +13,7 @@ std::span<const Descriptor> finding_catalog();
 const Descriptor& descriptor_of(std::string_view id);
 
 Findings find_faults(const Subject& subject, const Schedule& schedule,
-                     const std::optional<TimeBudget>& budget, const Ledger& ledger);
+                     const std::optional<TimeBudget>& budget, const Ledger& ledger,
+                     std::span<const std::string_view> only = {});
 
 }  // namespace pinscope::analysis

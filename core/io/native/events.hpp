@@ -424,6 +424,12 @@ struct Boosted {
     static void fields(auto& /*self*/, auto& /*codec*/) {}
 };
 
+/// For the launcher alone: the process has handed over all that it has had so far, and may end with no more
+/// words.
+struct MayEnd {
+    static void fields(auto& /*self*/, auto& /*codec*/) {}
+};
+
 /// An event's tag in a file is its position here: add at the end.
 using Event =
     std::variant<Restart, Text, Call, CopyRequest, Copy, Kernel, BlockPinned, BlockReleased, HostPointer,
@@ -431,7 +437,7 @@ using Event =
                  Fingerprint, Frame, Stack, SourceLine, ProcessBegan, ProcessEnded, PlainNote, UnnamedNote,
                  Gpu, ProcessExited, DevicesVisible, Note, StreamMade, CallTarget, DeviceMemory, CallCause,
                  CopyShape, ChunkHashes, HostSample, Stretch, TracerTime, RawSample, ModuleLoaded, CellText,
-                 ValueSurvey, EarlyTouch, GuardTime, KernelShape, GpuSize, CoarseLinkSample, Boosted>;
+                 ValueSurvey, EarlyTouch, GuardTime, KernelShape, GpuSize, CoarseLinkSample, Boosted, MayEnd>;
 
 /// From this tag on, an event's length follows its tag, and its differences do not count for the next event:
 /// so a reader can skip it, or fields at its end.

@@ -306,7 +306,7 @@ public:
     void operator()(const GpuSize& event) { gpu_sizes_[event.device] = event.size; }
 
     template <class Event>
-        requires is_one_of<Event, DevicesVisible, RawSample, ModuleLoaded, CellText>
+        requires is_one_of<Event, DevicesVisible, RawSample, ModuleLoaded, CellText, MayEnd>
     void operator()(const Event& /*event*/) {}
 
     [[nodiscard]] Id<trace::Process> known_process() const { return process_; }

@@ -142,6 +142,8 @@ void serve() {
     dup2(STDERR_FILENO, STDOUT_FILENO);
     // Caught and not ignored, which a program would inherit.
     std::signal(SIGPIPE, [](int /*number*/) {});
+    // The end of its input tells of a hang-up, and it must then tidy up.
+    if (std::signal(SIGHUP, [](int /*number*/) {}) == SIG_IGN) std::signal(SIGHUP, SIG_IGN);
     Agent(std::move(input), std::move(output)).serve();
 }
 

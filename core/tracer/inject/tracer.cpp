@@ -1,5 +1,7 @@
 #include "core/tracer/inject/tracer.hpp"
 
+#include <dlfcn.h>
+
 #include <cstdio>
 
 #include "core/base/device_view.hpp"
@@ -195,6 +197,15 @@ void Tracer::attach() {
     if (was_attached_.exchange(true) || Clock::now() >= settings_.end) return;
     try {
         start();
+        // After a KeyboardInterrupt, Python ends by the signal, and so runs none of the C library's exit
+        // handlers.
+        auto* has_python = reinterpret_cast<int (*)()>(dlsym(RTLD_DEFAULT, "Py_IsInitialized"));
+        auto* at_pythons_end = reinterpret_cast<int (*)(void (*)())>(dlsym(RTLD_DEFAULT, "Py_AtExit"));
+        if (has_python != nullptr && at_pythons_end != nullptr && has_python() != 0) {
+            at_pythons_end([] {
+                if (Tracer* tracer = current) tracer->await_hand_over();
+            });
+        }
     } catch (const std::exception& error) {
         abandon_start();
         give_up("untraced", "runs untraced", error);
@@ -290,6 +301,7 @@ void Tracer::run() {
             if (const auto order = takes_orders ? connection_->take_order(0ms) : std::nullopt)
                 trigger_.set(order == wire::Order::start);
             follow_trigger();
+            if (should_hand_over_) hand_over();
             if (Clock::now() >= next_flush) {
                 tick(false);
                 next_flush = Clock::now() + flush_interval;
@@ -298,7 +310,8 @@ void Tracer::run() {
             const auto next = std::min({takes_orders ? now + order_interval : next_flush,
                                         now < settings_.begin ? settings_.begin : settings_.end});
             std::unique_lock lock(mutex_);
-            changed_.wait_until(lock, next, [&] { return should_finish_ || has_block_ended_; });
+            changed_.wait_until(lock, next,
+                                [&] { return should_finish_ || has_block_ended_ || should_hand_over_; });
             is_exiting = should_finish_;
         }
         end_for_good(is_exiting);
@@ -315,6 +328,24 @@ void Tracer::run() {
     const std::scoped_lock lock(mutex_);
     is_running_ = false;
     changed_.notify_all();
+}
+
+void Tracer::hand_over() {
+    const bool has_all = capture_->is_subscribed() && capture_->flush_within(patience_for_last_work);
+    tick(false);
+    if (has_all) control_.add(events::MayEnd{});
+    connection_->queue(wire::Lane::control, control_.drain());
+    connection_->send(5000ms);
+    const std::scoped_lock lock(mutex_);
+    should_hand_over_ = false;
+    changed_.notify_all();
+}
+
+void Tracer::await_hand_over() {
+    std::unique_lock lock(mutex_);
+    should_hand_over_ = true;
+    changed_.notify_all();
+    changed_.wait_for(lock, 15s, [&] { return !should_hand_over_ || !is_running_; });
 }
 
 // The work is left to the tracer's thread, because exit() may have been called with any lock held.

@@ -55,6 +55,8 @@ private:
     void send(bool is_last);
     void give_up(const char* id, const char* what, const std::exception& error);
     void finish(int exit_code);
+    void await_hand_over();
+    void hand_over();
     void start();
     void start_capture();
     void abandon_start();
@@ -89,6 +91,7 @@ private:
     bool is_running_ = false;
     std::atomic<bool> should_finish_ = false;
     std::atomic<bool> has_block_ended_ = false;
+    std::atomic<bool> should_hand_over_ = false;
     int exit_code_ = 0;
 };
 
