@@ -30,7 +30,8 @@ set -u
 export NVCC_PREPEND_FLAGS="-ccbin $CXX"
 # The project's own options decide how it is compiled, as in every other build.
 unset CFLAGS CPPFLAGS CMAKE_ARGS
-export CXXFLAGS=-Wno-array-bounds  # This compiler sees one in fmt that is not there.
+# This compiler sees an overflow in fmt that is not there.
+export CXXFLAGS="-Wno-array-bounds -Wno-stringop-overflow"
 
 rm -rf "$work/untagged"
 pip wheel --no-index --no-build-isolation --no-deps --verbose --wheel-dir "$work/untagged" \

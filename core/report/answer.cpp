@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "core/advice/bottleneck_advice.hpp"
+#include "core/analysis/coverage.hpp"
 #include "core/analysis/findings/catalog.hpp"
 #include "core/base/text.hpp"
 #include "core/report/outlines.hpp"
@@ -234,7 +235,10 @@ std::string answer_of(const RecordingAnalysis& recording) {
         "{} Of {}, {} goes on {}, and {} on {}.", length_of(recording),
         recording.steps && is_mean_unlike_median(*recording.steps) ? "the average" : "that", time(other_time),
         name, transfers > Nanos::zero() ? time(transfers) : "none", is_unclear ? "copies" : "transfers");
-    if (is_unclear || first_fix(recording) != nullptr) return split;
+    // The host's part may then be a framework's staging, which is part of a transfer.
+    const bool may_be_staging =
+        other == Part::host && analysis::copies_of_earlier_blocks(recording.recording()) > 0;
+    if (is_unclear || may_be_staging || first_fix(recording) != nullptr) return split;
     if (budget.is_paced() && transfers > other_time)
         split += " Its input sets the pace, so faster transfers would only lengthen the wait for it.";
     const bool has_savings = std::ranges::any_of(

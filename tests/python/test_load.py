@@ -54,6 +54,15 @@ def test_what_an_import_cannot_show_is_none(tmp_path):
         run.save(tmp_path / "copy.pinscope")
 
 
+def test_real_blocks_are_judged_by_what_they_saw():
+    blocks = {path.stem: pinscope.load(path) for path in (TESTS / "recordings/blocks").iterdir()}
+    found = {name: {finding.id for finding in run.findings} for name, run in blocks.items()}
+    assert (found["torch-pageable"], found["torch-pinned-before"]) == ({"async-but-pageable"}, {"no-overlap"})
+    assert "hidden-staging" in found["cupy-first"] - found["cupy-again"]
+    assert "pinned before the block" in blocks["cupy-again"].not_evaluated["hidden-staging"]
+    assert "asarray()" in blocks["cupy-again"].answer and "not the" not in blocks["cupy-again"].answer
+
+
 def test_a_lab_run_opens_too():
     run = pinscope.load(TESTS / "released/lab-h100.pinscope")
     assert run.report["lab"] and run.answer is None and not run.steps

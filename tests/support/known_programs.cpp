@@ -71,6 +71,9 @@ void add_host_data_twins(std::vector<KnownProgram>& programs) {
                                     .options = {option}};
             };
             programs.push_back(twin("fixed"));
+            // Its blocking copies do take turns with its kernels, and on a slow host that is worth a
+            // millisecond.
+            if (name == "widened-upload") programs.back().allowed = {"no-overlap"};
             if (!name.starts_with("clean")) programs.emplace_back(twin("faulty")).expected = {id};
         }
     };
