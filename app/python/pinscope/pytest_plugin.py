@@ -110,6 +110,7 @@ def pytest_terminal_summary(terminalreporter: Any) -> None:
         for title, text in report.sections:
             if _DOUBTS in title:
                 terminalreporter.write_line(f"pinscope: {report.nodeid} passed. {text}", yellow=True)
-    reasons = (report.longrepr[-1] for report in terminalreporter.stats.get("skipped", []))
+    skips = terminalreporter.stats.get("skipped", [])
+    reasons = (report.longrepr[-1] for report in skips if isinstance(report.longrepr, tuple))
     for why, count in Counter(reason.partition(_SKIPPED)[2] for reason in reasons if _SKIPPED in reason).items():
         terminalreporter.write_line(f"pinscope skipped {count} test{'s' if count > 1 else ''}: {why}", yellow=True)
