@@ -41,6 +41,28 @@ std::vector<analysis::Finding> new_findings(analysis::Analysis baseline, const a
     return found;
 }
 
+std::vector<std::string> ids_found(const analysis::RecordingAnalysis& recording, const auto& is_wanted) {
+    std::vector<std::string> ids;
+    for (const auto& finding : recording.findings.found) {
+        if (is_wanted(finding.id) && std::ranges::count(ids, finding.id) == 0) ids.push_back(finding.id);
+    }
+    return ids;
+}
+
+/// Says why for those that were named.
+std::vector<std::string> ids_skipped(const analysis::RecordingAnalysis& recording, const auto& is_chosen,
+                                     bool are_named) {
+    std::vector<std::string> skipped;
+    for (const auto& [id, why, is_too_old] : recording.findings.not_evaluated) {
+        if (!is_chosen(id)) continue;
+        skipped.push_back(id);
+        if (are_named)
+            say(fmt::format("{} was not evaluated, because {}", id,
+                            report::words_of(recording.trace(), why)));
+    }
+    return skipped;
+}
+
 /// Silence must not pass for a clean run.
 void require_grounds_to_pass(const analysis::RecordingAnalysis& recording,
                              const std::vector<std::string>& named_and_skipped, bool allows_incomplete) {
@@ -97,13 +119,8 @@ int run_check(const CheckOptions& options) {
     if (!analysed.recording)
         throw InputError(options.files.front() +
                          " is a lab run, which has no findings: check a program's trace");
-    std::vector<std::string> others;
-    for (const auto& finding : analysed.recording->findings.found) {
-        if (!is_chosen(finding.id) && std::ranges::count(others, finding.id) == 0)
-            others.push_back(finding.id);
-    }
-    if (options.is_strict && !others.empty() &&
-        std::ranges::none_of(analysed.recording->findings.found, is_chosen, &analysis::Finding::id))
+    const auto others = ids_found(*analysed.recording, std::not_fn(is_chosen));
+    if (options.is_strict && !others.empty() && ids_found(*analysed.recording, is_chosen).empty())
         analysed = analyse_files(options.files, {options.part.range, options.part.steps, ids});
     const auto& recording = *analysed.recording;
     auto found =
@@ -114,13 +131,7 @@ int run_check(const CheckOptions& options) {
     for (const auto& warning : recording.warnings) {
         if (warning.id != "program-failed") say(warning.text);
     }
-    std::vector<std::string> skipped;
-    for (const auto& [id, why, is_too_old] : recording.findings.not_evaluated) {
-        if (is_chosen(id)) skipped.push_back(id);
-        if (is_chosen(id) && !ids.empty())
-            say(fmt::format("{} was not evaluated, because {}", id,
-                            report::words_of(recording.trace(), why)));
-    }
+    const auto skipped = ids_skipped(recording, is_chosen, !ids.empty());
     report::Outline outline;
     for (const auto& finding : found) {
         outline.heading(report::title_of(recording, finding), 3);
