@@ -109,7 +109,11 @@ ExitStatus record_elsewhere(const remote::Target& target, record::Options asked,
     const auto tick = [&](record::Recorder& session) {
         while (const int signal = signals.take()) {
             const bool is_users = signal == SIGUSR1 || signal == SIGUSR2;
-            is_users&& orders.are_taken() ? orders.follow(session, signal == SIGUSR1) : session.send(signal);
+            if (is_users && orders.are_taken()) {
+                orders.follow(session, signal == SIGUSR1);
+            } else {
+                session.send(signal);
+            }
             if (!is_users) stop = signal;
         }
         return stop == 0;

@@ -33,8 +33,6 @@ struct RunFailure {
 };
 
 struct Trial {
-    using Failure = RunFailure;
-
     std::vector<std::string> command;
     std::string date;
     int runs_planned = 0;
@@ -42,7 +40,7 @@ struct Trial {
     std::optional<Totals> totals{};  ///< Of the boosted run that took over most.
     std::optional<analysis::RecordingAnalysis> recording{};
     std::string why_no_recording{};
-    std::optional<Failure> failure{};
+    std::optional<RunFailure> failure{};
     bool was_cancelled = false;
     std::string why_cut_short{};  ///< If it was not the user who cancelled it.
     std::string host{};           ///< Empty for this machine.

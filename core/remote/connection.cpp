@@ -120,7 +120,7 @@ void Connection::await_agent(const std::string& needs) {
         if (!link_->has_ended()) ssh_->pass_on_remarks();
     }
     const std::string words =
-        link_->problem().empty() ? ssh_->last_words() : "what it sends is changed on the way";
+        link_->is_damaged() ? "what it sends is changed on the way" : ssh_->last_words();
     if (target_.via.empty())
         throw GpuError(fmt::format("pinscope did not start on {}: {}", target_.host, words));
     throw GpuError(
@@ -142,7 +142,7 @@ std::optional<format::Chunk> Connection::receive(std::chrono::milliseconds patie
     auto chunk = link_->receive(patience);
     if (!chunk) {
         if (link_->has_ended())
-            lose(link_->problem().empty() ? ssh_->last_words() : "what came over it was damaged");
+            lose(link_->is_damaged() ? "what came over it was damaged" : ssh_->last_words());
         if (link_->silence() > timeout_) lose("nothing came for " + format_duration(timeout_));
     } else if (chunk->tag == tag::hello) {
         throw InputError(

@@ -9,6 +9,7 @@
 
 #include "core/base/error.hpp"
 #include "core/base/own_thread.hpp"
+#include "core/base/readiness.hpp"
 
 namespace pinscope::remote {
 namespace {
@@ -25,11 +26,6 @@ constexpr auto beat_interval = 250ms;
 constexpr const char* beat_tag = "BEAT";
 /// Minutes of the busiest recording, so that a slow network loses nothing.
 constexpr Bytes most_unsent = 256_MiB;
-
-bool is_ready(int descriptor, short events) {
-    pollfd state{.fd = descriptor, .events = events};
-    return poll(&state, 1, 0) > 0;
-}
 
 }  // namespace
 
@@ -80,7 +76,7 @@ Link::Link(File input, File output, bool speaks_first)
     : input_(std::move(input)),
       output_(std::move(output)),
       bell_(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK), "the link's bell"),
-      may_speak_(speaks_first) {
+      speaks_first_(speaks_first) {
     chunks_.feed(format::file_header());
     // It takes no signal, so a write to a closed pipe only fails.
     thread_ = start_own_thread("pinscope-link", [this] { run(); });
@@ -128,9 +124,9 @@ bool Link::has_ended() const {
     return is_closed_ && received_.empty();
 }
 
-std::string Link::problem() const {
+bool Link::is_damaged() const {
     const std::scoped_lock lock(mutex_);
-    return problem_;
+    return is_damaged_;
 }
 
 Nanos Link::silence() const {
@@ -144,10 +140,7 @@ bool Link::read_some() {
     const std::scoped_lock lock(mutex_);
     const std::string part = input_.read_some();
     const std::string content = frames_.take(part);
-    if (!content.empty()) {
-        last_heard_ = Clock::now();
-        may_speak_ = true;
-    }
+    if (!content.empty()) last_heard_ = Clock::now();
     chunks_.feed(content);
     while (auto message = chunks_.next()) {
         if (message->tag != beat_tag) received_.push_back(std::move(*message));
@@ -176,10 +169,11 @@ void Link::run() {
     std::unique_lock lock(mutex_);
     const std::string beat = framed(format::encode({.tag = beat_tag}));
     bool can_write = true;
-    std::string problem;
+    bool is_damaged = false;
     try {
         for (auto next_beat = Clock::now(); !is_closed_;) {
-            if (may_speak_ && unsent_.empty() && Clock::now() >= next_beat) {
+            const bool may_speak = speaks_first_ || last_heard_.has_value();
+            if (may_speak && unsent_.empty() && Clock::now() >= next_beat) {
                 unsent_bytes_ += Bytes{unsent_.emplace_back(beat).size()};
                 next_beat = Clock::now() + beat_interval;
             }
@@ -191,7 +185,7 @@ void Link::run() {
             }
             std::array<pollfd, 3> watched{
                 {{input_.descriptor(), POLLIN, 0},
-                 {may_speak_ && !unsent_.empty() ? output_.descriptor() : -1, POLLOUT, 0},
+                 {may_speak && !unsent_.empty() ? output_.descriptor() : -1, POLLOUT, 0},
                  {bell_.descriptor(), POLLIN, 0}}};
             lock.unlock();
             poll(watched.data(), watched.size(), static_cast<int>(beat_interval.count()));
@@ -201,12 +195,12 @@ void Link::run() {
             if (watched[1].revents != 0) can_write = write_some();
             lock.lock();
         }
-    } catch (const Error& error) {
-        problem = error.what();
+    } catch (const Error&) {
+        is_damaged = true;
     }
     if (!lock) lock.lock();
     is_closed_ = true;
-    problem_ = problem;
+    is_damaged_ = is_damaged;
     changed_.notify_all();
 }
 

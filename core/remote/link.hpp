@@ -46,8 +46,8 @@ public:
 
     /// Closed, with nothing left to receive.
     [[nodiscard]] bool has_ended() const;
-    /// Why it closed, if that is known to be other than an end of its stream.
-    [[nodiscard]] std::string problem() const;
+    /// Whether it closed on something unreadable, and not at the end of its stream.
+    [[nodiscard]] bool is_damaged() const;
     /// Since the other end was last heard; 0 until it has been.
     [[nodiscard]] Nanos silence() const;
 
@@ -70,9 +70,9 @@ private:
     Bytes unsent_bytes_;
     std::deque<format::Chunk> received_;
     std::optional<Clock::time_point> last_heard_;
-    bool may_speak_;
+    bool speaks_first_;
     bool is_closed_ = false;
-    std::string problem_;
+    bool is_damaged_ = false;
     std::thread thread_;
 };
 

@@ -106,7 +106,7 @@ NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(TrialPlan, boost, rounds, predicts)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Thresholds, upload, download)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Totals::Count, copies, bytes)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Totals, from, by_fate, most_locked, most_threads, has_met_driver)
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial::Failure, run, kind, status, output)
+NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(RunFailure, run, kind, status, output)
 NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Trial, command, date, runs_planned, rounds, totals, why_no_recording,
                                    failure, was_cancelled)
 }  // namespace pinscope::boost

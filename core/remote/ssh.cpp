@@ -12,6 +12,7 @@
 #include "core/base/error.hpp"
 #include "core/base/processes.hpp"
 #include "core/base/progress.hpp"
+#include "core/base/readiness.hpp"
 #include "core/base/text.hpp"
 
 namespace pinscope::remote {
@@ -110,8 +111,7 @@ void Ssh::take_terminal_back() {
 
 void Ssh::pass_on_remarks() {
     constexpr std::size_t most_kept = 3;
-    for (pollfd readable{.fd = remarks_.descriptor(), .events = POLLIN};
-         remarks_ && poll(&readable, 1, 0) > 0;) {
+    while (remarks_ && is_ready(remarks_.descriptor(), POLLIN)) {
         const std::string part = remarks_.read_some();
         if (part.empty()) remarks_ = {};
         unfinished_remark_ += part.empty() ? "\n" : part;

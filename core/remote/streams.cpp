@@ -1,21 +1,16 @@
 #include "core/remote/streams.hpp"
 
-#include <poll.h>
 #include <unistd.h>
 
 #include <climits>
 
+#include "core/base/readiness.hpp"
 #include "core/remote/messages.hpp"
 
 namespace pinscope::remote {
 namespace {
 
 constexpr Bytes most_on_its_way = 2_MiB;
-
-bool would_not_wait(int descriptor, short events) {
-    pollfd state{.fd = descriptor, .events = events};
-    return poll(&state, 1, 0) > 0;
-}
 
 /// A job in the background that read its terminal would be stopped.
 bool is_anothers_terminal(int descriptor) {
@@ -27,7 +22,7 @@ bool is_anothers_terminal(int descriptor) {
 
 void StreamSender::send_ready(bool takes_all) {
     const Bytes limit = (takes_all ? on_its_way_ : 0_B) + most_on_its_way;
-    while (!has_ended_ && on_its_way_ < limit && would_not_wait(descriptor_, POLLIN) &&
+    while (!has_ended_ && on_its_way_ < limit && is_ready(descriptor_, POLLIN) &&
            !is_anothers_terminal(descriptor_)) {
         std::string data((64_KiB).count, '\0');
         const ssize_t size = read(descriptor_, data.data(), data.size());
@@ -54,7 +49,7 @@ void StreamReceiver::take(const format::Chunk& message) {
 // take.
 void StreamReceiver::write_ready() {
     std::size_t written = 0;
-    while (written < unwritten_.size() && would_not_wait(descriptor_, POLLOUT)) {
+    while (written < unwritten_.size() && is_ready(descriptor_, POLLOUT)) {
         const ssize_t size = write(descriptor_, &unwritten_[written],
                                    std::min<std::size_t>(PIPE_BUF, unwritten_.size() - written));
         if (size < 0 && (errno == EINTR || errno == EAGAIN)) break;

@@ -18,7 +18,7 @@ protected:
         Environment far = quirks.empty() && why_no_gpu().empty() ? Environment() : fake_gpu(quirks);
         if (const char* libraries = std::getenv("LD_LIBRARY_PATH"))
             far.try_emplace("LD_LIBRARY_PATH", libraries);
-        far.insert({{"XDG_CACHE_HOME", built("tests/far-cache")}, {"FAR_SIDE", scratch.folder()}});
+        far.try_emplace("XDG_CACHE_HOME", built("tests/far-cache"));
         Environment near = server.emplace(far).client_environment();
         near["CUDA_VISIBLE_DEVICES"] = "-1";
         open(near);

@@ -15,6 +15,7 @@ In a notebook, `%load_ext pinscope` adds `%%pinscope`. In pytest, `@pytest.mark.
 from typing import Any
 
 from ._command import Error, NoGpuError, version
+from ._notebook import add_magic
 from ._recording import record
 from ._rows import Buffer, Finding, Line, Note, Step, Table, Transfer
 from ._run import Run, load
@@ -46,6 +47,4 @@ def __getattr__(name: str) -> str:
 
 def load_ipython_extension(shell: Any) -> None:
     """IPython calls this for `%load_ext pinscope`."""
-    from ._notebook import add_magic
-
     add_magic(shell)

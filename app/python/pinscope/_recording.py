@@ -11,12 +11,9 @@ from contextlib import closing, contextmanager
 from functools import cache
 from pathlib import Path
 
-from ._command import Error, NoGpuError, failure, output_of, prefix, program
+from ._command import failure, output_of, prefix, program
 from ._notebook import cell_names
 from ._run import Run
-
-# What the tracer's two functions return.
-_WORKED, _NO_GPU = 0, 3
 
 
 @cache
@@ -39,8 +36,8 @@ def _begin(settings: bytes) -> None:
     # The CUPTI that a framework will load must be the one that the tracer takes.
     packages = b":".join(os.fsencode(folder) for folder in sys.path if folder)
     status = _tracer().pinscope_begin_block(settings, packages, problem, ctypes.c_size_t(len(problem)))
-    if status != _WORKED:
-        raise (NoGpuError if status == _NO_GPU else Error)(problem.value.decode(errors="replace"))
+    if status != 0:
+        raise failure(status, problem.value.decode(errors="replace"))
 
 
 @contextmanager
